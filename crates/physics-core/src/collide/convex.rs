@@ -1,0 +1,163 @@
+//! Two moving convex shapes, by conservative advancement.
+//!
+//! The plane between two shapes where they start would stop a fast one that is only passing by.
+//! So the shapes are advanced to where they really meet, and that place gives the plane.
+
+use parry3d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
+use parry3d::shape::Shape;
+
+use super::{Patches, Reach, Sweep, Touch};
+use crate::{Pose, Vec3};
+
+/// Advancement that has not settled after this many moves counts as a hit.
+const MAX_ADVANCES: usize = 24;
+
+/// Adds the patch between two convex shapes, if they may touch.
+pub(crate) fn convex_patch(first: &Sweep, second: &Sweep, reach: Reach, patches: &mut Patches) {
+    if !clear_along((first.middle - second.middle).normalize_or(Vec3::Y), first, second, reach) {
+        meet(first, second, reach, Some, patches);
+    }
+}
+
+/// Whether the shapes stay out of reach along one direction, which is a cheap proof of no contact.
+fn clear_along(normal: Vec3, first: &Sweep, second: &Sweep, reach: Reach) -> bool {
+    let apart = (first.middle - second.middle).dot(normal);
+    let gap = apart - first.extent(-normal) - second.extent(normal);
+    gap - most_closing(normal, first, second) > reach.total_m()
+}
+
+/// The most that any two points can close along a direction, over the whole sub-step.
+fn most_closing(normal: Vec3, first: &Sweep, second: &Sweep) -> f32 {
+    let turning = |sweep: &Sweep| sweep.motion.turn.cross(normal).length() * sweep.arm_m;
+    let closing = (second.motion.shift - first.motion.shift).dot(normal);
+    (closing + turning(first) + turning(second)).max(0.0)
+}
+
+/// As [`convex_patch`], but `vet` may correct or refuse the normal.
+pub(super) fn meet(
+    first: &Sweep,
+    second: &Sweep,
+    reach: Reach,
+    vet: impl Fn(Vec3) -> Option<Vec3>,
+    patches: &mut Patches,
+) {
+    let Some((meeting, is_hit)) = advance(first, second, reach) else { return };
+    let Some(normal) = vet(meeting.normal) else { return };
+    let touches = meeting.local_points(first, second).map(|[on_first, on_second]| {
+        let points = [first.pose * on_first, second.pose * on_second];
+        let moved = second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
+        Touch { points, gap_m: (points[0] - points[1]).dot(normal), closing_m: moved.dot(normal) }
+    });
+    let same_m = 0.05 * first.radius_m.min(second.radius_m);
+    for mut touch in touches {
+        if meeting.time > 0.0 && touch.gap_m < -reach.slop_m {
+            // This point starts behind a plane found further along the path: it is no overlap.
+            if !is_hit {
+                continue;
+            }
+            touch.gap_m = 0.0;
+        }
+        if touch.gap_m.min(touch.final_gap_m()) <= reach.total_m() {
+            patches.add(normal, touch, meeting.time, same_m);
+        }
+    }
+}
+
+/// Finds the meeting whose plane the solver should hold, and whether it is a real hit.
+fn advance(first: &Sweep, second: &Sweep, reach: Reach) -> Option<(Meeting, bool)> {
+    // A needle passes through foil without ever overlapping by much.
+    let thickness = thickness(first.shape) + thickness(second.shape);
+    let slop = reach.slop_m.min(thickness / 4.0);
+
+    let mut meeting = Meeting::at(0.0, first, second);
+    for _ in 0..MAX_ADVANCES {
+        if meeting.gap_m <= -slop / 2.0 {
+            break;
+        }
+        let closing = most_closing(meeting.normal, first, second);
+        let least_gap = meeting.gap_m - closing * (1.0 - meeting.time);
+        if least_gap >= -slop {
+            // A miss. This plane is not in the way, so it is safe to hold in case the path bends.
+            // After a hit elsewhere the path is unknown, and the plane at the start holds for all.
+            if meeting.time > 0.0 && reach.slack_m > reach.margin_m {
+                return Some((Meeting::at(0.0, first, second), false));
+            }
+            return (least_gap <= reach.total_m()).then_some((meeting, false));
+        }
+        meeting = Meeting::at(meeting.time + (meeting.gap_m + slop) / closing, first, second);
+    }
+    Some((meeting, true))
+}
+
+/// Half of a shape's thinnest dimension.
+fn thickness(shape: &dyn Shape) -> f32 {
+    let Some(hull) = shape.as_convex_polyhedron() else { return shape.ccd_thickness() };
+    // Parry measures a hull by its box, which misses a plate that lies aslant.
+    let middle = shape.compute_local_bounding_sphere().center;
+    let corner = |at: u32| hull.points()[hull.vertices_adj_to_face()[at as usize] as usize];
+    let depths =
+        hull.faces().iter().map(|f| (corner(f.first_vertex_or_edge) - middle).dot(f.normal));
+    depths.fold(f32::MAX, f32::min)
+}
+
+/// Two shapes at one moment of their movement.
+struct Meeting {
+    time: f32,
+    /// From the second towards the first.
+    normal: Vec3,
+    /// Along that normal. It never exceeds their true distance.
+    gap_m: f32,
+    /// The two points that give that gap, each in its shape's frame.
+    extremes: [Vec3; 2],
+    manifold: ContactManifold<(), ()>,
+}
+
+impl Meeting {
+    fn at(time: f32, first: &Sweep, second: &Sweep) -> Self {
+        let pose = |sweep: &Sweep| match time {
+            0.0 => sweep.pose,
+            _ => sweep.motion.carry(&sweep.pose, time),
+        };
+        let (pose1, pose2): (Pose, Pose) = (pose(first), pose(second));
+        let between = pose1.inv_mul(&pose2);
+        let far = between.translation.length() + 1e3 * (first.radius_m + second.radius_m);
+        let mut manifold = ContactManifold::new();
+        let (a, b) = (first.shape, second.shape);
+        // Every pair of our shapes is supported. Were one not, the fallback normal would serve.
+        let _ = DefaultQueryDispatcher.contact_manifold_convex_convex(
+            &between,
+            a,
+            b,
+            None,
+            None,
+            far,
+            &mut manifold,
+        );
+
+        let towards = manifold.local_n1.normalize_or(between.translation.normalize_or(Vec3::Y));
+        let furthest = |shape: &dyn Shape, direction: Vec3| {
+            shape.as_support_map().map_or(Vec3::ZERO, |s| s.local_support_point(direction))
+        };
+        let extremes = [furthest(a, towards), furthest(b, between.rotation.inverse() * -towards)];
+        let gap_m = (between * extremes[1] - extremes[0]).dot(towards);
+        Self { time, normal: pose1.rotation * -towards, gap_m, extremes, manifold }
+    }
+
+    /// Pairs of points that face each other, each in its shape's frame.
+    fn local_points(&self, first: &Sweep, second: &Sweep) -> impl Iterator<Item = [Vec3; 2]> {
+        let clipped = self.manifold.points.iter().map(|point| [point.local_p1, point.local_p2]);
+        // Features that do not face each other clip to nothing. The smaller shape's tip stands in.
+        let tip = self.manifold.points.is_empty().then(|| {
+            let poses = [first, second].map(|sweep| sweep.motion.carry(&sweep.pose, self.time));
+            let across = self.normal * self.gap_m;
+            if first.radius_m <= second.radius_m {
+                let tip = self.extremes[0];
+                [tip, poses[1].inverse_transform_point(poses[0] * tip - across)]
+            } else {
+                let tip = self.extremes[1];
+                [poses[0].inverse_transform_point(poses[1] * tip + across), tip]
+            }
+        });
+        clipped.chain(tip)
+    }
+}

@@ -1,0 +1,125 @@
+use arrayvec::ArrayVec;
+
+use crate::Vec3;
+
+/// Rapier solves at most this many points of one patch.
+pub(crate) const MAX_TOUCHES: usize = 4;
+/// Bounds the solver's work for one pair of colliders. The most urgent patches stay.
+const MAX_PATCHES: usize = 16;
+/// Faces within a quarter of a degree count as one plane.
+const SAME_PLANE_COSINE: f32 = 0.999_99;
+
+/// A point of the first shape that may meet the second.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Touch {
+    /// The two points that will meet, where they are when the sub-step starts.
+    pub(crate) points: [Vec3; 2],
+    /// Their distance along the normal then. It is negative for an overlap.
+    pub(crate) gap_m: f32,
+    /// How much of it they would close, if nothing stopped them.
+    pub(crate) closing_m: f32,
+}
+
+impl Touch {
+    pub(crate) fn final_gap_m(&self) -> f32 {
+        self.gap_m - self.closing_m
+    }
+
+    /// How much of the closing the solver must prevent.
+    pub(crate) fn blocked_m(&self) -> f32 {
+        self.closing_m - self.gap_m.max(0.0)
+    }
+
+    /// The fraction of the sub-step after which they meet, or 1 if they do not.
+    pub(crate) fn time(&self) -> f32 {
+        if self.gap_m <= 0.0 { 0.0 } else { self.gap_m / self.closing_m.max(self.gap_m) }
+    }
+}
+
+/// Touches on one plane.
+#[derive(Debug, Clone)]
+pub(crate) struct Patch {
+    /// From the second shape towards the first.
+    pub(crate) normal: Vec3,
+    pub(crate) touches: ArrayVec<Touch, MAX_TOUCHES>,
+}
+
+/// Gathers the touches of one pair of shapes into a patch per plane, so that the solver sees a
+/// flat floor once, however many triangles it has.
+#[derive(Default)]
+pub(crate) struct Patches {
+    planes: Vec<Plane>,
+}
+
+struct Plane {
+    normal: Vec3,
+    /// Each with the time at which its face takes over.
+    touches: ArrayVec<(Touch, f32), { 3 * MAX_TOUCHES }>,
+}
+
+impl Patches {
+    /// Adds a touch whose face is reached at time `entry`. Of two within `same_m` of each other,
+    /// the one on the earlier face stays.
+    pub(super) fn add(&mut self, normal: Vec3, touch: Touch, entry: f32, same_m: f32) {
+        let Some(plane) = self.planes.iter_mut().find(|p| p.normal.dot(normal) > SAME_PLANE_COSINE)
+        else {
+            self.planes.push(Plane { normal, touches: [(touch, entry)].into_iter().collect() });
+            return;
+        };
+        let is_same =
+            |old: &Touch| old.points[0].distance_squared(touch.points[0]) < same_m * same_m;
+        match plane.touches.iter().position(|(old, _)| is_same(old)) {
+            Some(at) => {
+                let (old, old_entry) = plane.touches[at];
+                if (entry, touch.gap_m) < (old_entry, old.gap_m) {
+                    plane.touches[at] = (touch, entry);
+                    if at == 0 {
+                        plane.normal = normal;
+                    }
+                }
+            }
+            None => {
+                if plane.touches.is_full() {
+                    plane.reduce();
+                }
+                plane.touches.push((touch, entry));
+            }
+        }
+    }
+
+    /// Hands over the patches, and starts afresh.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Patch> {
+        if self.planes.len() > MAX_PATCHES {
+            let urgency =
+                |plane: &Plane| plane.touches[plane.best(|t| -t.final_gap_m())].0.final_gap_m();
+            self.planes.sort_by(|a, b| urgency(a).total_cmp(&urgency(b)));
+            self.planes.truncate(MAX_PATCHES);
+        }
+        self.planes.drain(..).map(|mut plane| {
+            plane.reduce();
+            Patch { normal: plane.normal, touches: plane.touches.iter().map(|t| t.0).collect() }
+        })
+    }
+}
+
+impl Plane {
+    /// Keeps the most urgent touch, and the three that span the most area with it.
+    fn reduce(&mut self) {
+        if self.touches.len() <= MAX_TOUCHES {
+            return;
+        }
+        let urgent = self.best(|touch| -touch.final_gap_m());
+        let origin = self.touches[urgent].0.points[0];
+        let offset = |touch: &Touch| (touch.points[0] - origin).reject_from_normalized(self.normal);
+        let far = self.best(|touch| offset(touch).length_squared());
+        let across = offset(&self.touches[far].0).cross(self.normal);
+        let [left, right] = [across, -across].map(|side| self.best(|t| offset(t).dot(side)));
+        let mut kept = (0..).map(|at| [urgent, far, left, right].contains(&at));
+        self.touches.retain(|_| kept.next() == Some(true));
+    }
+
+    fn best(&self, score: impl Fn(&Touch) -> f32) -> usize {
+        let scores = self.touches.iter().map(|(touch, _)| score(touch)).enumerate();
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
+    }
+}

@@ -1,0 +1,186 @@
+use parry3d::bounding_volume::Aabb;
+use parry3d::shape::{Shape, TypedShape};
+use rapier3d::glamx::Mat3;
+
+use crate::{Pose, Quat, Vec3};
+
+/// A body's expected movement over one sub-step.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Motion {
+    /// What it turns about, at the start.
+    pub(crate) centre: Vec3,
+    pub(crate) shift: Vec3,
+    /// The axis, times the angle in radians.
+    pub(crate) turn: Vec3,
+    rotation: Quat,
+}
+
+impl Motion {
+    pub(crate) const STILL: Self =
+        Self { centre: Vec3::ZERO, shift: Vec3::ZERO, turn: Vec3::ZERO, rotation: Quat::IDENTITY };
+
+    pub(crate) fn new(centre: Vec3, shift: Vec3, turn: Vec3) -> Self {
+        Self { centre, shift, turn, rotation: Quat::from_scaled_axis(turn) }
+    }
+
+    /// How far a point of the body moves.
+    pub(crate) fn displacement(&self, point: Vec3) -> Vec3 {
+        let arm = point - self.centre;
+        self.shift + (self.rotation * arm - arm)
+    }
+
+    /// How far a point on an arm of this length swings out from its straight path.
+    pub(crate) fn bulge(&self, arm_m: f32) -> f32 {
+        arm_m * (self.turn.length_squared() / 8.0).min(2.0)
+    }
+
+    /// Where a pose on the body is after this fraction of the movement.
+    pub(crate) fn carry(&self, pose: &Pose, fraction: f32) -> Pose {
+        let part = Self::new(self.centre, self.shift * fraction, self.turn * fraction);
+        let translation = pose.translation + part.displacement(pose.translation);
+        Pose::from_parts(translation, part.rotation * pose.rotation)
+    }
+}
+
+/// A convex shape and its movement, in world space.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep<'a> {
+    pub(crate) shape: &'a dyn Shape,
+    pub(crate) pose: Pose,
+    pub(crate) motion: Motion,
+    /// A point inside the shape, at the start.
+    pub(super) middle: Vec3,
+    /// How far the shape extends from that point.
+    pub(super) radius_m: f32,
+    /// How far that point moves.
+    pub(super) travel: Vec3,
+    /// The furthest that the shape lies from what it turns about.
+    pub(super) arm_m: f32,
+    typed: TypedShape<'a>,
+    axes: Mat3,
+}
+
+impl<'a> Sweep<'a> {
+    pub(crate) fn new(shape: &'a dyn Shape, pose: Pose, motion: Motion) -> Self {
+        let sphere = shape.compute_local_bounding_sphere();
+        let middle = pose * sphere.center;
+        Self {
+            shape,
+            pose,
+            motion,
+            middle,
+            radius_m: sphere.radius,
+            travel: motion.displacement(middle),
+            arm_m: middle.distance(motion.centre) + sphere.radius,
+            typed: shape.as_typed_shape(),
+            axes: Mat3::from_quat(pose.rotation),
+        }
+    }
+
+    /// Whether [`for_each_corner`](Self::for_each_corner) knows this kind of shape.
+    pub(super) fn has_corners(shape: &dyn Shape) -> bool {
+        use TypedShape::{Ball, Capsule, ConvexPolyhedron, Cuboid, Cylinder};
+        matches!(
+            shape.as_typed_shape(),
+            Ball(_) | Capsule(_) | ConvexPolyhedron(_) | Cuboid(_) | Cylinder(_)
+        )
+    }
+
+    /// How far the shape extends from its middle along a unit direction, at the start.
+    #[inline]
+    pub(super) fn extent(&self, direction: Vec3) -> f32 {
+        match self.typed {
+            TypedShape::Ball(ball) => ball.radius,
+            TypedShape::Cuboid(cuboid) => {
+                self.axes.mul_transpose_vec3(direction).abs().dot(cuboid.half_extents)
+            }
+            TypedShape::Cylinder(cylinder) => {
+                let across = self.axes.y_axis.cross(direction).length();
+                self.axes.y_axis.dot(direction).abs() * cylinder.half_height
+                    + across * cylinder.radius
+            }
+            _ => self.shape.as_support_map().map_or(self.radius_m, |shape| {
+                let furthest = shape.local_support_point(self.axes.mul_transpose_vec3(direction));
+                (self.axes * furthest + (self.pose.translation - self.middle)).dot(direction)
+            }),
+        }
+    }
+
+    /// How much turning can add to [`extent`](Self::extent) along a direction, or to the middle's
+    /// straight path.
+    #[inline]
+    pub(super) fn swing(&self, direction: Vec3) -> f32 {
+        self.motion.turn.cross(direction).length().min(2.0) * self.radius_m + self.bulge()
+    }
+
+    pub(super) fn bulge(&self) -> f32 {
+        self.motion.bulge(self.arm_m)
+    }
+
+    /// A box around all that the shape passes through.
+    pub(crate) fn bounds(&self) -> Aabb {
+        let (low, high) = if self.shape.is_convex() {
+            let along =
+                |sign: f32| Vec3::from_array(Vec3::AXES.map(|axis| self.extent(axis * sign)));
+            let high = along(1.0);
+            (
+                if matches!(self.typed, TypedShape::ConvexPolyhedron(_)) {
+                    along(-1.0)
+                } else {
+                    high
+                },
+                high,
+            )
+        } else {
+            let bounds = self.shape.compute_aabb(&self.pose);
+            (self.middle - bounds.mins, bounds.maxs - self.middle)
+        };
+        let swing = self.motion.turn.length() * self.radius_m;
+        let grow =
+            |half: Vec3| (half + swing).min(half.max(Vec3::splat(self.radius_m))) + self.bulge();
+        Aabb::new(
+            self.middle + self.travel.min(Vec3::ZERO) - grow(low),
+            self.middle + self.travel.max(Vec3::ZERO) + grow(high),
+        )
+    }
+
+    /// Visits the points at which the shape can first touch a plane with this normal.
+    #[inline]
+    pub(super) fn for_each_corner(&self, normal: Vec3, mut visit: impl FnMut(Vec3)) {
+        let origin = self.pose.translation;
+        match self.typed {
+            TypedShape::Ball(ball) => visit(origin - normal * ball.radius),
+            TypedShape::Capsule(capsule) => {
+                for end in [capsule.segment.a, capsule.segment.b] {
+                    visit(origin + (self.axes * end - normal * capsule.radius));
+                }
+            }
+            TypedShape::Cuboid(cuboid) => {
+                for corner in 0..8 {
+                    let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
+                    visit(origin + self.axes * (cuboid.half_extents * Vec3::from_array(signs)));
+                }
+            }
+            TypedShape::ConvexPolyhedron(hull) => {
+                hull.points().iter().for_each(|&point| visit(origin + self.axes * point));
+            }
+            TypedShape::Cylinder(cylinder) => {
+                let (axis, tilt) = (self.axes.y_axis, self.axes.y_axis.dot(normal));
+                // Standing flat, every rim point is lowest, and rounding must not pick one.
+                let side = axis.cross(normal);
+                let side =
+                    if side.length_squared() > 1e-6 { side.normalize() } else { self.axes.x_axis };
+                let (side, down) = (side * cylinder.radius, axis.cross(side) * cylinder.radius);
+                let cap = axis * cylinder.half_height.copysign(-tilt);
+                // On its side it rests on one point of each rim, and on end on a whole rim.
+                let on_end = [cap + side, cap - side, cap - down];
+                let on_end = if tilt.abs() > ON_END_COSINE { &on_end[..] } else { &[] };
+                [cap + down, down - cap].iter().chain(on_end).for_each(|&arm| visit(origin + arm));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A cylinder within 45° of upright may fall onto its cap in one sub-step.
+const ON_END_COSINE: f32 = 0.7;

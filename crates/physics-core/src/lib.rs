@@ -1,0 +1,56 @@
+#![doc = include_str!("../README.md")]
+
+mod body;
+mod check;
+mod collide;
+mod collider;
+mod contact;
+mod error;
+mod hash;
+mod index;
+mod joint;
+mod mass;
+mod parts;
+mod query;
+mod rules;
+mod settings;
+mod shape;
+mod step;
+mod table;
+mod timestep;
+mod wheel;
+mod world;
+
+pub use body::{Body, BodyDef, BodyKind, BodyMotion, Damping, Velocity};
+pub use check::{MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
+pub use collide::MeshDispatcher;
+pub use collider::{Collider, ColliderDef, CollisionFilter, Combine, Mass, Surface};
+pub use contact::{Contact, SensorTouch};
+pub use error::Error;
+pub use hash::{StateHash, StateHasher, quantise};
+pub use joint::{JointDef, JointKind, Motor};
+pub use parts::WorldParts;
+pub use query::{Hit, Overlap};
+pub use rules::{ContactRules, ContactSurface};
+pub use settings::{PHYSICS_REVISION, Settings};
+pub use shape::{EdgeMesh, MeshDef, Shape, ShapeDef};
+pub use step::StepStats;
+pub use table::{BodyId, ColliderId, JointId};
+pub use timestep::{FRAME_S, FRAMES_PER_SECOND, FixedTimestep, Frame, Tick};
+pub use wheel::{Wheel, WheelDef};
+pub use world::World;
+
+pub use parry3d;
+pub use rapier3d;
+pub use rapier3d::glamx::{Pose3 as Pose, Quat, Vec3};
+
+#[allow(missing_docs)]
+pub fn tune(name: &str, default: f32) -> f32 {
+    static T: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
+    let t = T.get_or_init(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    t.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
+}
