@@ -1,0 +1,86 @@
+//! The motor. It turns the tyres through their axles, and only their friction moves the car.
+
+use physics_core::{FRAME_S, Motor, Vec3, World};
+
+use crate::Error;
+use crate::assembly::{Assembly, CarWheel};
+use crate::battery::Battery;
+
+/// The torque from each watt that goes to torque.
+const TORQUE_NM_PER_W: f32 = 0.0002;
+/// The top speed from each watt that goes to speed.
+const SPEED_MPS_PER_W: f32 = 0.015;
+/// The drive is split this many ways, however many tyres are left.
+const TYRE_COUNT: f32 = 4.0;
+
+/// What the motor makes of its power.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Power {
+    pub(crate) torque_nm: f32,
+    pub(crate) top_speed_mps: f32,
+}
+
+impl Power {
+    pub(crate) fn new(drive_mw: u64, torque_pct: u8) -> Self {
+        let watts = |pct: u8| drive_mw as f32 / 1e3 * f32::from(pct) / 100.0;
+        Self {
+            torque_nm: watts(torque_pct) * TORQUE_NM_PER_W,
+            top_speed_mps: watts(100 - torque_pct) * SPEED_MPS_PER_W,
+        }
+    }
+
+    /// The whole car's forward impulse in one frame: never more than reaches top speed.
+    fn impulse_ns(&self, tyre_radius_m: f32, mass_kg: f32, forward_mps: f32) -> f32 {
+        let to_top_speed = mass_kg * (self.top_speed_mps - forward_mps).max(0.0);
+        (self.torque_nm / tyre_radius_m * FRAME_S).min(to_top_speed)
+    }
+}
+
+/// Pays for one frame of drive, whether or not it is of use, and sets the axles' motors.
+pub(crate) fn run(world: &mut World, car: &Assembly, battery: &mut Battery) -> Result<(), Error> {
+    let drive_mw = battery.draw(car.spec.motor_input_mw().min(battery.available_mw));
+    let power = Power::new(drive_mw, car.spec.torque_pct);
+    let primary = world.body(car.primary)?;
+    let forward_mps = primary.velocity().linear_mps.dot(primary.pose().rotation * Vec3::NEG_Z);
+    let mean_radius_m = car.tyres().map(|tyre| tyre.radius_m).sum::<f32>() / TYRE_COUNT;
+    let share_ns = power.impulse_ns(mean_radius_m, car.mass_kg, forward_mps) / TYRE_COUNT;
+
+    for tyre in car.tyres() {
+        let impulse_ns = traction_ns(world, tyre)?.map_or(share_ns, |grip| grip.min(share_ns));
+        // Rolling forwards is a negative spin about +X. Past top speed the motor must not brake.
+        let top_spin = -power.top_speed_mps / tyre.radius_m;
+        let drives = impulse_ns > 0.0 && world.joint_speed(tyre.ids.axle)? > top_spin;
+        let motor = Motor::new(top_spin, impulse_ns * tyre.radius_m / FRAME_S);
+        world.set_motor(tyre.ids.axle, drives.then_some(motor))?;
+    }
+    Ok(())
+}
+
+/// The most that friction could have given a tyre in the last frame. None if it was in the air.
+fn traction_ns(world: &World, tyre: &CarWheel) -> Result<Option<f32>, Error> {
+    let tread = world.collider(tyre.ids.collider)?.def().surface;
+    tyre.contacts(world).try_fold(None, |sum: Option<f32>, (other, contact)| {
+        let friction = tread.friction_with(&world.collider(other)?.def().surface);
+        Ok(Some(sum.unwrap_or(0.0) + contact.normal_impulse_ns * friction))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_light_car_at_rest_gets_its_worked_impulse() {
+        let impulse_ns = Power::new(500_000, 20).impulse_ns(0.016, 0.203_837, 0.0);
+        assert!((impulse_ns - 0.020_833).abs() < 1e-6);
+        assert!((impulse_ns / TYRE_COUNT * 0.016 - 8.333e-5).abs() < 1e-8);
+    }
+
+    #[test]
+    fn the_impulse_fades_at_top_speed() {
+        let power = Power::new(300_000, 20);
+        assert!((power.top_speed_mps - 3.6).abs() < 1e-6);
+        assert!((power.impulse_ns(0.016, 0.2, 3.59) - 0.2 * 0.01).abs() < 1e-6);
+        assert_eq!(power.impulse_ns(0.016, 0.2, 4.0), 0.0);
+    }
+}

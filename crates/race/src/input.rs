@@ -1,0 +1,47 @@
+/// Something that a player can make a car do. Cars drive themselves, and have no steering.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Skill {
+    /// A kick forwards.
+    Boost,
+    /// A kick backwards.
+    Brake,
+    /// A kick upwards.
+    Jump,
+    /// A kick downwards.
+    Slam,
+    /// A push to the left, while held.
+    SwerveLeft,
+    /// A push to the right, while held.
+    SwerveRight,
+}
+
+impl Skill {
+    /// A held skill is sent on every frame that it lasts. Any other is sent once for each press.
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::SwerveLeft | Self::SwerveRight)
+    }
+}
+
+/// One thing that a player does in a frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputEvent {
+    /// Uses a skill. It does nothing if the car's chip lacks it, or it was used in this frame.
+    Skill(Skill),
+}
+
+/// All that one player does in one frame. By default, nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Input {
+    /// They take effect in this order.
+    pub events: Vec<InputEvent>,
+}
+
+impl Input {
+    /// Uses these skills, in order.
+    pub fn skills(skills: impl IntoIterator<Item = Skill>) -> Self {
+        Self { events: skills.into_iter().map(InputEvent::Skill).collect() }
+    }
+}

@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod assembly;
+mod battery;
+mod car;
+mod drive;
+mod error;
+mod grid;
+mod input;
+mod laps;
+mod race;
+mod rolling;
+mod skills;
+mod spec;
+
+pub use car::Car;
+pub use error::Error;
+pub use grid::MAX_CARS;
+pub use input::{Input, InputEvent, Skill};
+pub use race::{Race, RaceDef};
+pub use spec::CarSpec;
