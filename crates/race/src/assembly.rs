@@ -47,7 +47,8 @@ impl Assembly {
             }
         }
         let mut car = Self { spec, primary, wheels, mass_kg: 0.0 };
-        car.mass_kg = car.bodies().map(|id| Ok(world.body(id)?.mass_kg())).sum::<Result<_, Error>>()?;
+        car.mass_kg =
+            car.bodies().map(|id| Ok(world.body(id)?.mass_kg())).sum::<Result<_, Error>>()?;
         Ok(car)
     }
 
@@ -60,7 +61,12 @@ impl Assembly {
     }
 
     /// Moves all the bodies as one, and sets them going without spin, on tyres that already roll.
-    pub(crate) fn place(&self, world: &mut World, pose: Pose, linear_mps: Vec3) -> Result<(), Error> {
+    pub(crate) fn place(
+        &self,
+        world: &mut World,
+        pose: Pose,
+        linear_mps: Vec3,
+    ) -> Result<(), Error> {
         world.set_pose(self.primary, pose)?;
         world.set_velocity(self.primary, Velocity::linear(linear_mps))?;
         let pose = world.body(self.primary)?.pose();
@@ -77,7 +83,10 @@ impl Assembly {
 
 impl CarWheel {
     /// Its contacts in the last frame, each with what it touched.
-    pub(crate) fn contacts<'a>(&self, world: &'a World) -> impl Iterator<Item = (ColliderId, &'a Contact)> + use<'a> {
+    pub(crate) fn contacts<'a>(
+        &self,
+        world: &'a World,
+    ) -> impl Iterator<Item = (ColliderId, &'a Contact)> + use<'a> {
         let own = self.ids.collider;
         world.contacts().iter().filter_map(move |contact| match contact.colliders {
             [a, other] | [other, a] if a == own => Some((other, contact)),

@@ -60,12 +60,14 @@ impl Laps {
     /// Moves a car without its driving there: that passes no gate, and is no progress.
     pub(crate) fn teleport(&mut self, route: &Route, centre: Vec3) {
         self.place = route.nearest(centre);
-        (self.position_um, self.last_centre, self.is_armed) = (self.place.distance_um, centre, false);
+        (self.position_um, self.last_centre, self.is_armed) =
+            (self.place.distance_um, centre, false);
     }
 
     fn passes_gate(&mut self, route: &Route, centre: Vec3) -> bool {
         let gate = route.start();
-        let [before, now] = [self.last_centre, centre].map(|at| (at - gate.position).dot(gate.forward));
+        let [before, now] =
+            [self.last_centre, centre].map(|at| (at - gate.position).dot(gate.forward));
         self.is_armed |= now < -GATE_TOLERANCE_M;
         if !(self.is_armed && before <= GATE_TOLERANCE_M && GATE_TOLERANCE_M < now) {
             return false;
@@ -76,7 +78,8 @@ impl Laps {
     }
 
     pub(crate) fn hash(&self, hasher: &mut StateHasher) {
-        let Self { completed, finished_at, progress_um, position_um, place, last_centre, is_armed } = *self;
+        let Self { completed, finished_at, progress_um, position_um, place, last_centre, is_armed } =
+            *self;
         let finish = finished_at.map_or(0, |frame| u64::from(frame.0) + 1);
         hasher.integer(completed.into()).integer(finish).integer(is_armed.into());
         hasher.integer(progress_um as u64).integer(position_um as u64);
@@ -96,8 +99,11 @@ mod tests {
         let track = Fixture::Oval.ribbon().build(&Limits::default()).unwrap();
         let (route, gate) = (track.route(), *track.route().start());
         let driven = &route.points()[..(route.points().len() as f32 * share_of_lap) as usize];
-        let there_and_back = driven.iter().chain(driven.iter().rev().filter(|_| share_of_lap < 1.0));
-        let path = path.iter().map(|&[right, past]| gate.position + gate.right() * right + gate.forward * past);
+        let there_and_back =
+            driven.iter().chain(driven.iter().rev().filter(|_| share_of_lap < 1.0));
+        let path = path
+            .iter()
+            .map(|&[right, past]| gate.position + gate.right() * right + gate.forward * past);
         let mut laps = Laps::new(gate.position);
         for centre in there_and_back.map(|point| point.position).chain(path) {
             laps.advance(route, centre, Frame(1), 3);
@@ -113,7 +119,10 @@ mod tests {
 
     #[test]
     fn rocking_over_the_line_scores_once() {
-        assert_eq!(laps_after(1.0, &[[0.0, 0.05], [0.0, -0.05], [0.0, 0.05], [0.0, -0.05], [0.0, 0.05]]), 1);
+        assert_eq!(
+            laps_after(1.0, &[[0.0, 0.05], [0.0, -0.05], [0.0, 0.05], [0.0, -0.05], [0.0, 0.05]]),
+            1
+        );
     }
 
     #[test]

@@ -102,7 +102,8 @@ impl Race {
 
     /// Teleports a whole car, and sets it rolling. On error nothing changes.
     pub fn place_car(&mut self, slot: usize, pose: Pose, velocity_mps: Vec3) -> Result<(), Error> {
-        let car = self.setup.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })?;
+        let car =
+            self.setup.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })?;
         let mut world = self.world.clone();
         car.place(&mut world, pose, velocity_mps)?;
         let centre = world.body(car.primary)?.centre_of_mass();

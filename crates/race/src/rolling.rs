@@ -10,7 +10,11 @@ use crate::assembly::{Assembly, CarWheel};
 const ROLLING_RESISTANCE: f32 = 0.0001;
 
 /// Slows each wheel that touched something in the last frame.
-pub(crate) fn resist(world: &mut World, car: &Assembly, materials: &MaterialTable) -> Result<(), Error> {
+pub(crate) fn resist(
+    world: &mut World,
+    car: &Assembly,
+    materials: &MaterialTable,
+) -> Result<(), Error> {
     for wheel in &car.wheels {
         let impulse_ns = resistance(world, wheel, materials)?;
         if impulse_ns != Vec3::ZERO {

@@ -56,7 +56,10 @@ pub(crate) fn run(
             used.push(skill);
             let rule = Rule::of(skill);
             let impulse_ns = rule.impulse_ns_per_j * rule.pay(battery, allocation_pct);
-            world.apply_impulse(car.primary, world.body(car.primary)?.pose().rotation * impulse_ns)?;
+            world.apply_impulse(
+                car.primary,
+                world.body(car.primary)?.pose().rotation * impulse_ns,
+            )?;
         }
     }
     Ok(())

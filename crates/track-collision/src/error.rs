@@ -13,7 +13,9 @@ pub enum Error {
     #[error("point {point} of the centre line has {problem}")]
     BadPoint { point: usize, problem: &'static str },
     /// A centre line encloses nothing.
-    #[error("the centre line needs 3 points at least {spacing_m} m apart, not on one line: check the scale")]
+    #[error(
+        "the centre line needs 3 points at least {spacing_m} m apart, not on one line: check the scale"
+    )]
     NoLoop { spacing_m: f64 },
     /// The road would fold over itself.
     #[error(
@@ -22,7 +24,9 @@ pub enum Error {
     )]
     BendTooTight { point: usize, radius_m: f64, needed_m: f64 },
     /// The track is larger than [`Limits::extent_m`](crate::Limits::extent_m).
-    #[error("the track spans {extent_m:.0} m along {axis}, and the limit is {limit_m} m: use a smaller scale")]
+    #[error(
+        "the track spans {extent_m:.0} m along {axis}, and the limit is {limit_m} m: use a smaller scale"
+    )]
     TooLarge { axis: char, extent_m: f64, limit_m: f64 },
     /// A count is over its [limit](crate::Limits).
     #[error("the track has at least {count} {what}, and the limit is {limit}")]
@@ -53,13 +57,17 @@ pub enum CsvError {
     #[error("line {line}: {column} is missing")]
     MissingValue { line: u64, column: &'static str },
     /// A row is longer than the header, so its cells cannot be told apart.
-    #[error("line {line} has {cells} cells and the header {columns}: is the separator also the decimal mark?")]
+    #[error(
+        "line {line} has {cells} cells and the header {columns}: is the separator also the decimal mark?"
+    )]
     ExtraCells { line: u64, cells: usize, columns: usize },
     /// A cell does not hold a finite number.
     #[error("line {line}: {column} is {text:?}, which is not a finite number")]
     NotANumber { line: u64, column: &'static str, text: String },
     /// Numbers hold both points and commas, so one of the two may group thousands.
-    #[error("line {line}: {column} is {text:?}, but the file has both points and commas in numbers: save it without thousands separators")]
+    #[error(
+        "line {line}: {column} is {text:?}, but the file has both points and commas in numbers: save it without thousands separators"
+    )]
     MixedDecimalMarks { line: u64, column: &'static str, text: String },
 }
 

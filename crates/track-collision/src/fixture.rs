@@ -48,7 +48,11 @@ fn oval() -> CentreLine {
     let straight = (0..80).map(|step| {
         let along = STRAIGHT_M * f64::from(step) / 80.0;
         let phase = ((along - STRAIGHT_M / 2.0) / HILL_LENGTH_M).clamp(-0.5, 0.5);
-        [BEND_RADIUS_M, HILL_HEIGHT_M * (1.0 + libm::cos(TAU * phase)) / 2.0, STRAIGHT_M / 2.0 - along]
+        [
+            BEND_RADIUS_M,
+            HILL_HEIGHT_M * (1.0 + libm::cos(TAU * phase)) / 2.0,
+            STRAIGHT_M / 2.0 - along,
+        ]
     });
     let bend = (0..50).map(|step| {
         let (sin, cos) = libm::sincos(PI * f64::from(step) / 50.0);

@@ -57,12 +57,13 @@ impl std::ops::Index<MaterialId> for MaterialTable {
 
 impl Default for MaterialTable {
     fn default() -> Self {
-        let material = |&(name, density_g_cm3, friction, restitution, rolling_resistance): &Row| Material {
-            name: name.into(),
-            density_g_cm3,
-            surface: Surface::new(friction, restitution),
-            rolling_resistance,
-        };
+        let material =
+            |&(name, density_g_cm3, friction, restitution, rolling_resistance): &Row| Material {
+                name: name.into(),
+                density_g_cm3,
+                surface: Surface::new(friction, restitution),
+                rolling_resistance,
+            };
         Self { materials: STANDARD.iter().map(material).collect() }
     }
 }

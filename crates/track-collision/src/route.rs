@@ -98,7 +98,8 @@ impl Route {
     fn project(&self, segment: usize, point: Vec3) -> (f32, f32) {
         let [from, to] = self.ends(segment);
         let (along, offset) = (to - from, point - from);
-        let fraction = (offset.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let fraction =
+            (offset.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         (fraction, offset.distance_squared(along * fraction))
     }
 }

@@ -43,7 +43,11 @@ pub struct PlacedTrack {
 }
 
 impl Track {
-    pub(crate) fn new(surfaces: Surfaces, materials: MaterialTable, route: Route) -> Result<Self, Error> {
+    pub(crate) fn new(
+        surfaces: Surfaces,
+        materials: MaterialTable,
+        route: Route,
+    ) -> Result<Self, Error> {
         let colliders = surfaces.0.into_iter().map(|(id, (vertices, triangles))| {
             let def = ColliderDef::new(Shape::mesh(vertices, triangles)?);
             Ok(def.with_surface(materials[id].surface).with_user_data(id.user_data()))

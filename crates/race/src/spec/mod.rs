@@ -97,6 +97,10 @@ impl CarSpec {
     }
 
     fn volume_cm3(&self, kind: PartKind) -> f64 {
-        self.parts.iter().filter(|part| part.kind == kind).map(|part| f64::from(part.volume_cm3)).sum()
+        self.parts
+            .iter()
+            .filter(|part| part.kind == kind)
+            .map(|part| f64::from(part.volume_cm3))
+            .sum()
     }
 }

@@ -49,12 +49,26 @@ fn tyres(volume_cm3: f32) -> [Part; 4] {
 }
 
 fn rollers(material: &'static str, form: Form, rows_z: &[f32], volume_cm3: f32) -> Vec<Part> {
-    let pair = |&z: &f32| [-52.0, 52.0].map(|x| part(Roller, material, form, [x, 8.0, z], volume_cm3));
+    let pair =
+        |&z: &f32| [-52.0, 52.0].map(|x| part(Roller, material, form, [x, 8.0, z], volume_cm3));
     rows_z.iter().flat_map(pair).collect()
 }
 
-fn part(kind: PartKind, material: &'static str, form: Form, centre: [f32; 3], volume_cm3: f32) -> Part {
-    Part { kind, material, form, centre: Vec3::from_array(centre) / 1e3, volume_cm3, mass_factor: 1.0 }
+fn part(
+    kind: PartKind,
+    material: &'static str,
+    form: Form,
+    centre: [f32; 3],
+    volume_cm3: f32,
+) -> Part {
+    Part {
+        kind,
+        material,
+        form,
+        centre: Vec3::from_array(centre) / 1e3,
+        volume_cm3,
+        mass_factor: 1.0,
+    }
 }
 
 fn cuboid(x: f32, y: f32, z: f32) -> Form {

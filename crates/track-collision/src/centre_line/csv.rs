@@ -76,7 +76,9 @@ impl Header {
         let places = COLUMNS.map(|column| names.iter().position(|&name| name == column));
         for (at, column) in COLUMNS.into_iter().enumerate() {
             match names.iter().filter(|&&name| name == column).count() {
-                0 if at < COLUMNS.len() - 1 => return Err(CsvError::MissingColumn { line, column }),
+                0 if at < COLUMNS.len() - 1 => {
+                    return Err(CsvError::MissingColumn { line, column });
+                }
                 0 | 1 => {}
                 _ => return Err(CsvError::RepeatedColumn { line, column }),
             }
@@ -84,7 +86,12 @@ impl Header {
         Ok(Self { line, separator, places, width: names.len() })
     }
 
-    fn point(&self, row: &StringRecord, line: u64, numbers: &mut Numbers) -> Result<CentrePoint, CsvError> {
+    fn point(
+        &self,
+        row: &StringRecord,
+        line: u64,
+        numbers: &mut Numbers,
+    ) -> Result<CentrePoint, CsvError> {
         if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             return Err(CsvError::ExtraCells { line, cells: row.len(), columns: self.width });
         }

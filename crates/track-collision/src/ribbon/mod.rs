@@ -67,7 +67,8 @@ impl Ribbon {
         let _span = tracing::debug_span!("ribbon").entered();
         self.check(limits)?;
         let rings = self.rings(limits)?;
-        let widest_m = rings.iter().map(|ring| self.span_m(ring)).map(|[l, r]| r - l).fold(0.0, f64::max);
+        let widest_m =
+            rings.iter().map(|ring| self.span_m(ring)).map(|[l, r]| r - l).fold(0.0, f64::max);
         let columns = (widest_m / self.quad_width_m).ceil() as u64;
         self.check_triangles(rings.len() as u64, columns, limits)?;
 
@@ -119,7 +120,9 @@ impl Ribbon {
     /// Where a wall's left side is. Lanes share their walls, and an open road's stand outside it.
     fn wall_left_m(&self, ring: &Ring, wall: u8) -> f64 {
         match (self.lanes, wall) {
-            (Some(_), _) => ring.edges_m[0] + f64::from(wall) * LANE_PITCH_M - WALL_THICKNESS_M / 2.0,
+            (Some(_), _) => {
+                ring.edges_m[0] + f64::from(wall) * LANE_PITCH_M - WALL_THICKNESS_M / 2.0
+            }
             (None, 0) => ring.edges_m[0] - WALL_THICKNESS_M,
             (None, _) => ring.edges_m[1],
         }
@@ -127,18 +130,25 @@ impl Ribbon {
 
     /// The road runs on under its outer walls, so that nothing can reach its edges.
     fn span_m(&self, ring: &Ring) -> [f64; 2] {
-        [self.wall_left_m(ring, 0), self.wall_left_m(ring, self.wall_count() - 1) + WALL_THICKNESS_M]
+        [
+            self.wall_left_m(ring, 0),
+            self.wall_left_m(ring, self.wall_count() - 1) + WALL_THICKNESS_M,
+        ]
     }
 
     fn road(&self, ring: &Ring, columns: u64) -> Vec<DVec3> {
         let [left, right] = self.span_m(ring);
-        (0..=columns).map(|at| ring.point(left + (right - left) * (at as f64 / columns as f64), 0.0)).collect()
+        (0..=columns)
+            .map(|at| ring.point(left + (right - left) * (at as f64 / columns as f64), 0.0))
+            .collect()
     }
 
     fn wall(&self, ring: &Ring, wall: u8) -> Vec<DVec3> {
         let left = self.wall_left_m(ring, wall);
         let (right, foot, top) = (left + WALL_THICKNESS_M, -WALL_FOOTING_M, self.wall_height_m);
-        [(left, foot), (left, top), (right, top), (right, foot)].map(|(x, y)| ring.point(x, y)).into()
+        [(left, foot), (left, top), (right, top), (right, foot)]
+            .map(|(x, y)| ring.point(x, y))
+            .into()
     }
 }
 
@@ -151,7 +161,8 @@ fn sweep(
     let vertices: Vec<DVec3> = rings.iter().flat_map(outline).collect();
     let (count, width) = (rings.len() as u32, (vertices.len() / rings.len()) as u32);
     let index = |ring: u32, at: u32| ring % count * width + at % width;
-    let quads = (0..count).flat_map(|ring| (0..width - u32::from(!is_closed)).map(move |at| (ring, at)));
+    let quads =
+        (0..count).flat_map(|ring| (0..width - u32::from(!is_closed)).map(move |at| (ring, at)));
     let triangles = quads.flat_map(|(ring, at)| {
         let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(i, j)| index(ring + i, at + j));
         [[a, b, c], [a, c, d]]

@@ -67,7 +67,9 @@ pub(super) fn rings(spline: &Spline, max_spacing_m: f64) -> Vec<Ring> {
     for (probe, share) in shares.iter().enumerate() {
         let due = |placed: usize| placed as f64 * total / count - passed;
         while rings.len() < count as usize && due(rings.len()) < *share {
-            rings.push(Ring::new(&spline.sample((probe as f64 + due(rings.len()) / share) * step_m)));
+            rings.push(Ring::new(
+                &spline.sample((probe as f64 + due(rings.len()) / share) * step_m),
+            ));
         }
         passed += share;
     }

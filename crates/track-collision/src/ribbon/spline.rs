@@ -58,7 +58,8 @@ impl Spline {
         for at in (0..SOLVER_SWEEPS).flat_map(|_| 0..count) {
             let [before, here, after] = [at + count - 1, at, at + 1].map(|i| &knots[i % count]);
             let (behind, ahead) = (before.chord_m, here.chord_m);
-            let kink = (after.position - here.position) / ahead - (here.position - before.position) / behind;
+            let kink = (after.position - here.position) / ahead
+                - (here.position - before.position) / behind;
             let others = before.second_derivative * behind + after.second_derivative * ahead;
             knots[at].second_derivative = (6.0 * kink - others) / (2.0 * (behind + ahead));
         }
@@ -76,7 +77,8 @@ impl Spline {
         let slope = (to.position - from.position) / chord
             + (m1 * (3.0 * t * t - 1.0) - m0 * (3.0 * s * s - 1.0)) * (chord / 6.0);
         let forward = slope.normalize_or(DVec3::X);
-        let curvature = m0.lerp(m1, t).reject_from_normalized(forward) / slope.length_squared().max(1e-12);
+        let curvature =
+            m0.lerp(m1, t).reject_from_normalized(forward) / slope.length_squared().max(1e-12);
 
         // Widths and banking must not overshoot, so they are not splined.
         let [left_m, right_m, banking_rad] = from.section.lerp(to.section, t).to_array();
@@ -96,8 +98,16 @@ fn spaced_knots(points: &[CentrePoint]) -> Vec<Knot> {
     let mut knots: Vec<Knot> = Vec::new();
     for (point, number) in points.iter().zip(1..) {
         if !knots.last().is_some_and(|last| is_near(last, point.place())) {
-            let (position, section) = (point.place(), DVec3::new(point.left_m, point.right_m, point.banking_rad));
-            knots.push(Knot { number, at_m: 0.0, chord_m: 0.0, position, second_derivative: DVec3::ZERO, section });
+            let (position, section) =
+                (point.place(), DVec3::new(point.left_m, point.right_m, point.banking_rad));
+            knots.push(Knot {
+                number,
+                at_m: 0.0,
+                chord_m: 0.0,
+                position,
+                second_derivative: DVec3::ZERO,
+                section,
+            });
         }
     }
     while knots.len() > 1 && is_near(&knots[knots.len() - 1], points[0].place()) {

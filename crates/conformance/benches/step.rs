@@ -1,0 +1,45 @@
+//! `cargo bench -p conformance`: one frame in each kind of traffic, and a save and load.
+
+use conformance::{Scene, StockRace};
+use criterion::{BatchSize, Criterion};
+use race::Race;
+
+fn at_frame(scene: Scene, frame: u32) -> Race {
+    let mut race = scene.start().unwrap();
+    for _ in 0..frame {
+        race.step(&scene.inputs(&race)).unwrap();
+    }
+    race
+}
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    let moments = [
+        ("straight", Scene::LANES, 150),
+        ("bend", Scene::LANES, 300),
+        ("crowd", Scene::OPEN_ROAD, 330),
+        ("crash", Scene::PILE_UP, 9),
+    ];
+    for (name, scene, frame) in moments {
+        let race = at_frame(scene, frame);
+        criterion.bench_function(&format!("step/{name}"), |bencher| {
+            bencher.iter_batched_ref(
+                || race.clone(),
+                |race| race.step(&[]).unwrap(),
+                BatchSize::SmallInput,
+            );
+        });
+    }
+
+    let mut race = at_frame(Scene::LANES, 300);
+    let mut stock = StockRace::new(&race).unwrap();
+    criterion.bench_function("step/stock", |bencher| bencher.iter(|| stock.step()));
+    let mut saved = race.clone();
+    criterion.bench_function("save_and_load", |bencher| {
+        bencher.iter(|| {
+            saved.restore(&race);
+            race.restore(&saved);
+        });
+    });
+    criterion.final_summary();
+}

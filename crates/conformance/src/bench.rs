@@ -1,0 +1,163 @@
+//! Times our race beside the [baseline](crate::StockRace). The two take turns in one process, so
+//! that a busy machine slows both alike.
+
+use race::Race;
+use serde::Serialize;
+
+use crate::meter::joint_error_m;
+use crate::stats::{mean, percentile};
+use crate::{Error, Median95, Scene, StockRace, Tail95};
+
+/// By then the cars have dropped onto the road and reached their speed.
+const WARM_UP_FRAMES: u32 = 120;
+/// Each side runs this many frames in its turn.
+const FRAMES_PER_ROUND: u32 = 30;
+/// The depth of the timed rollback.
+const ROLLBACK_FRAMES: u32 = 8;
+/// One save and load of ours is too short for the clock.
+const SAVES_PER_ROUND: u32 = 100;
+
+/// The result of a [`Bench`].
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BenchReport {
+    /// Timed on each side.
+    pub frames: usize,
+    /// The baseline's total time for them ÷ ours.
+    pub step_vs_stock: f32,
+    /// The baseline's time to save and load ÷ ours.
+    pub save_load_vs_stock: f32,
+    /// Our time for one frame.
+    pub frame_ms: Median95,
+    /// Our median time to load a state, and then step and save eight frames.
+    pub rollback8_ms: f32,
+    /// Our side.
+    pub ours: BenchSide,
+    /// The baseline.
+    pub stock: BenchSide,
+}
+
+/// One side's times, beside how well it raced.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BenchSide {
+    /// Over all timed frames.
+    pub mean_frame_ms: f32,
+    /// The median for one save and one load.
+    pub save_load_ms: f32,
+    /// Over all cars and timed frames.
+    pub mean_speed_mps: f32,
+    /// Over frames, of each frame's widest gap in any joint.
+    pub joint_error_mm: Tail95,
+}
+
+/// A benchmark in progress, on [`Scene::LANES`].
+pub struct Bench {
+    ours: Race,
+    stock: StockRace,
+    our_samples: Samples,
+    stock_samples: Samples,
+    rollback_ms: Vec<f32>,
+}
+
+#[derive(Default)]
+struct Samples {
+    frame_ms: Vec<f32>,
+    save_load_ms: Vec<f32>,
+    speeds_mps: Vec<f32>,
+    joint_errors_mm: Vec<f32>,
+}
+
+impl Bench {
+    /// Builds both races, and brings them up to speed.
+    pub fn new() -> Result<Self, Error> {
+        let mut ours = Scene::LANES.start()?;
+        let mut stock = StockRace::new(&ours)?;
+        for _ in 0..WARM_UP_FRAMES {
+            ours.step(&[])?;
+            stock.step();
+        }
+        let (our_samples, stock_samples, rollback_ms) = Default::default();
+        Ok(Self { ours, stock, our_samples, stock_samples, rollback_ms })
+    }
+
+    /// Gives each side one turn, of half a second of racing.
+    pub fn round(&mut self) -> Result<(), Error> {
+        self.our_turn()?;
+        self.stock_turn()
+    }
+
+    fn our_turn(&mut self) -> Result<(), Error> {
+        let Self { ours: race, our_samples: samples, .. } = self;
+        for _ in 0..FRAMES_PER_ROUND {
+            samples.frame_ms.push(milliseconds(|| Ok(race.step(&[]).map(drop)?))?);
+            samples.speeds_mps.extend(race.cars().map(|car| car.speed_mps()));
+            samples.joint_errors_mm.push(1e3 * joint_error_m(race.world())?);
+        }
+        let (mut saved, mut scratch) = (race.clone(), race.clone());
+        let total_ms = milliseconds(|| {
+            for _ in 0..SAVES_PER_ROUND {
+                std::hint::black_box(&mut saved).restore(race);
+                std::hint::black_box(&mut *race).restore(&saved);
+            }
+            Ok(())
+        })?;
+        samples.save_load_ms.push(total_ms / SAVES_PER_ROUND as f32);
+        self.rollback_ms.push(milliseconds(|| {
+            scratch.restore(race);
+            for _ in 0..ROLLBACK_FRAMES {
+                scratch.step(&[])?;
+                saved.restore(&scratch);
+            }
+            Ok(())
+        })?);
+        Ok(())
+    }
+
+    fn stock_turn(&mut self) -> Result<(), Error> {
+        let Self { stock: race, stock_samples: samples, .. } = self;
+        for _ in 0..FRAMES_PER_ROUND {
+            samples.frame_ms.push(milliseconds(|| {
+                race.step();
+                Ok(())
+            })?);
+            samples.speeds_mps.extend(race.speeds_mps());
+            samples.joint_errors_mm.push(1e3 * race.joint_error_m());
+        }
+        samples.save_load_ms.push(milliseconds(|| race.load(&race.save()?))?);
+        Ok(())
+    }
+
+    /// The result of the rounds so far.
+    pub fn report(&self) -> BenchReport {
+        let (ours, stock) = (self.our_samples.summary(), self.stock_samples.summary());
+        let [p50, p95] = [50, 95].map(|percent| percentile(&self.our_samples.frame_ms, percent));
+        BenchReport {
+            frames: self.our_samples.frame_ms.len(),
+            step_vs_stock: stock.mean_frame_ms / ours.mean_frame_ms,
+            save_load_vs_stock: stock.save_load_ms / ours.save_load_ms,
+            frame_ms: Median95 { p50, p95 },
+            rollback8_ms: percentile(&self.rollback_ms, 50),
+            ours,
+            stock,
+        }
+    }
+}
+
+impl Samples {
+    fn summary(&self) -> BenchSide {
+        BenchSide {
+            mean_frame_ms: mean(&self.frame_ms),
+            save_load_ms: percentile(&self.save_load_ms, 50),
+            mean_speed_mps: mean(&self.speeds_mps),
+            joint_error_mm: Tail95::of(&self.joint_errors_mm),
+        }
+    }
+}
+
+#[allow(clippy::disallowed_types, reason = "a benchmark is timed, and no simulation sees the time")]
+pub(crate) fn milliseconds(work: impl FnOnce() -> Result<(), Error>) -> Result<f32, Error> {
+    let start = std::time::Instant::now();
+    work()?;
+    Ok(start.elapsed().as_secs_f32() * 1e3)
+}

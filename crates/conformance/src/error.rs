@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+/// Why a scene could not be run or checked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    /// No scene has this name.
+    #[error("there is no scene named {name:?}: choose from {known}")]
+    UnknownScene { name: String, known: String },
+    /// Blessing would hide a change of physics from peers.
+    #[error(
+        "{scene} moved at frame {frame}, but PHYSICS_REVISION is still {revision}: raise it, then bless"
+    )]
+    RevisionNotRaised { scene: &'static str, frame: u32, revision: u32 },
+    /// A golden could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    GoldenFile { path: PathBuf, cause: String },
+    /// A state could not be encoded.
+    #[error(transparent)]
+    Encode(#[from] bincode::error::EncodeError),
+    /// A state could not be decoded.
+    #[error(transparent)]
+    Decode(#[from] bincode::error::DecodeError),
+    /// The race refused something.
+    #[error(transparent)]
+    Race(#[from] race::Error),
+    /// The track could not be built.
+    #[error(transparent)]
+    Track(#[from] track_collision::Error),
+    /// The world refused something.
+    #[error(transparent)]
+    Physics(#[from] physics_core::Error),
+}

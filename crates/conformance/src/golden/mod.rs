@@ -1,0 +1,136 @@
+//! Goldens: what each scene did when it was last blessed. They guard against change, and say
+//! nothing of what is right.
+//!
+//! Each is an [insta](https://insta.rs) snapshot in `fixtures/golden`.
+
+mod trace;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use physics_core::PHYSICS_REVISION;
+
+use crate::{Error, Scene};
+pub use trace::Trace;
+
+/// Something that has a golden.
+#[derive(Debug, Clone, Copy)]
+pub enum Golden {
+    /// A scene, on our physics.
+    Ours(Scene),
+    /// The benchmark's scene on plain Rapier, so that the baseline cannot be eased unseen.
+    Stock,
+}
+
+/// How a run compares with its golden.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    /// They are the same.
+    Same,
+    /// There is no golden yet.
+    New,
+    /// The simulation differs.
+    Moved {
+        /// The first frame whose exact hash is different.
+        frame: u32,
+    },
+    /// Every frame is the same, but not the text about them.
+    Reworded {
+        /// The run's first line that is different.
+        line: String,
+    },
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same => write!(f, "same"),
+            Self::New => write!(f, "has no golden"),
+            Self::Moved { frame } => write!(f, "first differs at frame {frame}"),
+            Self::Reworded { line } => write!(f, "has the same frames, but now says {line:?}"),
+        }
+    }
+}
+
+/// Where the repository keeps its goldens.
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/golden")
+}
+
+impl Golden {
+    /// Every golden.
+    pub fn all() -> Vec<Self> {
+        Scene::ALL.into_iter().map(Self::Ours).chain([Self::Stock]).collect()
+    }
+
+    /// The golden of this name.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        Self::all().into_iter().find(|golden| golden.name().eq_ignore_ascii_case(name)).ok_or_else(
+            || {
+                let known = Self::all().iter().map(Self::name).collect::<Vec<_>>().join(", ");
+                Error::UnknownScene { name: name.into(), known }
+            },
+        )
+    }
+
+    /// Its name on a command line, and its file's.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Ours(scene) => scene.name,
+            Self::Stock => "stock",
+        }
+    }
+
+    /// Simulates it.
+    pub fn run(&self) -> Result<Trace, Error> {
+        match self {
+            Self::Ours(scene) => Trace::of_scene(scene),
+            Self::Stock => Trace::of_stock(),
+        }
+    }
+
+    /// Compares a run with the golden in `folder`.
+    pub fn check(&self, run: &Trace, folder: &Path) -> Result<Verdict, Error> {
+        Ok(self.read(folder)?.map_or(Verdict::New, |stored| run.compare(&stored)))
+    }
+
+    /// Makes a run the golden in `folder`, and returns how it compared with the old one. A run
+    /// that has moved is refused, unless [`PHYSICS_REVISION`] has risen.
+    pub fn bless(&self, run: &Trace, folder: &Path) -> Result<Verdict, Error> {
+        let stored = self.read(folder)?;
+        let verdict = stored.as_ref().map_or(Verdict::New, |stored| run.compare(stored));
+        if let Verdict::Moved { frame } = verdict
+            && stored.and_then(|stored| stored.revision()) >= Some(PHYSICS_REVISION)
+        {
+            return Err(Error::RevisionNotRaised {
+                scene: self.name(),
+                frame,
+                revision: PHYSICS_REVISION,
+            });
+        }
+        let snapshot = format!("---\nsource: crates/conformance/tests/golden.rs\n---\n{run}\n");
+        let written = std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::write(self.path(folder), snapshot));
+        written.map_err(|cause| self.file_error(folder, &cause))?;
+        Ok(verdict)
+    }
+
+    fn read(&self, folder: &Path) -> Result<Option<Trace>, Error> {
+        let path = self.path(folder);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let snapshot =
+            insta::Snapshot::from_file(&path).map_err(|cause| self.file_error(folder, &cause))?;
+        let text = snapshot.as_text().ok_or_else(|| self.file_error(folder, &"it is not text"))?;
+        Ok(Some(Trace(text.to_string())))
+    }
+
+    fn path(&self, folder: &Path) -> PathBuf {
+        folder.join(self.name()).with_extension("snap")
+    }
+
+    fn file_error(&self, folder: &Path, cause: &dyn fmt::Display) -> Error {
+        Error::GoldenFile { path: self.path(folder), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,20 @@
+//! Holds the other crates to their promises: scenes, goldens, measurements and benchmarks.
+//!
+//! Nothing here prints. `cargo xtask` is the command line for it.
+
+mod bench;
+mod error;
+mod fleet;
+pub mod golden;
+mod meter;
+mod scene;
+mod stats;
+mod stock;
+
+pub use bench::{Bench, BenchReport, BenchSide};
+pub use error::Error;
+pub use fleet::Fleet;
+pub use meter::{Figures, HardImpacts, Meter};
+pub use scene::Scene;
+pub use stats::{Median95, Tail95, Tail99};
+pub use stock::StockRace;

@@ -1,0 +1,182 @@
+//! Measures a race from poses and geometry, and takes the solver's word for nothing but impacts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
+
+use physics_core::{BodyId, BodyKind, Collider, ColliderId, Vec3, World};
+use race::Race;
+use serde::Serialize;
+
+use crate::stats::percentile;
+use crate::{Error, Tail95, Tail99};
+
+/// An impact is hard if it closes faster than this.
+const HARD_IMPACT_MPS: f32 = 3.0;
+/// A surface steeper than 60° is a wall.
+const WALL_NORMAL_Y: f32 = 0.5;
+
+/// What a race has shown so far.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// How many were simulated.
+    pub frames: u32,
+    /// Cars that completed their laps.
+    pub finished: usize,
+    /// Cars whose centre of mass passed through the track, by a ray cast between frames.
+    pub escaped: usize,
+    /// Impacts above 3 m/s.
+    pub hard_impacts: HardImpacts,
+    /// Of any car in any frame.
+    pub top_speed_mps: f32,
+    /// Over frames, of each frame's deepest overlap of any car with anything else.
+    pub penetration_mm: Tail99,
+    /// Over frames, of each frame's widest gap in any joint.
+    pub joint_error_mm: Tail95,
+    /// The world's state in bincode, without its shapes.
+    pub state_bytes_max: usize,
+    /// Of the last frame.
+    pub exact_hash: String,
+}
+
+impl Figures {
+    /// Each figure's name and value, for people to read.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let Self { hard_impacts: hard, penetration_mm: depth, joint_error_mm: gap, .. } = self;
+        vec![
+            ("frames", self.frames.to_string()),
+            ("finished", self.finished.to_string()),
+            ("escaped", self.escaped.to_string()),
+            ("hard impacts", format!("{} on walls, {} between cars", hard.wall, hard.car)),
+            ("top speed", format!("{:.3} m/s", self.top_speed_mps)),
+            ("penetration", format!("P99 {:.3} mm, max {:.3} mm", depth.p99, depth.max)),
+            ("joint error", format!("P95 {:.3} mm, max {:.3} mm", gap.p95, gap.max)),
+            ("largest state", format!("{} bytes", self.state_bytes_max)),
+            ("exact hash", self.exact_hash.clone()),
+        ]
+    }
+}
+
+/// Each counts once for each car or pair of cars, in each frame.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct HardImpacts {
+    /// Of a car on a wall.
+    pub wall: u32,
+    /// Between two cars.
+    pub car: u32,
+}
+
+/// Watches a race, frame by frame.
+#[derive(Debug)]
+pub struct Meter {
+    slots: BTreeMap<BodyId, usize>,
+    centres: Vec<Vec3>,
+    escaped: BTreeSet<usize>,
+    hard_impacts: HardImpacts,
+    top_speed_mps: f32,
+    penetrations_mm: Vec<f32>,
+    joint_errors_mm: Vec<f32>,
+    state_bytes_max: usize,
+}
+
+impl Meter {
+    /// Starts watching from the race as it is now.
+    pub fn new(race: &Race) -> Self {
+        let slots =
+            race.cars().enumerate().flat_map(|(slot, car)| car.bodies().map(move |id| (id, slot)));
+        Self {
+            slots: slots.collect(),
+            centres: race.cars().map(|car| car.primary().centre_of_mass()).collect(),
+            escaped: BTreeSet::new(),
+            hard_impacts: HardImpacts::default(),
+            top_speed_mps: 0.0,
+            penetrations_mm: Vec::new(),
+            joint_errors_mm: Vec::new(),
+            state_bytes_max: 0,
+        }
+    }
+
+    /// Takes in the frame that the race has just stepped.
+    pub fn observe(&mut self, race: &Race) -> Result<(), Error> {
+        let world = race.world();
+        let is_track = |_, collider: &Collider| {
+            world.body(collider.body()).is_ok_and(|body| body.kind() == BodyKind::Fixed)
+        };
+        for (slot, car) in race.cars().enumerate() {
+            let centre = car.primary().centre_of_mass();
+            if world.cast_ray(self.centres[slot], centre, is_track)?.is_some() {
+                self.escaped.insert(slot);
+            }
+            self.centres[slot] = centre;
+            self.top_speed_mps = self.top_speed_mps.max(car.speed_mps());
+        }
+        self.count_impacts(world)?;
+        self.penetrations_mm.push(1e3 * self.penetration_m(world)?);
+        self.joint_errors_mm.push(1e3 * joint_error_m(world)?);
+        self.state_bytes_max = self.state_bytes_max.max(state_bytes(world)?);
+        Ok(())
+    }
+
+    /// The figures for all frames seen.
+    pub fn figures(&self, race: &Race) -> Figures {
+        let [p99, max] = [99, 100].map(|percent| percentile(&self.penetrations_mm, percent));
+        Figures {
+            frames: race.frame().0,
+            finished: race.cars().filter(|car| car.finished_at().is_some()).count(),
+            escaped: self.escaped.len(),
+            hard_impacts: self.hard_impacts,
+            top_speed_mps: self.top_speed_mps,
+            penetration_mm: Tail99 { p99, max },
+            joint_error_mm: Tail95::of(&self.joint_errors_mm),
+            state_bytes_max: self.state_bytes_max,
+            exact_hash: race.exact_hash().to_string(),
+        }
+    }
+
+    fn slot(&self, collider: &Collider) -> Option<usize> {
+        self.slots.get(&collider.body()).copied()
+    }
+
+    fn count_impacts(&mut self, world: &World) -> Result<(), Error> {
+        let mut pairs = BTreeSet::new();
+        for contact in world.contacts().iter().filter(|c| c.closing_speed_mps() > HARD_IMPACT_MPS) {
+            let [a, b] =
+                contact.colliders.map(|id| world.collider(id).map(|found| self.slot(found)));
+            let (a, b) = (a?, b?);
+            if a.and(b).is_some() || contact.normal.y.abs() < WALL_NORMAL_Y {
+                pairs.insert((a.min(b), a.max(b)));
+            }
+        }
+        for (other, _) in pairs {
+            *if other.is_some() {
+                &mut self.hard_impacts.car
+            } else {
+                &mut self.hard_impacts.wall
+            } += 1;
+        }
+        Ok(())
+    }
+
+    fn penetration_m(&self, world: &World) -> Result<f32, Error> {
+        let mut deepest_m = 0.0_f32;
+        for (id, collider) in world.colliders() {
+            let Some(slot) = self.slot(collider) else { continue };
+            // The track sorts below every slot, and so each pair is measured once.
+            let is_other = |_: ColliderId, other: &Collider| self.slot(other) < Some(slot);
+            let overlaps =
+                world.overlaps(&collider.def().shape, world.collider_pose(id)?, is_other)?;
+            deepest_m = overlaps.iter().map(|overlap| overlap.depth_m).fold(deepest_m, f32::max);
+        }
+        Ok(deepest_m)
+    }
+}
+
+/// The widest gap in any joint.
+pub(crate) fn joint_error_m(world: &World) -> Result<f32, Error> {
+    world.joints().try_fold(0.0_f32, |widest, (id, _)| Ok(widest.max(world.joint_error_m(id)?)))
+}
+
+fn state_bytes(world: &World) -> Result<usize, Error> {
+    let Ok(parts) = world.parts().try_map_shapes(|_| Ok::<_, Infallible>(()));
+    Ok(bincode::serde::encode_to_vec(parts, bincode::config::standard())?.len())
+}

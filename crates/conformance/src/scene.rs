@@ -1,0 +1,146 @@
+//! Scripted races, which goldens, tests and benchmarks share.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use physics_core::{Frame, Pose, Quat, Vec3};
+use race::{Input, Race, RaceDef, Skill};
+use track_collision::{CentreLine, CentrePoint, Fixture, Limits, Ribbon};
+
+use crate::{Error, Figures, Fleet, Meter};
+
+/// A race with a script.
+#[derive(Debug, Clone, Copy)]
+pub struct Scene {
+    /// Its name on a command line, and its golden's.
+    pub name: &'static str,
+    /// What happens in it.
+    pub about: &'static str,
+    /// How long it runs.
+    pub frames: u32,
+    start: fn() -> Result<Race, Error>,
+    script: fn(Frame, usize) -> Option<Skill>,
+}
+
+impl Scene {
+    /// The scene that is benchmarked.
+    pub const LANES: Self = Self {
+        name: "lanes",
+        about: "Eight light cars lap the oval in lanes.",
+        frames: 780,
+        start: || race(Fixture::Oval.ribbon().with_lanes(8), Fleet::Light),
+        script: |_, _| None,
+    };
+
+    /// A bend of changing radius and banking, as real circuits have.
+    pub const BANKED: Self = Self {
+        name: "banked",
+        about: "Light and heavy cars lap a banked, three-lobed loop in lanes.",
+        frames: 720,
+        start: || race(Ribbon::new(three_lobes()?).with_lanes(8), Fleet::Mixed),
+        script: |_, _| None,
+    };
+
+    /// Cars without steering on an open road.
+    pub const OPEN_ROAD: Self = Self {
+        name: "open-road",
+        about: "Light and heavy cars crowd along the oval's outer wall, with no lanes.",
+        frames: 900,
+        start: || race(Fixture::Oval.ribbon(), Fleet::Mixed),
+        script: |_, _| None,
+    };
+
+    /// The hardest hits that cars can give each other.
+    pub const PILE_UP: Self = Self {
+        name: "pile-up",
+        about: "Four pairs of cars crash at full speed: head-on, offset, side-on and from behind.",
+        frames: 300,
+        start: pile_up,
+        script: |_, _| None,
+    };
+
+    /// Every skill, many times.
+    pub const SKILLS: Self = Self {
+        name: "skills",
+        about: "Eight light cars boost, brake, jump, slam and swerve on the open oval.",
+        frames: 480,
+        start: || {
+            let chip = SKILLS.map(|skill| (skill, if skill == Skill::Jump { 10 } else { 18 }));
+            let cars = Fleet::Light.cars(8).into_iter().map(|car| car.with_chip(&chip));
+            let track = Fixture::Oval.ribbon().build(&Limits::default())?;
+            Ok(Race::new(RaceDef::new(track, cars.collect::<Result<_, _>>()?))?)
+        },
+        script: |Frame(frame), slot| {
+            let skill = SKILLS[(frame as usize / 40 + slot) % SKILLS.len()];
+            (skill.is_held() || frame % 40 == 20).then_some(skill)
+        },
+    };
+
+    /// Every scene.
+    pub const ALL: [Self; 5] =
+        [Self::LANES, Self::BANKED, Self::OPEN_ROAD, Self::PILE_UP, Self::SKILLS];
+
+    /// Its race, at frame 0.
+    pub fn start(&self) -> Result<Race, Error> {
+        (self.start)()
+    }
+
+    /// The inputs for the race's next frame.
+    pub fn inputs(&self, race: &Race) -> Vec<Input> {
+        (0..race.cars().len())
+            .map(|slot| Input::skills((self.script)(race.frame(), slot)))
+            .collect()
+    }
+
+    /// Runs it from start to end, and shows each frame to `watch`.
+    pub fn run(&self, mut watch: impl FnMut(&Race)) -> Result<Figures, Error> {
+        let mut race = self.start()?;
+        let mut meter = Meter::new(&race);
+        for _ in 0..self.frames {
+            race.step(&self.inputs(&race))?;
+            meter.observe(&race)?;
+            watch(&race);
+        }
+        Ok(meter.figures(&race))
+    }
+}
+
+const SKILLS: [Skill; 6] =
+    [Skill::Boost, Skill::SwerveLeft, Skill::Jump, Skill::Slam, Skill::SwerveRight, Skill::Brake];
+
+fn race(ribbon: Ribbon, fleet: Fleet) -> Result<Race, Error> {
+    Ok(Race::new(RaceDef::new(ribbon.build(&Limits::default())?, fleet.cars(8)).with_laps(1))?)
+}
+
+/// About 50 m, with left-hand bends of 3 m radius banked at 17°, and gentle right-hand ones.
+fn three_lobes() -> Result<CentreLine, Error> {
+    let points = (0..120).map(|step| {
+        let angle = std::f64::consts::TAU * f64::from(step) / 120.0;
+        let (lobe, (sin, cos)) = (libm::sin(3.0 * angle), libm::sincos(angle));
+        let radius_m = 7.0 + 1.6 * lobe;
+        let mut point = CentrePoint::new([radius_m * cos, 0.0, -radius_m * sin], 2.0);
+        point.banking_rad = -0.15 * (1.0 + lobe);
+        point
+    });
+    Ok(CentreLine::new(points.collect())?)
+}
+
+/// On the flat ends of the oval's straights. Even slots are light cars, and odd ones heavy.
+fn pile_up() -> Result<Race, Error> {
+    let mut race = race(Fixture::Oval.ribbon(), Fleet::Mixed)?;
+    // x, z, the turn to the left from −Z, and the speed.
+    let starts = [
+        (4.0, 9.0, 0.0, 6.0),
+        (4.0, 7.0, PI, 5.4),
+        (4.0, -7.0, 0.0, 6.0),
+        (4.09, -9.0, PI, 5.4),
+        (-3.4, 8.0, FRAC_PI_2, 6.0),
+        (-4.0, 8.54, 0.0, 5.4),
+        (-4.0, -7.0, 0.0, 7.0),
+        (-4.02, -7.8, 0.1, 0.0),
+    ];
+    for (slot, (x, z, turn_rad, speed_mps)) in starts.into_iter().enumerate() {
+        let pose = Pose::from_parts(Vec3::new(x, 0.005, z), Quat::from_rotation_y(turn_rad));
+        race.place_car(slot, pose, pose.rotation * Vec3::NEG_Z * speed_mps)?;
+    }
+    Ok(race)
+}

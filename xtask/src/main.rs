@@ -1,0 +1,35 @@
+//! `cargo xtask`: parses, calls and prints.
+
+mod bench;
+mod golden;
+mod output;
+mod race;
+mod track_source;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Deterministic physics with rollback, and the race that proves it.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Simulates the scenes, and compares them with fixtures/golden
+    Golden(golden::Args),
+    /// Runs a race, and measures it
+    Race(race::Args),
+    /// Times a race beside the same one on plain Rapier
+    Bench(bench::Args),
+}
+
+#[allow(clippy::print_stderr, reason = "this is the command line")]
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Golden(args) => golden::run(&args),
+        Command::Race(args) => race::run(&args),
+        Command::Bench(args) => bench::run(&args),
+    };
+    result
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

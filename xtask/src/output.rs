@@ -1,0 +1,48 @@
+//! Results go to standard output, as a table or as JSON. Progress goes to standard error.
+
+use std::io::Write;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+pub(crate) struct Output {
+    /// Prints one JSON object in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+impl Output {
+    /// Prints `value`, or else `rows` in aligned columns.
+    pub(crate) fn print(&self, value: &impl Serialize, rows: &[Vec<String>]) -> Result<()> {
+        let mut out = std::io::stdout().lock();
+        if self.json {
+            return Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?);
+        }
+        let width = |column: usize| {
+            // A row's last cell may run on.
+            let cells = rows
+                .iter()
+                .filter(|row| column + 1 < row.len())
+                .map(|row| row[column].chars().count());
+            cells.max().unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+        for row in rows {
+            let line: String =
+                row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+            writeln!(out, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// A bar that shows only on a terminal, and vanishes when dropped.
+pub(crate) fn progress(length: u64, message: &'static str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg:12} {wide_bar} {pos}/{len}")?;
+    Ok(ProgressBar::new(length)
+        .with_style(style)
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear))
+}

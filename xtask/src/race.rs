@@ -1,0 +1,67 @@
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::value_parser;
+use conformance::{Fleet, Meter};
+use race::{MAX_CARS, Race, RaceDef};
+
+use crate::output::{Output, progress};
+use crate::track_source::TrackSource;
+
+/// Ten minutes of racing.
+const DEFAULT_FRAMES: u32 = 36_000;
+/// Half an hour.
+const MAX_FRAMES: i64 = 108_000;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    track: TrackSource,
+    /// Gives each car its own walled lane, 0.18 m apart, in place of the centre line's widths
+    #[arg(long)]
+    lanes: bool,
+    /// How many cars start
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u8).range(1..=MAX_CARS as i64))]
+    cars: u8,
+    /// Which cars
+    #[arg(long, default_value = "light", value_parser = fleet_parser())]
+    fleet: Fleet,
+    /// Stops when every car has driven this many laps [default: 3, unless --frames is given]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=10))]
+    laps: Option<u8>,
+    /// Stops after this many frames, at 60 a second [default: 36000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_FRAMES))]
+    frames: Option<u32>,
+    #[command(flatten)]
+    output: Output,
+}
+
+fn fleet_parser() -> impl TypedValueParser<Value = Fleet> {
+    PossibleValuesParser::new(["light", "heavy", "mixed"]).map(|name| match name.as_str() {
+        "light" => Fleet::Light,
+        "heavy" => Fleet::Heavy,
+        _ => Fleet::Mixed,
+    })
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let track = args.track.load(args.lanes.then_some(args.cars))?;
+    let mut def = RaceDef::new(track, args.fleet.cars(args.cars));
+    def.laps = args.laps.unwrap_or(def.laps);
+    let mut race = Race::new(def)?;
+    let mut meter = Meter::new(&race);
+
+    let frames = args.frames.unwrap_or(DEFAULT_FRAMES);
+    let stops_at_finish = args.laps.is_some() || args.frames.is_none();
+    let bar = progress(frames.into(), "racing")?;
+    while race.frame().0 < frames && !(stops_at_finish && race.is_over()) {
+        race.step(&[])?;
+        meter.observe(&race)?;
+        bar.inc(1);
+    }
+    drop(bar);
+
+    let figures = meter.figures(&race);
+    let rows: Vec<_> =
+        figures.rows().into_iter().map(|(name, value)| vec![name.into(), value]).collect();
+    args.output.print(&figures, &rows)
+}
