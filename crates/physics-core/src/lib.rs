@@ -43,14 +43,3 @@ pub use world::World;
 pub use parry3d;
 pub use rapier3d;
 pub use rapier3d::glamx::{Pose3 as Pose, Quat, Vec3};
-
-#[allow(missing_docs)]
-pub fn tune(name: &str, default: f32) -> f32 {
-    static T: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
-    let t = T.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    t.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
-}

@@ -1,10 +1,11 @@
-//! Ray and shape queries. They use Parry's exact tests, and share nothing with the solver.
+//! Ray and shape queries. They look at poses and geometry, and at nothing that the solver made.
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use parry3d::query::{self, Ray, RayCast, ShapeCastOptions};
-use parry3d::shape::{Shape as ParryShape, Triangle};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::{Ball, Shape as ParryShape, Triangle, TypedShape};
 
 use crate::check::{self, MAX_COORDINATE_M};
+use crate::collide::ConvexPair;
 use crate::{Collider, ColliderId, Error, Pose, Shape, Vec3, World};
 
 /// Where a ray or a moving shape first met a collider.
@@ -48,6 +49,17 @@ impl World {
         let ray = Ray::new(from, to - from);
         let near = self.near(|bounds| bounds.intersects_local_ray(&ray, 1.0), accept);
         Ok(first(near.filter_map(|(collider, shape, pose)| {
+            if let TypedShape::Cylinder(_)
+            | TypedShape::Capsule(_)
+            | TypedShape::ConvexPolyhedron(_) = shape.parry().as_typed_shape()
+            {
+                // For these Parry has no closed form, and its search is too coarse for small shapes.
+                let start = Pose::from_translation(from);
+                let (fraction, _, normal) =
+                    cast_onto(&Ball::new(0.0), &start, ray.dir, shape, &pose)?;
+                let normal = if fraction > 0.0 { normal } else { Vec3::ZERO };
+                return Some(Hit { collider, fraction, point: ray.point_at(fraction), normal });
+            }
             let hit = shape.parry().cast_ray_and_get_normal(&pose, &ray, 1.0, true)?;
             let fraction = hit.time_of_impact;
             Some(Hit { collider, fraction, point: ray.point_at(fraction), normal: hit.normal })
@@ -67,9 +79,8 @@ impl World {
         let swept = cast.compute_swept_aabb(&start, &start.append_translation(travel_m));
         let near = self.near(|bounds| bounds.intersects(&swept), accept);
         Ok(first(near.filter_map(|(collider, target, pose)| {
-            let hit = cast_onto(cast, &start, travel_m, target, &pose)?;
-            let (point, normal) = (pose * hit.witness1, pose.rotation * hit.normal1);
-            Some(Hit { collider, fraction: hit.time_of_impact, point, normal })
+            let (fraction, point, normal) = cast_onto(cast, &start, travel_m, target, &pose)?;
+            Some(Hit { collider, fraction, point, normal })
         })))
     }
 
@@ -115,32 +126,50 @@ fn first(hits: impl Iterator<Item = Hit>) -> Option<Hit> {
     hits.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
 }
 
-/// Casts a convex shape onto a target, which is the first shape of the result.
+/// Where a convex shape, moved by `travel`, first meets a target: the fraction of the way, and the
+/// target's point and normal.
 pub(crate) fn cast_onto(
     cast: &dyn ParryShape,
     start: &Pose,
     travel: Vec3,
     target: &Shape,
     pose: &Pose,
-) -> Option<query::ShapeCastHit> {
-    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-    query::cast_shapes(pose, Vec3::ZERO, &**target.parry(), start, travel, cast, options).ok()?
+) -> Option<(f32, Vec3, Vec3)> {
+    let (at, travel) = (pose.inv_mul(start), pose.inverse_transform_vector(travel));
+    let swept = cast.compute_swept_aabb(&at, &at.append_translation(travel));
+    let (fraction, point, normal) =
+        least_over_pieces(cast, &at, &swept, target, |pair, origin| {
+            let (fraction, found) = pair.cast(travel)?;
+            Some((fraction, (fraction, origin + found.points[0], found.towards)))
+        })?;
+    Some((fraction, pose * point, pose.rotation * normal))
 }
 
 /// How deeply a convex shape, posed in the target's frame, intersects it.
 pub(crate) fn depth(probe: &dyn ParryShape, at: &Pose, target: &Shape) -> Option<f32> {
-    let against = |target: &dyn ParryShape, at: &Pose| {
-        let contact = query::contact(&Pose::IDENTITY, target, at, probe, 0.0).ok()??;
-        (contact.dist <= 0.0).then_some(-contact.dist)
-    };
+    least_over_pieces(probe, at, &probe.compute_aabb(at), target, |pair, _| {
+        let gap_m = pair.separation().gap_m;
+        (gap_m <= 0.0).then_some((gap_m, gap_m.abs()))
+    })
+}
+
+/// Pairs a probe with a convex target, or with each of a mesh's triangles within `bounds`. `test`
+/// also gets the piece's origin, and gives a score and a result. The least score wins.
+fn least_over_pieces<T>(
+    probe: &dyn ParryShape,
+    at: &Pose,
+    bounds: &Aabb,
+    target: &Shape,
+    test: impl Fn(ConvexPair, Vec3) -> Option<(f32, T)>,
+) -> Option<T> {
     let Some(mesh) = target.as_mesh() else {
-        return against(&**target.parry(), at);
+        return Some(test(ConvexPair::new(&**target.parry(), probe, *at), Vec3::ZERO)?.1);
     };
-    // Far from the origin, rounding would swamp a small shape: bring each triangle to it.
-    let (bounds, centred) = (probe.compute_aabb(at), Pose::from_rotation(at.rotation));
-    let depths = mesh.triangles_in(&bounds).filter_map(|triangle| {
+    let results = mesh.triangles_in(bounds).filter_map(|triangle| {
+        // Far from the origin, rounding would swamp a small shape: bring each triangle to it.
         let [a, b, c] = mesh.corners(triangle).map(|corner| corner - at.translation);
-        against(&Triangle::new(a, b, c), &centred)
+        let (piece, centred) = (Triangle::new(a, b, c), Pose::from_rotation(at.rotation));
+        Some((test(ConvexPair::new(&piece, probe, centred), at.translation)?, triangle))
     });
-    depths.max_by(f32::total_cmp)
+    Some(results.min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1)))?.0.1)
 }

@@ -3,11 +3,10 @@
 //! The plane between two shapes where they start would stop a fast one that is only passing by.
 //! So the shapes are advanced to where they really meet, and that place gives the plane.
 
-use parry3d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
 use parry3d::shape::Shape;
 
-use super::{Patches, Reach, Sweep, Touch};
-use crate::{Pose, Vec3};
+use super::{ConvexPair, Patches, Reach, Separation, Sweep, Touch};
+use crate::Vec3;
 
 /// Advancement that has not settled after this many moves counts as a hit.
 const MAX_ADVANCES: usize = 24;
@@ -43,7 +42,7 @@ pub(super) fn meet(
 ) {
     let Some((meeting, is_hit)) = advance(first, second, reach) else { return };
     let Some(normal) = vet(meeting.normal) else { return };
-    let touches = meeting.local_points(first, second).map(|[on_first, on_second]| {
+    let touches = meeting.pair.facing_points(&meeting.separation).map(|[on_first, on_second]| {
         let points = [first.pose * on_first, second.pose * on_second];
         let moved = second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
         Touch { points, gap_m: (points[0] - points[1]).dot(normal), closing_m: moved.dot(normal) }
@@ -64,18 +63,18 @@ pub(super) fn meet(
 }
 
 /// Finds the meeting whose plane the solver should hold, and whether it is a real hit.
-fn advance(first: &Sweep, second: &Sweep, reach: Reach) -> Option<(Meeting, bool)> {
+fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(Meeting<'a>, bool)> {
     // A needle passes through foil without ever overlapping by much.
     let thickness = thickness(first.shape) + thickness(second.shape);
     let slop = reach.slop_m.min(thickness / 4.0);
 
     let mut meeting = Meeting::at(0.0, first, second);
     for _ in 0..MAX_ADVANCES {
-        if meeting.gap_m <= -slop / 2.0 {
+        if meeting.separation.gap_m <= -slop / 2.0 {
             break;
         }
         let closing = most_closing(meeting.normal, first, second);
-        let least_gap = meeting.gap_m - closing * (1.0 - meeting.time);
+        let least_gap = meeting.separation.gap_m - closing * (1.0 - meeting.time);
         if least_gap >= -slop {
             // A miss. This plane is not in the way, so it is safe to hold in case the path bends.
             // After a hit elsewhere the path is unknown, and the plane at the start holds for all.
@@ -84,7 +83,8 @@ fn advance(first: &Sweep, second: &Sweep, reach: Reach) -> Option<(Meeting, bool
             }
             return (least_gap <= reach.total_m()).then_some((meeting, false));
         }
-        meeting = Meeting::at(meeting.time + (meeting.gap_m + slop) / closing, first, second);
+        meeting =
+            Meeting::at(meeting.time + (meeting.separation.gap_m + slop) / closing, first, second);
     }
     Some((meeting, true))
 }
@@ -101,63 +101,22 @@ fn thickness(shape: &dyn Shape) -> f32 {
 }
 
 /// Two shapes at one moment of their movement.
-struct Meeting {
+struct Meeting<'a> {
     time: f32,
-    /// From the second towards the first.
+    /// From the second towards the first, in world space.
     normal: Vec3,
-    /// Along that normal. It never exceeds their true distance.
-    gap_m: f32,
-    /// The two points that give that gap, each in its shape's frame.
-    extremes: [Vec3; 2],
-    manifold: ContactManifold<(), ()>,
+    pair: ConvexPair<'a>,
+    separation: Separation,
 }
 
-impl Meeting {
-    fn at(time: f32, first: &Sweep, second: &Sweep) -> Self {
-        let pose = |sweep: &Sweep| match time {
+impl<'a> Meeting<'a> {
+    fn at(time: f32, first: &Sweep<'a>, second: &Sweep<'a>) -> Self {
+        let [pose1, pose2] = [first, second].map(|sweep| match time {
             0.0 => sweep.pose,
             _ => sweep.motion.carry(&sweep.pose, time),
-        };
-        let (pose1, pose2): (Pose, Pose) = (pose(first), pose(second));
-        let between = pose1.inv_mul(&pose2);
-        let far = between.translation.length() + 1e3 * (first.radius_m + second.radius_m);
-        let mut manifold = ContactManifold::new();
-        let (a, b) = (first.shape, second.shape);
-        // Every pair of our shapes is supported. Were one not, the fallback normal would serve.
-        let _ = DefaultQueryDispatcher.contact_manifold_convex_convex(
-            &between,
-            a,
-            b,
-            None,
-            None,
-            far,
-            &mut manifold,
-        );
-
-        let towards = manifold.local_n1.normalize_or(between.translation.normalize_or(Vec3::Y));
-        let furthest = |shape: &dyn Shape, direction: Vec3| {
-            shape.as_support_map().map_or(Vec3::ZERO, |s| s.local_support_point(direction))
-        };
-        let extremes = [furthest(a, towards), furthest(b, between.rotation.inverse() * -towards)];
-        let gap_m = (between * extremes[1] - extremes[0]).dot(towards);
-        Self { time, normal: pose1.rotation * -towards, gap_m, extremes, manifold }
-    }
-
-    /// Pairs of points that face each other, each in its shape's frame.
-    fn local_points(&self, first: &Sweep, second: &Sweep) -> impl Iterator<Item = [Vec3; 2]> {
-        let clipped = self.manifold.points.iter().map(|point| [point.local_p1, point.local_p2]);
-        // Features that do not face each other clip to nothing. The smaller shape's tip stands in.
-        let tip = self.manifold.points.is_empty().then(|| {
-            let poses = [first, second].map(|sweep| sweep.motion.carry(&sweep.pose, self.time));
-            let across = self.normal * self.gap_m;
-            if first.radius_m <= second.radius_m {
-                let tip = self.extremes[0];
-                [tip, poses[1].inverse_transform_point(poses[0] * tip - across)]
-            } else {
-                let tip = self.extremes[1];
-                [poses[0].inverse_transform_point(poses[1] * tip + across), tip]
-            }
         });
-        clipped.chain(tip)
+        let pair = ConvexPair::new(first.shape, second.shape, pose1.inv_mul(&pose2));
+        let separation = pair.separation();
+        Self { time, normal: pose1.rotation * -separation.towards, pair, separation }
     }
 }

@@ -9,6 +9,7 @@ mod dispatcher;
 mod facet;
 mod mesh;
 mod patch;
+mod separation;
 mod sweep;
 
 pub(crate) use convex::convex_patch;
@@ -17,6 +18,7 @@ pub(crate) use dispatcher::delegate_queries;
 pub(crate) use facet::Facets;
 pub(crate) use mesh::mesh_patches;
 pub(crate) use patch::{MAX_TOUCHES, Patch, Patches, Touch};
+pub(crate) use separation::{ConvexPair, Separation};
 pub(crate) use sweep::{Motion, Sweep};
 
 /// The distances that decide what counts as a contact.

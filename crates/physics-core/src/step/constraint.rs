@@ -2,7 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use super::layout::{Layout, Symmetry};
+use super::bump_stop::bump_stop;
+use super::layout::Layout;
 use super::load::{Force, LoadKey};
 use super::pairs::Pairing;
 use super::plan::Plan;
@@ -118,31 +119,4 @@ fn surface(
     surface.check()?;
     let [lower, higher] = surface.surface_velocities_mps;
     Ok((surface, (lower - higher) * order))
-}
-
-/// A second, frictionless contact that catches a wheel's carrier just behind the wheel.
-///
-/// A 2 g roller cannot stop a 200 g car in a few solver iterations: each passes on a hundredth of
-/// the momentum, so a crash would tear the axle open. But a round wheel's normal force passes
-/// through its axle, so it may as well act on the carrier. In ordinary running the stop is never
-/// reached, and the wheel bears all of the load.
-fn bump_stop(layout: &Layout, plan: &Plan, contact: &Constraint) -> Option<Constraint> {
-    let roles = contact.owners.map(|row| &layout.roles[row]);
-    let bodies = [0, 1].map(|side| match roles[side].symmetry {
-        Symmetry::Axle => roles[side].rig,
-        _ => contact.owners[side],
-    });
-    let travel_m = plan.reach.slop_m * crate::tune("STOP", 1.0);
-    let slack_m: f32 = roles.iter().map(|role| plan.slack_m[role.assembly]).sum();
-    let is_needed =
-        |point: &Point| point.touch.final_gap_m() - slack_m < -travel_m * crate::tune("NEED", 1.0);
-    if bodies == contact.owners || !contact.points.iter().any(is_needed) {
-        return None;
-    }
-    let points = contact.points.iter().map(|point| {
-        let touch = Touch { gap_m: point.touch.gap_m + travel_m, ..point.touch };
-        Point { touch, ..*point }
-    });
-    let key = LoadKey { bump_stop: true, ..contact.key };
-    Some(Constraint { key, bodies, friction: 0.0, points: points.collect(), ..*contact })
 }

@@ -2,6 +2,8 @@
 //!
 //! The frame works on a copy of the state, which replaces the world's only if all went well.
 
+mod axle;
+mod bump_stop;
 mod constraint;
 mod layout;
 mod load;

@@ -11,6 +11,7 @@ use rapier3d::prelude::{
 };
 use rapier3d::utils::OrthonormalBasis;
 
+use super::axle;
 use super::constraint::Constraint;
 use super::layout::{Layout, Link, Symmetry};
 use super::load::{self, Force};
@@ -20,12 +21,17 @@ use super::tag::{Tag, TagDispatcher, TagHooks};
 use crate::collide::MAX_TOUCHES;
 use crate::joint::Joint;
 use crate::{
-    Body, BodyKind, Error, JointKind, MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S, Vec3,
+    Body, BodyKind, Error, JointKind, MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Vec3,
     Velocity, WorldParts,
 };
 
 /// In length units a second: how fast an overlap may be pushed out.
 const MAX_PUSH_OUT: f32 = 3.0;
+/// A contact is a spring tuned to the mass of the bodies that touch. At this frequency a 2 g
+/// roller that holds a whole car through a bend sinks 0.2 mm; at Rapier's default, over 10 mm.
+const CONTACT_HZ: f32 = 500.0;
+/// Overdamped, so that pushing out an overlap throws nothing.
+const CONTACT_DAMPING_RATIO: f32 = 10.0;
 /// So strong that a motor is limited by its greatest effort alone.
 const MOTOR_GAIN: f32 = 1e9;
 
@@ -64,7 +70,10 @@ pub(super) fn solve(
             }
             None => body.pose = plan.motions[row].carry(&body.pose, 1.0),
         }
-        keep_in_range(body).ok_or(Error::Diverged(id))?;
+    }
+    axle::seat_wheels(state, layout);
+    for &row in &layout.movers {
+        keep_in_range(&mut state.bodies[row]).ok_or(Error::Diverged(state.bodies.id_at(row)))?;
     }
     for (link, handle) in layout.links.iter().zip(joints) {
         let joint = &mut state.joints[link.joint];
@@ -125,7 +134,6 @@ impl<'a> Solver<'a> {
             JointKind::Spherical => JointAxesMask::LOCKED_SPHERICAL_AXES,
         });
         [data.local_frame1, data.local_frame2] = joint.def.frames;
-        data.softness = SpringCoefficients::new(crate::tune("JHZ", 1e6), crate::tune("JZ", 1.0));
         let [locked @ .., motor_ns, limit_ns] =
             joint.load.map(|n| n * self.plan.span.iteration_s());
         let axis = free_axis(joint);
@@ -163,19 +171,12 @@ impl<'a> Solver<'a> {
 }
 
 fn parameters(state: &WorldParts, plan: &Plan) -> IntegrationParameters {
+    let softness = SpringCoefficients::new(CONTACT_HZ, CONTACT_DAMPING_RATIO);
     IntegrationParameters {
         dt: plan.span.seconds,
         num_solver_iterations: plan.span.iterations as usize,
-        num_internal_pgs_iterations: crate::tune("PGS", 1.0) as usize,
-        friction_in_bias_pass: crate::tune("FB", 0.0) > 0.0,
-        contact_softness: SpringCoefficients::new(
-            crate::tune("DHZ", 120.0),
-            crate::tune("Z", 10.0),
-        ),
-        static_contact_softness: SpringCoefficients::new(
-            crate::tune("SHZ", 120.0),
-            crate::tune("Z", 10.0),
-        ),
+        contact_softness: softness,
+        static_contact_softness: softness,
         normalized_max_corrective_velocity: MAX_PUSH_OUT * state.settings.length_unit_m,
         normalized_max_linear_velocity: MAX_SPEED_MPS,
         // The only model that reports its friction impulses.
@@ -206,7 +207,7 @@ fn rapier_body(body: &Body, start: &Start) -> RigidBody {
 
 fn read_body(body: &mut Body, solved: &RigidBody, start: &Start, symmetry: Symmetry, plan: &Plan) {
     let seconds = plan.span.seconds;
-    body.pose = *solved.position();
+    body.pose = Pose::from_parts(solved.translation(), solved.rotation().normalize());
     body.velocity = Velocity { linear_mps: solved.linvel(), angular_rad_s: solved.angvel() };
     start.rejoin(body, symmetry, seconds);
     body.velocity.linear_mps /= 1.0 + seconds * body.damping.linear_per_s;

@@ -6,6 +6,7 @@
 
 use rapier3d::glamx::Mat3;
 
+use super::axle::twist;
 use super::layout::{Layout, Symmetry};
 use crate::{Body, BodyMotion, Pose, Quat, Vec3, WorldParts};
 
@@ -65,11 +66,8 @@ pub(super) fn split(state: &WorldParts, layout: &Layout) -> Vec<Start> {
             (Symmetry::Full, _) => Start { hidden_rad_s: spin, ..whole },
             (Symmetry::Axle, Some(axle)) => {
                 let mount = state.joints[axle.joint].def.frames[0].rotation;
-                let turned =
-                    (state.bodies[axle.bodies[0]].pose.rotation * mount).inverse() * pose.rotation;
                 let twist =
-                    rapier3d::glamx::Vec4::new(turned.x, 0.0, 0.0, turned.w).try_normalize();
-                let twist = twist.map_or(Quat::IDENTITY, Quat::from_vec4);
+                    twist(state.bodies[axle.bodies[0]].pose.rotation * mount, pose.rotation);
                 let pose = Pose::from_parts(pose.translation, pose.rotation * twist.inverse());
                 let hidden_rad_s = spin.project_onto_normalized(pose.rotation * Vec3::X);
                 Start { motion, hidden_rad_s, pose, twist }

@@ -1,0 +1,11 @@
+//! Whole worlds, through the public interface. Expected values come from physics.
+
+mod contacts;
+mod joints;
+mod meshes;
+mod queries;
+mod refusals;
+mod rollback;
+mod stage;
+mod tunnelling;
+mod wheels;

@@ -1,0 +1,207 @@
+use physics_core::*;
+
+use crate::stage::*;
+
+const OFFSETS: u8 = 16;
+
+#[test]
+fn two_balls_at_100_mps_each_collide_and_keep_their_momentum() {
+    for offset in 0..OFFSETS {
+        let mut world = space(1.0);
+        let apart_m = 5.0 + f32::from(offset) * 0.11;
+        let bouncy = |mass_kg| ball(0.1, mass_kg).with_surface(Surface::new(0.0, 1.0));
+        let light =
+            Thing::add(&mut world, dynamic([-apart_m, 0.0, 0.0], [100.0, 0.0, 0.0]), bouncy(1.0));
+        let heavy =
+            Thing::add(&mut world, dynamic([5.0, 0.0, 0.0], [-100.0, 0.0, 0.0]), bouncy(3.0));
+        run(&mut world, 8);
+
+        assert!(momentum(&world).distance(Vec3::X * -200.0) < 0.01);
+        // In an elastic hit at 1:3, the heavy ball stops.
+        assert_near(light.velocity(&world).x, -200.0, 1.0);
+        assert_near(heavy.velocity(&world).x, 0.0, 1.0);
+    }
+}
+
+/// A 2 mm plate in the plane x = 0, clear of the origin by `y`.
+#[derive(Debug, Clone, Copy)]
+enum Plate {
+    Solid(BodyKind),
+    /// A mesh of no thickness.
+    Sheet(BodyKind),
+    /// It stops nothing, which shows that the checks can fail.
+    Sensor,
+}
+
+const PLATES: [Plate; 5] = [
+    Plate::Solid(BodyKind::Fixed),
+    Plate::Solid(BodyKind::Kinematic),
+    Plate::Solid(BodyKind::Dynamic),
+    Plate::Sheet(BodyKind::Fixed),
+    Plate::Sheet(BodyKind::Kinematic),
+];
+
+impl Plate {
+    /// 10 cm square and 100 g, with the face that is struck towards −X.
+    fn add(self, world: &mut World, y: f32) -> Thing {
+        let solid = cuboid([0.002, 0.1, 0.1], 0.1);
+        let facing = Pose::from_rotation(Quat::from_rotation_arc(Vec3::Y, Vec3::NEG_X));
+        let (kind, collider) = match self {
+            Self::Solid(kind) => (kind, solid),
+            Self::Sheet(kind) => (kind, ColliderDef::new(tiles([2, 2], 0.05)).with_pose(facing)),
+            Self::Sensor => (BodyKind::Fixed, solid.into_sensor()),
+        };
+        Thing::add(world, BodyDef::new(kind).at(Vec3::Y * y), collider)
+    }
+}
+
+/// Runs until the first contact's aftermath, and returns that contact. `passed` is asked after
+/// every frame.
+fn strike(world: &mut World, passed: impl Fn(&World) -> bool) -> Result<Contact, &'static str> {
+    let mut first = None;
+    for _ in 0..8 {
+        world.step().unwrap();
+        first = first.or(world
+            .contacts()
+            .iter()
+            .find(|contact| contact.normal_impulse_ns > 0.0)
+            .copied());
+        if passed(world) {
+            return Err("it passed through");
+        }
+    }
+    first.ok_or("no contact was reported")
+}
+
+fn throw_dart(plate: Plate, offset: u8, speed_mps: f32) -> Result<Contact, &'static str> {
+    let mut world = space(0.1);
+    let plate = plate.add(&mut world, 0.0);
+    let start_m = speed_mps * FRAME_S * (1.0 + f32::from(offset) / f32::from(OFFSETS));
+    let body = dynamic([-start_m, 0.004, -0.003], [speed_mps, 0.0, 0.0]);
+    let dart = Thing::add(&mut world, body, cuboid([0.03, 0.004, 0.004], 0.003));
+    strike(&mut world, |world| {
+        let at = plate.pose(world).inverse_transform_point(dart.position(world));
+        at.x > 0.0 && at.with_x(0.0).abs().max_element() < 0.05
+    })
+}
+
+#[test]
+fn a_dart_arrives_at_full_speed_and_never_passes_a_plate() {
+    for (plate, offset) in
+        PLATES.into_iter().flat_map(|plate| (0..OFFSETS).map(move |at| (plate, at)))
+    {
+        for speed_mps in [30.0, 100.0] {
+            let contact = throw_dart(plate, offset, speed_mps)
+                .unwrap_or_else(|why| panic!("{plate:?}, offset {offset}, {speed_mps} m/s: {why}"));
+            assert_near(contact.closing_speed_mps(), speed_mps, 0.01 * speed_mps);
+            assert_near(contact.point.x, 0.0, 0.002);
+        }
+    }
+}
+
+/// A 20 cm blade on a pivot at the origin, whose outer 4 cm sweep through the plate.
+fn spin_blade(plate: Plate, offset: u8) -> Result<Contact, &'static str> {
+    let mut world = space(0.1);
+    let plate = plate.add(&mut world, 0.11);
+    let angle = 0.15 + 2.8 * f32::from(offset) / f32::from(OFFSETS);
+    let body =
+        dynamic([0.0; 3], [0.0; 3]).with_pose(Pose::from_rotation(Quat::from_rotation_z(angle)));
+    let body = body.with_velocity(Velocity::angular(Vec3::Z * -200.0));
+    let blade = Thing::add(&mut world, body, cuboid([0.002, 0.2, 0.01], 0.03));
+    let pivot = world.add_body(fixed()).unwrap();
+    let axis = Pose::from_rotation(Quat::from_rotation_arc(Vec3::X, Vec3::Z));
+    world.add_joint(JointDef::new(JointKind::Revolute, (pivot, axis), (blade.body, axis))).unwrap();
+
+    // The blade looks the same every half turn, so a pass shows in its spin and not in its angle:
+    // a plate that stays must stop it, and a loose one must be knocked away.
+    let is_loose = world.body(plate.body).unwrap().kind() == BodyKind::Dynamic;
+    let contact = strike(&mut world, |world| match is_loose {
+        true => plate.velocity(world).x < 1.0,
+        false => blade.spin(world).z < -20.0,
+    })?;
+    assert!(widest_joint_m(&world) < 0.0002);
+    let tip = blade.pose(&world) * (Vec3::Y * 0.1);
+    assert!(is_loose || tip.x * tip.y.signum() < 0.0, "the blade's tip is at {tip}");
+    Ok(contact)
+}
+
+#[test]
+fn a_blade_arrives_at_full_speed_and_never_passes_a_plate() {
+    for (plate, offset) in
+        PLATES.into_iter().flat_map(|plate| (0..OFFSETS).map(move |at| (plate, at)))
+    {
+        let contact = spin_blade(plate, offset)
+            .unwrap_or_else(|why| panic!("{plate:?}, offset {offset}: {why}"));
+        assert_near(contact.before[1].velocity.angular_rad_s.z, -200.0, 2.0);
+        assert_near(contact.point.x, 0.0, 0.003);
+    }
+}
+
+#[test]
+fn the_checks_notice_a_plate_that_stops_nothing() {
+    assert_eq!(throw_dart(Plate::Sensor, 0, 30.0), Err("it passed through"));
+    assert_eq!(spin_blade(Plate::Sensor, 0), Err("it passed through"));
+}
+
+#[test]
+fn a_fast_kinematic_plate_sweeps_a_ball_along() {
+    let mut world = space(0.1);
+    let plate = Plate::Solid(BodyKind::Kinematic).add(&mut world, 0.0);
+    let pea = Thing::add(&mut world, dynamic([0.7, 0.0, 0.0], [0.0; 3]), ball(0.003, 0.001));
+    world.set_velocity(plate.body, Velocity::linear(Vec3::X * 60.0)).unwrap();
+    run(&mut world, 3);
+    assert!(pea.position(&world).x > plate.position(&world).x);
+    assert_near(pea.velocity(&world).x, 60.0, 0.5);
+}
+
+#[test]
+fn a_ball_that_is_hit_cannot_be_knocked_through_a_wall() {
+    for offset in 0..OFFSETS {
+        let mut world = space(0.1);
+        Plate::Sheet(BodyKind::Fixed).add(&mut world, 0.0);
+        let waiting =
+            Thing::add(&mut world, dynamic([-0.02, 0.0, 0.0], [0.0; 3]), ball(0.005, 0.002));
+        let start = [-1.0 - 0.1 * f32::from(offset), 0.0, 0.0];
+        Thing::add(&mut world, dynamic(start, [100.0, 0.0, 0.0]), ball(0.005, 0.01));
+        run(&mut world, 4);
+        assert!(waiting.position(&world).x < 0.0, "offset {offset}");
+    }
+}
+
+#[test]
+fn a_near_miss_is_not_deflected() {
+    let mut world = space(0.1);
+    Plate::Solid(BodyKind::Fixed).add(&mut world, 0.0);
+    let pea =
+        Thing::add(&mut world, dynamic([-1.0, 0.0561, 0.0], [100.0, 0.0, 0.0]), ball(0.005, 0.002));
+    run(&mut world, 2);
+    assert!(pea.velocity(&world).distance(Vec3::X * 100.0) < 1e-3);
+}
+
+#[test]
+fn a_fast_ball_skims_a_tiled_floor_at_full_speed() {
+    for (speed_mps, separate_tiles) in [(6.0, false), (100.0, false), (6.0, true), (100.0, true)] {
+        let mut world = earth(0.1);
+        let slick = Surface::new(0.0, 0.0);
+        if separate_tiles {
+            for tile in -50..50i8 {
+                let body = fixed().at(Vec3::new(f32::from(tile) * 0.5, -0.05, 0.0));
+                Thing::add(&mut world, body, cuboid([0.5, 0.1, 0.5], 0.0).with_surface(slick));
+            }
+        } else {
+            Thing::add(
+                &mut world,
+                fixed(),
+                ColliderDef::new(tiles([200, 2], 0.25)).with_surface(slick),
+            );
+        }
+        let body = dynamic([-24.0, 0.02, 0.01], [speed_mps, 0.0, 0.0]);
+        let skimmer = Thing::add(&mut world, body, ball(0.02, 0.1).with_surface(slick));
+        for _ in 0..25 {
+            let before = skimmer.position(&world);
+            world.step().unwrap();
+            assert!(skimmer.position(&world).x - before.x >= 0.99 * speed_mps * FRAME_S);
+            assert_near(skimmer.position(&world).y, 0.02, 0.0005);
+        }
+    }
+}

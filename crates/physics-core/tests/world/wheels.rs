@@ -1,0 +1,132 @@
+use physics_core::*;
+
+use crate::stage::*;
+
+#[test]
+fn a_real_car_reaches_60_mps_and_its_axles_hold() {
+    let mut world = earth(1.0);
+    Thing::add(&mut world, fixed(), ColliderDef::new(tiles([8, 400], 4.0)));
+    let car = Car::add(&mut world, 750.0, 0.3, 1200.0, &WheelDef::round(0.3, 0.2).unwrap());
+    car.drive(&mut world, 200.0, 400.0);
+    for _ in 0..20 * FRAMES_PER_SECOND {
+        assert_eq!(world.step().unwrap().sub_steps, 2, "a round wheel costs no more at any spin");
+        assert!(widest_joint_m(&world) < 0.0002);
+    }
+    assert_near(world.joint_speed(car.wheels[0].axle).unwrap(), -200.0, 0.5);
+    assert_near(car.chassis.velocity(&world).z, -60.0, 0.02 * 60.0);
+    assert_near(car.chassis.position(&world).y, 0.36, 0.002);
+}
+
+fn toy(world: &mut World, wheel: &WheelDef) -> Car {
+    Car::add(world, 15.0, 0.016, 0.2, wheel)
+}
+
+#[test]
+fn torque_accelerates_a_toy_as_its_mass_and_wheels_allow() {
+    let mut world = earth(0.1);
+    floor(&mut world, Surface::new(1.0, 0.0));
+    let car = toy(&mut world, &WheelDef::round(0.016, 0.012).unwrap());
+    car.drive(&mut world, 1000.0, 0.003);
+    run(&mut world, 60);
+    // A solid wheel's spin adds half of its mass.
+    let expected_mps2 = 4.0 * 0.003 / 0.016 / (0.2 + 4.0 * 0.004 / 2.0);
+    assert_near(car.chassis.velocity(&world).z, -expected_mps2, 0.01 * expected_mps2);
+    assert_near(car.chassis.position(&world).z, 15.0 - expected_mps2 / 2.0, 0.02);
+}
+
+#[test]
+fn only_friction_moves_a_car() {
+    let mut world = earth(0.1);
+    floor(&mut world, slick());
+    let car = toy(&mut world, &WheelDef::round(0.016, 0.012).unwrap());
+    car.drive(&mut world, 375.0, 0.003);
+    run(&mut world, 60);
+    assert_near(world.joint_speed(car.wheels[0].axle).unwrap(), -375.0, 0.5);
+    assert!(car.chassis.velocity(&world).length() < 0.001);
+}
+
+fn slick() -> Surface {
+    let mut surface = Surface::new(0.0, 0.0);
+    surface.friction_rule = Combine::Min;
+    surface
+}
+
+#[test]
+fn a_round_wheel_turns_through_its_true_angle() {
+    let mut world = space(0.1);
+    let stand = world.add_body(fixed()).unwrap();
+    let wheel = world.add_wheel(stand, WheelDef::round(0.016, 0.012).unwrap()).unwrap();
+    world.set_velocity(wheel.body, Velocity::angular(Vec3::X * 375.0)).unwrap();
+    run(&mut world, 7);
+    let expected = Quat::from_rotation_x(375.0 * 7.0 * FRAME_S);
+    assert!(world.body(wheel.body).unwrap().pose().rotation.dot(expected).abs() > 0.99999);
+}
+
+#[test]
+fn a_spinning_wheel_precesses_as_a_gyroscope() {
+    let mut world = space(1.0);
+    let frame = Thing::add(&mut world, dynamic([0.0; 3], [0.0; 3]), ball(0.1, 1.0));
+    let mut disc = WheelDef::round(0.3, 0.05).unwrap();
+    disc.collider.mass = Mass::Kg(2.0);
+    let wheel = world.add_wheel(frame.body, disc).unwrap();
+    world.set_velocity(wheel.body, Velocity::angular(Vec3::X * 20.0)).unwrap();
+    for _ in 0..120 {
+        world.add_torque(frame.body, Vec3::Y * 0.09).unwrap();
+        world.step().unwrap();
+    }
+    // The axle follows the angular momentum, which gained 0.18 N·m·s beside its 1.8.
+    assert_near((frame.pose(&world).rotation * Vec3::X).y, 0.1, 0.003);
+}
+
+#[test]
+fn a_square_wheel_lifts_its_car_over_each_corner() {
+    let mut world = earth(0.1);
+    floor(&mut world, Surface::new(1.0, 0.0));
+    let car = toy(&mut world, &WheelDef::polygon(4, 0.016, 0.012).unwrap());
+    run(&mut world, 20);
+    car.drive(&mut world, 3.0, 0.05);
+    let (mut low, mut high) = (f32::MAX, f32::MIN);
+    for _ in 0..126 {
+        world.step().unwrap();
+        let hub = world.body(car.wheels[0].body).unwrap().pose().translation.y;
+        (low, high) = (low.min(hub), high.max(hub));
+    }
+    assert_near(low, 0.016 / 2f32.sqrt(), 0.0005);
+    assert_near(high, 0.016, 0.0003);
+    // One turn is four sides.
+    assert_near(15.0 - car.chassis.position(&world).z, 4.0 * 0.016 * 2f32.sqrt(), 0.005);
+}
+
+#[test]
+fn a_fast_polygonal_wheel_drives_without_sinking() {
+    let mut world = earth(0.1);
+    let ground = floor(&mut world, Surface::new(1.0, 0.0));
+    let wheel = WheelDef::polygon(13, 0.016, 0.012).unwrap();
+    let car = toy(&mut world, &wheel);
+    car.drive(&mut world, 300.0, 0.004);
+    for _ in 0..240 {
+        world.step().unwrap();
+        for Wheel { collider, .. } in car.wheels {
+            let pose = world.collider_pose(collider).unwrap();
+            let overlaps =
+                world.overlaps(&wheel.collider.shape, pose, |id, _| id == ground.collider).unwrap();
+            assert!(overlaps.iter().all(|overlap| overlap.depth_m < 0.002));
+        }
+    }
+    assert_near(car.chassis.velocity(&world).with_y(0.0).length(), 4.7, 0.3);
+}
+
+#[test]
+fn a_crash_on_a_wheel_keeps_the_axle_shut_and_the_momentum_whole() {
+    let mut world = space(0.1);
+    let car = toy(&mut world, &WheelDef::round(0.016, 0.012).unwrap());
+    let hub = world.body(car.wheels[0].body).unwrap().pose().translation;
+    let body = dynamic((hub - Vec3::Z * 0.3 - Vec3::X * 0.004).into(), [0.0, 0.0, 12.0]);
+    let hammer = Thing::add(&mut world, body, ball(0.008, 1.0));
+    for _ in 0..10 {
+        world.step().unwrap();
+        assert!(widest_joint_m(&world) < 0.0002);
+        assert!(momentum(&world).distance(Vec3::Z * 12.0) < 0.01);
+    }
+    assert!(hammer.velocity(&world).z < 11.8 && car.chassis.velocity(&world).z > 1.0);
+}
