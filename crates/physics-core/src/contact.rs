@@ -10,7 +10,8 @@ pub struct Contact {
     pub colliders: [ColliderId; 2],
     /// The pair did not touch in the frame before.
     pub started: bool,
-    /// The centre of pressure of the frame's hardest push, in world space.
+    /// The centre of pressure, in world space, of the frame's fastest impact, or else of its
+    /// hardest push.
     pub point: Vec3,
     /// That push's direction, from the first collider to the second.
     pub normal: Vec3,

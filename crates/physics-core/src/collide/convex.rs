@@ -10,6 +10,11 @@ use crate::Vec3;
 
 /// Advancement that has not settled after this many moves counts as a hit.
 const MAX_ADVANCES: usize = 24;
+/// The share of the slop by which a plane may stand in the way of a shape that misses.
+const HARMLESS_SHARE: f32 = 0.1;
+/// A miss whose normal swings by a degree on the way is passing an edge. Its plane must not be
+/// felt at all, or a ball would hop at each joint in a floor of boxes.
+const GLANCING_COSINE: f32 = 0.999_85;
 
 /// Adds the patch between two convex shapes, if they may touch.
 pub(crate) fn convex_patch(first: &Sweep, second: &Sweep, reach: Reach, patches: &mut Patches) {
@@ -45,7 +50,12 @@ pub(super) fn meet(
     let touches = meeting.pair.facing_points(&meeting.separation).map(|[on_first, on_second]| {
         let points = [first.pose * on_first, second.pose * on_second];
         let moved = second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
-        Touch { points, gap_m: (points[0] - points[1]).dot(normal), closing_m: moved.dot(normal) }
+        Touch {
+            points,
+            gap_m: (points[0] - points[1]).dot(normal),
+            closing_m: moved.dot(normal),
+            behind_m: 0.0,
+        }
     });
     let same_m = 0.05 * first.radius_m.min(second.radius_m);
     for mut touch in touches {
@@ -54,8 +64,9 @@ pub(super) fn meet(
             if !is_hit {
                 continue;
             }
-            touch.gap_m = 0.0;
+            (touch.gap_m, touch.behind_m) = (0.0, -touch.gap_m);
         }
+        touch.gap_m += meeting.give_m;
         if touch.gap_m.min(touch.final_gap_m()) <= reach.total_m() {
             patches.add(normal, touch, meeting.time, same_m);
         }
@@ -69,22 +80,28 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
     let slop = reach.slop_m.min(thickness / 4.0);
 
     let mut meeting = Meeting::at(0.0, first, second);
+    let start_normal = meeting.normal;
     for _ in 0..MAX_ADVANCES {
-        if meeting.separation.gap_m <= -slop / 2.0 {
+        let gap = meeting.separation.gap_m;
+        if gap <= -slop / 2.0 {
             break;
         }
         let closing = most_closing(meeting.normal, first, second);
-        let least_gap = meeting.separation.gap_m - closing * (1.0 - meeting.time);
-        if least_gap >= -slop {
+        let least_gap = gap - closing * (1.0 - meeting.time);
+        let harmless = gap.min(0.0) - HARMLESS_SHARE * slop;
+        if least_gap >= harmless {
             // A miss. This plane is not in the way, so it is safe to hold in case the path bends.
             // After a hit elsewhere the path is unknown, and the plane at the start holds for all.
             if meeting.time > 0.0 && reach.slack_m > reach.margin_m {
                 return Some((Meeting::at(0.0, first, second), false));
             }
+            if meeting.normal.dot(start_normal) < GLANCING_COSINE {
+                meeting.give_m = slop;
+            }
             return (least_gap <= reach.total_m()).then_some((meeting, false));
         }
-        meeting =
-            Meeting::at(meeting.time + (meeting.separation.gap_m + slop) / closing, first, second);
+        let target = if least_gap < -slop { -slop } else { harmless };
+        meeting = Meeting::at(meeting.time + (gap - target) / closing, first, second);
     }
     Some((meeting, true))
 }
@@ -105,6 +122,8 @@ struct Meeting<'a> {
     time: f32,
     /// From the second towards the first, in world space.
     normal: Vec3,
+    /// How far the plane is drawn back.
+    give_m: f32,
     pair: ConvexPair<'a>,
     separation: Separation,
 }
@@ -117,6 +136,6 @@ impl<'a> Meeting<'a> {
         });
         let pair = ConvexPair::new(first.shape, second.shape, pose1.inv_mul(&pose2));
         let separation = pair.separation();
-        Self { time, normal: pose1.rotation * -separation.towards, pair, separation }
+        Self { time, normal: pose1.rotation * -separation.towards, give_m: 0.0, pair, separation }
     }
 }

@@ -31,18 +31,20 @@ pub(crate) fn mesh_patches(
     };
 
     for facet in facets.list.iter().filter(|facet| facet.bounds.intersects(bounds)) {
-        // A face is one-sided: it ignores a shape whose middle is behind it.
         let height = facet.height(sweep.middle);
-        if height < 0.0 || height > furthest(-facet.normal) {
+        if height.abs() > furthest(-facet.normal * height.signum()) {
             continue;
         }
         let sharp = facet.edges.each_ref().map(|e| e.is_sharp_for(sweep.radius_m, reach.slop_m));
-        let corners = CornerTest { sweep, facet, mesh, sharp, reach };
-        sweep.for_each_corner(facet.normal, |corner| {
-            if let Some((touch, entry)) = corners.follow(corner) {
-                patches.add(facet.normal, touch, entry, 0.05 * sweep.radius_m);
-            }
-        });
+        // A face is one-sided. A shape whose middle is behind it can only reach round an edge.
+        if height >= 0.0 {
+            let corners = CornerTest { sweep, facet, mesh, sharp, reach };
+            sweep.for_each_corner(facet.normal, |corner| {
+                if let Some((touch, entry)) = corners.follow(corner) {
+                    patches.add(facet.normal, touch, entry, 0.05 * sweep.radius_m);
+                }
+            });
+        }
 
         let crosses_a_sharp_edge = (facet.edges.iter().zip(sharp))
             .any(|(edge, sharp)| sharp && -edge.beyond(sweep.middle) <= furthest(edge.outward));
@@ -83,7 +85,7 @@ impl CornerTest<'_> {
             // Behind the plane. It overlaps this face only if the shape passes through the face.
             let depth = gap_m / (gap_m - facet.height(sweep.middle));
             if self.covers(corner.lerp(sweep.middle, depth)) {
-                return Some((Touch { points, gap_m, closing_m }, 0.0));
+                return Some((Touch { points, gap_m, closing_m, behind_m: 0.0 }, 0.0));
             }
             // Otherwise the face lies beyond a crest, unless the corner is running into it.
             if gap_m < -reach.margin_m || closing_m <= 0.0 {
@@ -102,7 +104,7 @@ impl CornerTest<'_> {
             window.keep_below(beyond, rate, if sharp { 0.0 } else { near });
             entry.keep_below(beyond, rate, 0.0);
         }
-        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
+        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m, behind_m: (-gap_m).max(0.0) };
         window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))
     }
 

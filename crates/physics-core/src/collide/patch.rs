@@ -18,6 +18,9 @@ pub(crate) struct Touch {
     pub(crate) gap_m: f32,
     /// How much of it they would close, if nothing stopped them.
     pub(crate) closing_m: f32,
+    /// How far the point starts behind a plane that it has not yet reached. That is no overlap to
+    /// push out, so the gap is 0.
+    pub(crate) behind_m: f32,
 }
 
 impl Touch {

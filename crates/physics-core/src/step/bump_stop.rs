@@ -15,9 +15,9 @@ use crate::collide::{Motion, Touch};
 /// The stop behind a contact, if a wheel takes part and may be pushed that far.
 pub(super) fn bump_stop(layout: &Layout, plan: &Plan, contact: &Constraint) -> Option<Constraint> {
     let bodies = contact.owners.map(|row| layout.roles[row].rig);
-    let travel_m = plan.reach.slop_m;
+    let travel_m = |point: &Point| (plan.reach.slop_m - point.touch.behind_m).max(0.0);
     let slack_m: f32 = bodies.iter().map(|&row| plan.slack_m[layout.roles[row].assembly]).sum();
-    let is_needed = |point: &Point| point.touch.final_gap_m() - slack_m < -travel_m;
+    let is_needed = |point: &Point| point.touch.final_gap_m() - slack_m < -travel_m(point);
     if bodies == contact.owners || !contact.points.iter().any(is_needed) {
         return None;
     }
@@ -31,7 +31,7 @@ pub(super) fn bump_stop(layout: &Layout, plan: &Plan, contact: &Constraint) -> O
             Motion::new(wheel.centre, Vec3::ZERO, turn).displacement(point.touch.points[side])
         });
         let rise_m = (first - second).dot(contact.normal).max(0.0);
-        let touch = Touch { gap_m: point.touch.gap_m + rise_m + travel_m, ..point.touch };
+        let touch = Touch { gap_m: point.touch.gap_m + rise_m + travel_m(point), ..point.touch };
         Point { touch, ..*point }
     });
     let key = LoadKey { bump_stop: true, ..contact.key };

@@ -11,7 +11,7 @@ use crate::collide::{MAX_TOUCHES, Touch};
 use crate::{ContactRules, ContactSurface, Error, Vec3, WorldParts};
 
 /// Slower hits do not bounce, or nothing would come to rest. Gravity adds 0.16 m/s in a frame.
-const MIN_BOUNCE_MPS: f32 = 0.3;
+pub(super) const MIN_BOUNCE_MPS: f32 = 0.3;
 
 /// One patch, as the solver sees it.
 pub(super) struct Constraint {

@@ -5,6 +5,8 @@
 mod axle;
 mod bump_stop;
 mod constraint;
+mod friction;
+mod inertia;
 mod layout;
 mod load;
 mod pairs;
@@ -58,6 +60,7 @@ impl World {
             let plan = plan::next(&mut clock, &state, &layout, self.fixed_colliders(), rules);
             let mut constraints = constraint::build(&state, &layout, &plan, rules)?;
             load::recall(&state.contact_loads, &mut constraints, plan.reach.margin_m);
+            constraints.iter_mut().for_each(|constraint| friction::aim(&state, &plan, constraint));
             let sensors = sensors::watch(&state, &plan.found.sensor_pairs)?;
 
             let outcomes = solver::solve(&mut state, &layout, &plan, &constraints)?;

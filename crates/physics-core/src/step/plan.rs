@@ -23,6 +23,8 @@ const MAX_TURN_RAD: f32 = 0.42;
 const HARD_HIT: f32 = 0.1;
 /// In length units: the most movement that a hard hit's sub-step may block.
 const MAX_BLOCKED: f32 = 0.25;
+/// In length units: a hit that blocks more movement than this is a *knock*.
+const KNOCK: f32 = 0.05;
 /// Slack passes from one body to the next at most this often in a sub-step.
 const MAX_SLACK_ROUNDS: usize = 3;
 
@@ -170,6 +172,12 @@ impl Plan {
         let mut reach = Reach::new(state.settings.length_unit_m);
         reach.margin_m += gravity.length() * seconds * seconds / 2.0;
         Self { span, reach, starts, motions, slack_m, found: Found::default() }
+    }
+
+    /// Whether some hit is too much for one pass of the solver to share out.
+    pub(super) fn has_knock(&self, length_unit_m: f32) -> bool {
+        let mut touches = self.found.pairings.iter().flat_map(|pairing| &pairing.patch.touches);
+        touches.any(|touch| touch.blocked_m() > KNOCK * length_unit_m)
     }
 
     /// The widest turn of a body that is near something solid, or on a joint.

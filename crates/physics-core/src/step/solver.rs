@@ -27,11 +27,15 @@ use crate::{
 
 /// In length units a second: how fast an overlap may be pushed out.
 const MAX_PUSH_OUT: f32 = 3.0;
-/// A contact is a spring tuned to the mass of the bodies that touch. At this frequency a 2 g
-/// roller that holds a whole car through a bend sinks 0.2 mm; at Rapier's default, over 10 mm.
-const CONTACT_HZ: f32 = 500.0;
+/// A contact is a spring, tuned to the mass of the bodies that touch. Any softer, and light wheels
+/// sink under their car; any stiffer, and resting cars and stacks start to hop.
+const CONTACT_HZ: f32 = 120.0;
 /// Overdamped, so that pushing out an overlap throws nothing.
 const CONTACT_DAMPING_RATIO: f32 = 10.0;
+/// After a knock contacts are all but rigid, or a heavy body would crush a light one into a wall.
+const KNOCK_DAMPING_RATIO: f32 = 300.0;
+/// How often each iteration goes over the contacts and joints after a knock, in place of once.
+const KNOCK_PASSES: usize = 4;
 /// So strong that a motor is limited by its greatest effort alone.
 const MOTOR_GAIN: f32 = 1e9;
 
@@ -171,10 +175,16 @@ impl<'a> Solver<'a> {
 }
 
 fn parameters(state: &WorldParts, plan: &Plan) -> IntegrationParameters {
-    let softness = SpringCoefficients::new(CONTACT_HZ, CONTACT_DAMPING_RATIO);
+    let has_knock = plan.has_knock(state.settings.length_unit_m);
+    let (passes, damping_ratio) =
+        if has_knock { (KNOCK_PASSES, KNOCK_DAMPING_RATIO) } else { (1, CONTACT_DAMPING_RATIO) };
+    // A shorter iteration gets more damping, to be as firm as a long one.
+    let softness = SpringCoefficients::new(CONTACT_HZ, damping_ratio / plan.span.weight);
     IntegrationParameters {
         dt: plan.span.seconds,
         num_solver_iterations: plan.span.iterations as usize,
+        num_internal_pgs_iterations: passes,
+        num_internal_stabilization_iterations: passes,
         contact_softness: softness,
         static_contact_softness: softness,
         normalized_max_corrective_velocity: MAX_PUSH_OUT * state.settings.length_unit_m,

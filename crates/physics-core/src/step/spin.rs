@@ -7,6 +7,7 @@
 use rapier3d::glamx::Mat3;
 
 use super::axle::twist;
+use super::inertia::{Lump, inertia_of};
 use super::layout::{Layout, Symmetry};
 use crate::{Body, BodyMotion, Pose, Quat, Vec3, WorldParts};
 
@@ -88,18 +89,15 @@ pub(super) fn gyroscopic_torques(
 ) -> Vec<Vec3> {
     let mut torques = vec![Vec3::ZERO; starts.len()];
     for rig in layout.rigs().filter(|rig| rig.len() > 1) {
-        let momentum = rig[1..].iter().map(|&row| {
-            let hidden = starts[row].hidden_rad_s;
-            let per_unit = state.bodies[row].spin_from(hidden.normalize_or(Vec3::X)).length();
-            hidden / per_unit
-        });
-        let (momentum, carrier) = (momentum.sum::<Vec3>(), &state.bodies[rig[0]]);
+        let hidden =
+            rig[1..].iter().map(|&row| inertia_of(&state.bodies[row]) * starts[row].hidden_rad_s);
+        let (momentum, carrier) = (hidden.sum::<Vec3>(), &state.bodies[rig[0]]);
         // The torque is L × ω at the middle of the sub-step. Taken at the start, it would feed
         // the wobble of a car in flight.
-        let [x, y, z] =
-            Vec3::AXES.map(|axis| axis - momentum.cross(carrier.spin_from(axis)) * seconds / 2.0);
-        torques[rig[0]] =
-            Mat3::from_cols(x, y, z).inverse() * momentum.cross(carrier.velocity.angular_rad_s);
+        let half_step = Lump::of(state, rig).inverse_inertia * (seconds / 2.0);
+        let spin = carrier.velocity.angular_rad_s + half_step * carrier.torque_nm;
+        let [x, y, z] = Vec3::AXES.map(|axis| axis - momentum.cross(half_step * axis));
+        torques[rig[0]] = Mat3::from_cols(x, y, z).inverse() * momentum.cross(spin);
     }
     torques
 }

@@ -1,6 +1,6 @@
 //! Sums the sub-steps' impulses into one report for each pair of colliders.
 
-use super::constraint::Constraint;
+use super::constraint::{Constraint, MIN_BOUNCE_MPS};
 use super::plan::Plan;
 use super::solver::Outcome;
 use crate::{Contact, Vec3, WorldParts};
@@ -27,21 +27,23 @@ impl Tally {
     pub(super) fn finish(mut self, previous: &[Contact]) -> Vec<Contact> {
         self.pushes.sort_by_key(|push| push.colliders);
         let pairs = self.pushes.chunk_by(|a, b| a.colliders == b.colliders).map(|pushes| {
-            let harder = |a: Contact, b: &Contact| {
-                if b.normal_impulse_ns > a.normal_impulse_ns { *b } else { a }
-            };
-            let hardest = pushes.iter().fold(pushes[0], harder);
+            let main =
+                pushes.iter().fold(pushes[0], |a, &b| if rank(&b) > rank(&a) { b } else { a });
             Contact {
-                started: previous
-                    .binary_search_by_key(&hardest.colliders, |c| c.colliders)
-                    .is_err(),
+                started: previous.binary_search_by_key(&main.colliders, |c| c.colliders).is_err(),
                 normal_impulse_ns: pushes.iter().map(|push| push.normal_impulse_ns).sum(),
                 friction_impulse_ns: pushes.iter().map(|push| push.friction_impulse_ns).sum(),
-                ..hardest
+                ..main
             }
         });
         pairs.collect()
     }
+}
+
+/// The solver may spread one impact over two sub-steps, and only the first has its true speed.
+fn rank(push: &Contact) -> (f32, f32) {
+    let closing_mps = if push.normal_impulse_ns > 0.0 { push.closing_speed_mps() } else { 0.0 };
+    (closing_mps.max(MIN_BOUNCE_MPS), push.normal_impulse_ns)
 }
 
 fn push(

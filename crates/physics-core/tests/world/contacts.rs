@@ -74,7 +74,7 @@ fn a_stack_stands_still_and_each_contact_bears_what_is_above_it() {
             )
         });
         run(&mut world, 300);
-        assert!(stack[5].position(&world).distance(Vec3::Y * 5.5 * size_m) < 0.01 * size_m);
+        assert!(stack[5].position(&world).distance(Vec3::Y * 5.5 * size_m) < 0.001);
         assert!(stack[5].velocity(&world).length() < 0.002);
         assert!(world.contacts().iter().map(|contact| contact.colliders).is_sorted());
         assert_eq!(world.contacts().len(), 6);
@@ -146,7 +146,9 @@ fn filters_rules_and_disabling_each_let_a_block_fall() {
         let (mut world, ground, block) = block(0.0);
         run(&mut world, 5);
         edit(&mut world, ground);
-        (0..30).for_each(|_| drop(world.step_with(rules).unwrap()));
+        for _ in 0..30 {
+            world.step_with(rules).unwrap();
+        }
         block.position(&world).y < -1.0
     };
     let shy = CollisionFilter { collides_with: 0, ..CollisionFilter::ALL };

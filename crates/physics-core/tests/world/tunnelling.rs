@@ -112,16 +112,16 @@ fn spin_blade(plate: Plate, offset: u8) -> Result<Contact, &'static str> {
     let axis = Pose::from_rotation(Quat::from_rotation_arc(Vec3::X, Vec3::Z));
     world.add_joint(JointDef::new(JointKind::Revolute, (pivot, axis), (blade.body, axis))).unwrap();
 
-    // The blade looks the same every half turn, so a pass shows in its spin and not in its angle:
-    // a plate that stays must stop it, and a loose one must be knocked away.
+    // Left alone it would turn half way round in the first frame. A plate that stays must have
+    // stopped it upright, and a loose one must have been knocked away.
     let is_loose = world.body(plate.body).unwrap().kind() == BodyKind::Dynamic;
-    let contact = strike(&mut world, |world| match is_loose {
-        true => plate.velocity(world).x < 1.0,
-        false => blade.spin(world).z < -20.0,
+    let contact = strike(&mut world, |world| {
+        let tip = blade.pose(world) * (Vec3::Y * 0.1);
+        let is_stopped = tip.x < 0.0 && tip.y > 0.09 && blade.spin(world).z > -2.0;
+        world.frame() == Frame(1)
+            && if is_loose { plate.velocity(world).x < 1.0 } else { !is_stopped }
     })?;
     assert!(widest_joint_m(&world) < 0.0002);
-    let tip = blade.pose(&world) * (Vec3::Y * 0.1);
-    assert!(is_loose || tip.x * tip.y.signum() < 0.0, "the blade's tip is at {tip}");
     Ok(contact)
 }
 
@@ -201,7 +201,7 @@ fn a_fast_ball_skims_a_tiled_floor_at_full_speed() {
             let before = skimmer.position(&world);
             world.step().unwrap();
             assert!(skimmer.position(&world).x - before.x >= 0.99 * speed_mps * FRAME_S);
-            assert_near(skimmer.position(&world).y, 0.02, 0.0005);
+            assert_near(skimmer.position(&world).y, 0.02, 0.0002);
         }
     }
 }
