@@ -5,7 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::constraint::Constraint;
-use super::plan::Span;
+use super::layout::Layout;
+use super::plan::Plan;
 use super::solver::Outcome;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD};
 use crate::{ColliderId, Error, Vec3};
@@ -67,17 +68,18 @@ pub(super) fn recall(loads: &[ContactLoad], constraints: &mut [Constraint], marg
 
 /// The loads to carry into the next sub-step. A bounce is over, so it leaves none.
 pub(super) fn remember(
+    layout: &Layout,
+    plan: &Plan,
     constraints: &[Constraint],
     outcomes: &[Outcome],
-    span: &Span,
 ) -> Vec<ContactLoad> {
     let mut loads = Vec::with_capacity(2 * constraints.len());
     for (constraint, outcome) in constraints.iter().zip(outcomes) {
+        let keep = keeper(layout, plan, constraint.bodies);
         for (point, solved) in constraint.points.iter().zip(outcome) {
             let (old, new) = (point.force, solved.last);
-            let normal = blend(old.normal, new.normal, span);
-            let friction =
-                [0, 1, 2].map(|axis| blend(old.friction[axis], new.friction[axis], span));
+            let normal = keep(old.normal, new.normal);
+            let friction = [0, 1, 2].map(|axis| keep(old.friction[axis], new.friction[axis]));
             if normal > 0.0 && constraint.restitution == 0.0 {
                 let force = Force { normal, friction: Vec3::from_array(friction) };
                 let Constraint { key, normal, .. } = *constraint;
@@ -88,8 +90,22 @@ pub(super) fn remember(
     loads
 }
 
-/// The force to keep, from the one given to the solver and its last iteration's impulse. A very
-/// short iteration makes a huge force of a small correction, so it counts for less.
-pub(super) fn blend(given: f32, impulse: f32, span: &Span) -> f32 {
-    (given + (impulse / span.iteration_s() - given) * span.weight).clamp(-MAX_LOAD, MAX_LOAD)
+/// Finds the force to keep between two bodies, from the one given to the solver and its last
+/// iteration's impulse.
+pub(super) fn keeper(
+    layout: &Layout,
+    plan: &Plan,
+    bodies: [usize; 2],
+) -> impl Fn(f32, f32) -> f32 + use<> {
+    let span = plan.span;
+    let was_hit = bodies
+        .iter()
+        .any(|&row| plan.slack_m[layout.roles[row].assembly] > 2.0 * plan.reach.margin_m);
+    move |given, impulse| {
+        // A very short iteration makes a huge force of a small correction, so it counts for less.
+        let force = given + (impulse / span.iteration_s() - given) * span.weight;
+        // A hit's force will not last. Starting from it would throw the bodies apart.
+        let most = if was_hit { given.abs() } else { MAX_LOAD };
+        force.clamp(-most, most)
+    }
 }

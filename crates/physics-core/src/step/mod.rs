@@ -65,7 +65,7 @@ impl World {
 
             let outcomes = solver::solve(&mut state, &layout, &plan, &constraints)?;
 
-            state.contact_loads = load::remember(&constraints, &outcomes, &plan.span);
+            state.contact_loads = load::remember(&layout, &plan, &constraints, &outcomes);
             tally.add(&state, &plan, &constraints, &outcomes);
             sensors::report(&mut state, sensors)?;
             stats.sub_steps += 1;

@@ -82,10 +82,10 @@ pub(super) fn solve(
     for (link, handle) in layout.links.iter().zip(joints) {
         let joint = &mut state.joints[link.joint];
         let Some(solved) = rapier.impulse_joints.get(handle) else { continue };
-        let axis = free_axis(joint) as usize;
+        let (axis, keep) = (free_axis(joint) as usize, load::keeper(layout, plan, link.bodies));
         let extra = [solved.data.motors[axis].impulse, solved.data.limits[axis].impulse];
         for (force, &impulse) in joint.load.iter_mut().zip(solved.impulses.iter().chain(&extra)) {
-            *force = load::blend(*force, impulse, &plan.span);
+            *force = keep(*force, impulse);
         }
     }
     Ok(read_contacts(&rapier, constraints))
