@@ -108,7 +108,8 @@ impl Golden {
                 revision: PHYSICS_REVISION,
             });
         }
-        let snapshot = format!("---\nsource: crates/conformance/tests/golden.rs\n---\n{run}\n");
+        let snapshot =
+            format!("---\nsource: crates/conformance/tests/conformance/golden.rs\n---\n{run}\n");
         let written = std::fs::create_dir_all(folder)
             .and_then(|()| std::fs::write(self.path(folder), snapshot));
         written.map_err(|cause| self.file_error(folder, &cause))?;

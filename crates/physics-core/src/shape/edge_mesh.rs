@@ -1,4 +1,4 @@
-use parry3d::bounding_volume::{Aabb, BoundingSphere};
+use parry3d::bounding_volume::{Aabb, BoundingSphere, BoundingVolume};
 use parry3d::mass_properties::MassProperties;
 use parry3d::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use parry3d::shape::{CompositeShape, FeatureId, Shape, ShapeType, TriMesh, TypedShape};
@@ -107,10 +107,33 @@ impl RayCast for EdgeMesh {
         &self,
         ray: &Ray,
         max_time: f32,
-        solid: bool,
+        _solid: bool,
     ) -> Option<RayIntersection> {
-        self.mesh.cast_local_ray_and_get_normal(ray, max_time, solid)
+        let is_near = |bounds: Aabb| {
+            let rounding_m =
+                1e-6 * (bounds.mins.abs().max(bounds.maxs.abs()) + ray.origin.abs()).max_element();
+            bounds.loosened(rounding_m).intersects_local_ray(ray, max_time)
+        };
+        let hits = self.mesh.bvh().leaves(|node| is_near(node.aabb())).filter_map(|triangle| {
+            let (time, normal) = pierce(self.corners(triangle), ray)?;
+            (0.0..=max_time).contains(&time).then_some((time, triangle, normal))
+        });
+        let (time, triangle, normal) =
+            hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+        Some(RayIntersection::new(time, normal, FeatureId::Face(triangle)))
     }
+}
+
+/// When a line passes through a triangle, and the normal that faces it. Two triangles compute the
+/// same number for the edge that they share, so unlike in Parry no ray slips between them.
+fn pierce(corners: [Vec3; 3], ray: &Ray) -> Option<(f32, Vec3)> {
+    let ([a, b, c], along) =
+        (corners.map(|corner| corner.as_dvec3() - ray.origin.as_dvec3()), ray.dir.as_dvec3());
+    let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(along));
+    let normal = (b - a).cross(c - a);
+    let is_inside = sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0);
+    let facing = normal.normalize().as_vec3() * -normal.dot(along).signum() as f32;
+    is_inside.then(|| ((a.dot(normal) / along.dot(normal)) as f32, facing))
 }
 
 impl PointQuery for EdgeMesh {

@@ -5,6 +5,7 @@
 mod axle;
 mod bump_stop;
 mod constraint;
+mod cuts;
 mod friction;
 mod inertia;
 mod layout;

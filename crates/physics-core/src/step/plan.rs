@@ -3,7 +3,7 @@
 //! Contacts are predicted from straight paths. Two things break that prediction, and each has its
 //! remedy here, decided before anything is solved, so no sub-step is ever redone:
 //!
-//! - A body that turns far. The sub-step is cut short.
+//! - A body that turns far, or turns under something that slides on it. The sub-step is cut short.
 //! - A hit, which sends bodies where they were not going. They get *slack*: contacts with all that
 //!   the hit could push them into. A hard hit also gets a short sub-step of its own.
 
@@ -16,13 +16,6 @@ use crate::{ContactRules, FRAME_S, Settings, WorldParts};
 
 /// A frame is divided in whole ticks. At 100 m/s a tick is 7 mm.
 const TICKS_PER_FRAME: u32 = 240;
-/// The solver fixes each contact's lever arm for a sub-step, which holds up to about this turn.
-const MAX_TURN_RAD: f32 = 0.42;
-/// In length units. A hit is hard if it blocks more movement than this, and it is reached in a
-/// sub-step of its own if it is further off than this.
-const HARD_HIT: f32 = 0.1;
-/// In length units: the most movement that a hard hit's sub-step may block.
-const MAX_BLOCKED: f32 = 0.25;
 /// In length units: a hit that blocks more movement than this is a *knock*.
 const KNOCK: f32 = 0.05;
 /// Slack passes from one body to the next at most this often in a sub-step.
@@ -41,6 +34,7 @@ pub(super) struct Clock {
 /// The length of a sub-step.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
+    pub(super) ticks: u32,
     pub(super) seconds: f32,
     pub(super) iterations: u32,
     /// An iteration's length, as a fraction of a calm one's: at most 1.
@@ -72,7 +66,12 @@ impl Clock {
         let work = ticks * self.calm_iterations;
         let iterations = work.div_ceil(self.calm_ticks);
         let weight = work as f32 / (iterations * self.calm_ticks) as f32;
-        Span { seconds: FRAME_S * (ticks as f32 / TICKS_PER_FRAME as f32), iterations, weight }
+        Span {
+            ticks,
+            seconds: FRAME_S * (ticks as f32 / TICKS_PER_FRAME as f32),
+            iterations,
+            weight,
+        }
     }
 }
 
@@ -109,22 +108,19 @@ pub(super) fn next(
 
     let calm = clock.calm_ticks.min(clock.ticks_left);
     let may_cut = clock.cuts_left > 0;
-    let mut ticks = if may_cut { calm.min(clock.turn_ticks) } else { calm };
-    let mut plan = attempt(ticks);
-    let turn_ticks = part_of(ticks, MAX_TURN_RAD / plan.widest_turn_rad(layout));
+    let mut plan = attempt(if may_cut { calm.min(clock.turn_ticks) } else { calm });
     if may_cut {
-        // However fast the turn, leave enough cuts to share the rest of the frame evenly.
+        let cut =
+            |plan: Plan, ticks: u32| if ticks < plan.span.ticks { attempt(ticks) } else { plan };
+        // However fast a turn or a slide, leave enough cuts to share the rest of the frame evenly.
         let fair = clock.ticks_left.div_ceil(clock.cuts_left.into());
-        if turn_ticks.max(fair) < ticks {
-            ticks = turn_ticks.max(fair);
-            plan = attempt(ticks);
-        }
-        let hit_ticks = plan.ticks_for_hits(ticks, state.settings.length_unit_m);
-        if hit_ticks < ticks {
-            ticks = hit_ticks;
-            plan = attempt(ticks);
-        }
-        clock.turn_ticks = turn_ticks.max(fair);
+        let turn_ticks = plan.ticks_for_turns(layout).max(fair);
+        plan = cut(plan, turn_ticks);
+        let hit_ticks = plan.ticks_for_hits(state.settings.length_unit_m);
+        plan = cut(plan, hit_ticks);
+        let slide_ticks = plan.ticks_for_slides(state).max(fair);
+        plan = cut(plan, slide_ticks);
+        clock.turn_ticks = turn_ticks;
     }
     for _ in 0..MAX_SLACK_ROUNDS {
         if !plan.spread_slack(state, layout) {
@@ -132,14 +128,9 @@ pub(super) fn next(
         }
         search(&mut plan);
     }
-    clock.cuts_left -= u8::from(ticks < calm);
-    clock.ticks_left -= ticks;
+    clock.cuts_left -= u8::from(plan.span.ticks < calm);
+    clock.ticks_left -= plan.span.ticks;
     plan
-}
-
-/// Rounds down, but to at least one tick.
-fn part_of(ticks: u32, fraction: f32) -> u32 {
-    ((ticks as f32 * fraction) as u32).max(1)
 }
 
 impl Plan {
@@ -178,36 +169,6 @@ impl Plan {
     pub(super) fn has_knock(&self, length_unit_m: f32) -> bool {
         let mut touches = self.found.pairings.iter().flat_map(|pairing| &pairing.patch.touches);
         touches.any(|touch| touch.blocked_m() > KNOCK * length_unit_m)
-    }
-
-    /// The widest turn of a body that is near something solid, or on a joint.
-    fn widest_turn_rad(&self, layout: &Layout) -> f32 {
-        let jointed = layout.links.iter().flat_map(|link| link.bodies);
-        jointed
-            .map(|row| self.motions[row].turn.length())
-            .fold(self.found.widest_turn_rad, f32::max)
-    }
-
-    /// Ends the sub-step just before a distant hard hit, or soon after a near one. The solver
-    /// applies an impulse at one point for both bodies, so they must start close together.
-    fn ticks_for_hits(&self, ticks: u32, length_unit_m: f32) -> u32 {
-        let hard_m = HARD_HIT * length_unit_m;
-        let touches = self.found.pairings.iter().flat_map(|pairing| {
-            let hard = pairing.patch.touches.iter().filter(|touch| touch.blocked_m() > hard_m);
-            hard.map(|touch| {
-                (touch, pairing.bodies.map(|row| self.motions[row].displacement(touch.points[0])))
-            })
-        });
-        let limits = touches.map(|(touch, [a, b])| {
-            let approach = touch.time() * ticks as f32;
-            if touch.time() * a.distance(b) > hard_m && approach >= 1.0 {
-                approach as u32
-            } else {
-                let allowed = MAX_BLOCKED * length_unit_m / touch.closing_m;
-                part_of(ticks, touch.time() + allowed).max(approach as u32 + 1)
-            }
-        });
-        limits.fold(ticks, u32::min)
     }
 
     /// Gives slack to both sides of every hit. Returns whether any grew by more than the margin.

@@ -25,6 +25,25 @@ fn a_ray_finds_the_first_thing_that_is_accepted() {
 }
 
 #[test]
+fn no_ray_slips_through_a_seam() {
+    let mut world = earth(1.0);
+    let pose = Pose::from_parts(
+        Vec3::new(7.0, 3.0, -9.0),
+        Quat::from_scaled_axis(Vec3::new(0.3, 1.0, -0.2)),
+    );
+    Thing::add(&mut world, fixed().with_pose(pose), ColliderDef::new(tiles([30, 30], 0.1)));
+    for step in -140..140i16 {
+        let on_diagonal = pose * (Vec3::new(1.0, 0.0, 1.0) * f32::from(step) / 100.0);
+        assert!(
+            world
+                .cast_ray(on_diagonal + Vec3::Y, on_diagonal - Vec3::Y, |_, _| true)
+                .unwrap()
+                .is_some()
+        );
+    }
+}
+
+#[test]
 fn a_ray_meets_a_small_cylinder_on_its_curve() {
     let (world, ..) = scene();
     let ray = |z: f32| {

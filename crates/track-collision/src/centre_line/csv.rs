@@ -39,7 +39,12 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (StringRecord, u64)> 
 }
 
 fn is_blank_or_comment(row: &StringRecord) -> bool {
-    row.iter().find(|cell| !cell.is_empty()).is_none_or(|first| first.starts_with('#'))
+    let mut filled = row.iter().filter(|cell| !cell.is_empty());
+    // A label such as "#1", or a spreadsheet's "#N/A", starts a row that holds numbers.
+    let is_number = |cell: &str| cell.replace(',', ".").parse::<f64>().is_ok();
+    filled.next().is_none_or(|first| {
+        first.starts_with("# ") || first.starts_with('#') && !filled.any(is_number)
+    })
 }
 
 struct Header {

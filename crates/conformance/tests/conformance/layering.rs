@@ -1,0 +1,75 @@
+//! The layers of `docs/architecture.md`.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Each crate, and those of ours that it may use.
+const LAYERS: [(&str, &[&str]); 8] = [
+    ("shape-registry", &[]),
+    ("physics-core", &[]),
+    ("track-collision", &["physics-core", "shape-registry"]),
+    ("snapshot", &["physics-core", "shape-registry"]),
+    ("rollback", &[]),
+    ("race", &["physics-core", "shape-registry", "track-collision", "snapshot", "rollback"]),
+    (
+        "conformance",
+        &["physics-core", "shape-registry", "track-collision", "snapshot", "rollback", "race"],
+    ),
+    (
+        "xtask",
+        &[
+            "physics-core",
+            "shape-registry",
+            "track-collision",
+            "snapshot",
+            "rollback",
+            "race",
+            "conformance",
+        ],
+    ),
+];
+const TERMINAL: [&str; 3] = ["anyhow", "clap", "indicatif"];
+const PHYSICS: [&str; 2] = ["rapier3d", "parry3d"];
+
+fn may_use(user: &str, used: &str) -> bool {
+    let Some((_, allowed)) = LAYERS.iter().find(|(name, _)| *name == user) else { return false };
+    if LAYERS.iter().any(|(name, _)| *name == used) {
+        allowed.contains(&used)
+    } else if TERMINAL.contains(&used) {
+        user == "xtask"
+    } else {
+        user != "rollback" || !PHYSICS.contains(&used)
+    }
+}
+
+#[test]
+fn each_crate_uses_only_the_layers_below_it() {
+    let arguments = ["metadata", "--format-version=1", "--no-deps", "--offline"];
+    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    for package in metadata["packages"].as_array().unwrap() {
+        let name = package["name"].as_str().unwrap();
+        let manifest = std::path::Path::new(package["manifest_path"].as_str().unwrap());
+        assert!(
+            manifest.parent().unwrap().ends_with(name),
+            "{name} is in a folder of another name"
+        );
+        for dependency in
+            package["dependencies"].as_array().unwrap().iter().filter(|d| d["kind"] != "dev")
+        {
+            let used = dependency["name"].as_str().unwrap();
+            assert!(may_use(name, used), "{name} may not use {used}");
+            assert!(
+                !PHYSICS.contains(&used) || dependency["req"].as_str().unwrap().starts_with('=')
+            );
+        }
+    }
+}
+
+#[test]
+fn the_rule_refuses_each_kind_of_breach() {
+    let breaches =
+        [("physics-core", "race"), ("rollback", "rapier3d"), ("race", "clap"), ("stray", "serde")];
+    assert!(breaches.iter().all(|(user, used)| !may_use(user, used)));
+}

@@ -1,0 +1,85 @@
+//! What must hold in a race, measured from poses and geometry.
+
+use conformance::{Figures, Fleet, Meter, Scene};
+use physics_core::{Pose, Quat, Vec3};
+use race::{Race, RaceDef};
+use track_collision::{Fixture, Limits};
+
+pub(crate) fn races_cleanly(figures: &Figures) -> bool {
+    (figures.finished, figures.escaped) == (8, 0)
+        && (5.7..6.6).contains(&figures.top_speed_mps)
+        && figures.penetration_mm.p99 <= 2.0
+        && figures.joint_error_mm.p95 <= 0.2
+}
+
+#[test]
+fn cars_in_lanes_finish_at_speed_without_sinking() {
+    for scene in [Scene::LANES, Scene::BANKED] {
+        let figures = scene.run(|_| {}).unwrap();
+        assert!(races_cleanly(&figures), "{}: {figures:?}", scene.name);
+    }
+}
+
+pub(crate) fn survives(figures: &Figures) -> bool {
+    figures.escaped == 0 && figures.penetration_mm.max < 5.0 && figures.joint_error_mm.max < 2.0
+}
+
+#[test]
+fn hard_impacts_let_nothing_through_and_tear_nothing_off() {
+    let [pile_up, open_road, skills] =
+        [Scene::PILE_UP, Scene::OPEN_ROAD, Scene::SKILLS].map(|scene| {
+            let figures = scene.run(|_| {}).unwrap();
+            assert!(survives(&figures), "{}: {figures:?}", scene.name);
+            figures.hard_impacts
+        });
+    assert!(pile_up.car >= 4 && open_road.wall + skills.wall > 0);
+}
+
+#[test]
+fn so_do_a_hundred_random_pile_ups() {
+    let track = Fixture::Oval.ribbon().build(&Limits::default()).unwrap();
+    let mut seed = 1_u32;
+    let mut random = || {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 8) as f32 / (1 << 24) as f32
+    };
+    let mut hard_impacts = 0;
+    for case in 0..100 {
+        let mut race = Race::new(RaceDef::new(track.clone(), Fleet::Mixed.cars(8))).unwrap();
+        // Two rows beside the wall. In every other case they head roughly the same way, and glance.
+        let spread_rad = [1.2, std::f32::consts::TAU][case % 2];
+        for slot in 0..8_u8 {
+            let cell =
+                Vec3::new(4.1 + 0.25 * f32::from(slot % 4), 0.005, 8.0 + 0.3 * f32::from(slot / 4));
+            let position = cell + Vec3::new(random(), 0.0, random()) * 0.04;
+            let rotation = Quat::from_rotation_y((random() - 0.5) * spread_rad);
+            let velocity = rotation * Vec3::NEG_Z * (3.0 + 3.5 * random());
+            race.place_car(slot.into(), Pose::from_parts(position, rotation), velocity).unwrap();
+        }
+        let mut meter = Meter::new(&race);
+        for _ in 0..20 {
+            race.step(&[]).unwrap();
+            meter.observe(&race).unwrap();
+        }
+        let figures = meter.figures(&race);
+        assert!(survives(&figures), "case {case}: {figures:?}");
+        hard_impacts += figures.hard_impacts.car;
+    }
+    assert!(hard_impacts > 100);
+}
+
+#[test]
+fn the_meter_sees_a_car_put_into_the_road_or_through_it() {
+    let after_placing = |height_m: f32| {
+        let mut race = Scene::OPEN_ROAD.start().unwrap();
+        let mut meter = Meter::new(&race);
+        race.place_car(0, Pose::from_translation(Vec3::new(4.0, height_m, 8.0)), Vec3::ZERO)
+            .unwrap();
+        meter.observe(&race).unwrap();
+        meter.figures(&race)
+    };
+    // The tyres reach 5 mm below the car's origin.
+    assert!((after_placing(0.002).penetration_mm.max - 3.0).abs() < 0.01);
+    assert!(!survives(&after_placing(-0.001)));
+    assert_eq!([0.002, -0.1].map(|height_m| after_placing(height_m).escaped), [0, 1]);
+}

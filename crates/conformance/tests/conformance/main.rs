@@ -1,0 +1,7 @@
+//! Holds the workspace to its promises.
+
+mod circuits;
+mod golden;
+mod layering;
+mod limits;
+mod rollback;

@@ -1,0 +1,172 @@
+//! Whole cars, against the figures that their designs give.
+
+use physics_core::{FRAME_S, Frame, Pose, Vec3};
+use race::{Car, CarSpec, Error, Input, Race, RaceDef, Skill};
+use track_collision::{CentreLine, CentrePoint, Fixture, Limits, Ribbon, Track};
+
+/// A circle so large that its start is as good as straight. The start climbs at this grade.
+fn wide_loop(grade: f64, width_m: f64) -> Track {
+    let points = (0..64).map(|step| {
+        let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(step) / 64.0);
+        CentrePoint::new([200.0 * (cos - 1.0), 200.0 * grade * sin, -200.0 * sin], width_m)
+    });
+    let mut ribbon = Ribbon::new(CentreLine::new(points.collect()).unwrap());
+    ribbon.quad_width_m = 8.0;
+    ribbon.build(&Limits::default()).unwrap()
+}
+
+fn alone(spec: CarSpec, grade: f64) -> Race {
+    Race::new(RaceDef::new(wide_loop(grade, 8.0), vec![spec])).unwrap()
+}
+
+fn car(race: &Race) -> Car<'_> {
+    race.cars().next().unwrap()
+}
+
+fn run(race: &mut Race, frames: u32) {
+    for _ in 0..frames {
+        race.step(&[]).unwrap();
+    }
+}
+
+fn momentum(race: &Race) -> Vec3 {
+    race.world().bodies().map(|(_, body)| body.velocity().linear_mps * body.mass_kg()).sum()
+}
+
+#[test]
+fn the_reference_cars_have_their_stated_figures() {
+    let stated = [
+        (CarSpec::light(), 203.837, 6.0, 0.020, [114.0, 42.0, 164.0]),
+        (CarSpec::heavy(), 364.01, 5.4, 0.048, [116.5, 50.0, 173.25]),
+    ];
+    for (spec, mass_g, top_speed_mps, torque_nm, size_mm) in stated {
+        assert!((spec.top_speed_mps() - top_speed_mps).abs() < 1e-5);
+        assert!((spec.torque_nm() - torque_nm).abs() < 1e-7);
+        let race = alone(spec, 0.0);
+        assert!((car(&race).mass_kg() * 1e3 - mass_g).abs() < 0.001);
+
+        let world = race.world();
+        let boxes = world.colliders().filter(|(_, c)| c.def().shape.as_mesh().is_none());
+        let boxes = boxes
+            .map(|(id, c)| c.def().shape.parry().compute_aabb(&world.collider_pose(id).unwrap()));
+        let (low, high) =
+            boxes.fold((Vec3::MAX, Vec3::MIN), |(l, h), b| (l.min(b.mins), h.max(b.maxs)));
+        assert!(((high - low) * 1e3).distance(size_mm.into()) < 0.05, "{}", high - low);
+    }
+}
+
+/// Each axle drives with half of the motor's force, or with what its load lets it. Accelerating
+/// moves load to the rear, and spinning the tyres up adds half of their mass.
+fn acceleration_mps2(race: &Race, tyres_kg: f32) -> f32 {
+    let (mass_kg, half_force_n) = (car(race).mass_kg(), car(race).spec().torque_nm() / 0.016 / 2.0);
+    let bodies = race.world().bodies().map(|(_, body)| body.centre_of_mass() * body.mass_kg());
+    let centre = bodies.sum::<Vec3>() / mass_kg - car(race).primary().pose().translation;
+    (0..20).fold(0.0, |mps2, _| {
+        let tipping_nm = (mass_kg * (centre.y + 0.005) + tyres_kg / 2.0 * 0.016) * mps2;
+        let front_n = (mass_kg * 9.81 * (0.048 - centre.z) - tipping_nm) / 0.096;
+        let loads_n = [front_n, mass_kg * 9.81 - front_n];
+        loads_n.map(|load_n| half_force_n.min(1.025 * load_n)).iter().sum::<f32>()
+            / (mass_kg + tyres_kg / 2.0)
+    })
+}
+
+#[test]
+fn a_car_accelerates_as_its_torque_allows_and_holds_its_top_speed() {
+    for (spec, tyres_kg) in [(CarSpec::light(), 0.0264), (CarSpec::heavy(), 0.0352)] {
+        let mut race = alone(spec.clone(), 0.0);
+        let expected_mps2 = acceleration_mps2(&race, tyres_kg);
+        run(&mut race, 25);
+        let before_mps = car(&race).speed_mps();
+        run(&mut race, 12);
+        let found_mps2 = (car(&race).speed_mps() - before_mps) / (12.0 * FRAME_S);
+        assert!((found_mps2 / expected_mps2 - 1.0).abs() < 0.02, "{found_mps2} m/s²");
+
+        run(&mut race, 143);
+        assert!((car(&race).speed_mps() / spec.top_speed_mps() - 1.0).abs() < 0.01);
+    }
+}
+
+#[test]
+fn a_car_climbs_a_grade_and_pays_for_every_frame() {
+    let mut race = alone(CarSpec::light(), 0.0738);
+    run(&mut race, 240);
+    assert!(car(&race).progress_m() > 15.0 && car(&race).primary().pose().translation.y > 1.0);
+    // 500 W for four seconds, out of 1,620 kJ.
+    assert!((car(&race).charge_pct() - 100.0 * (1.0 - 2.0 / 1620.0)).abs() < 1e-4);
+}
+
+/// The momentum that one frame's input gives a car in the air, with half the power for `skill`.
+fn impulse_of(skill: Skill, used: &[Skill]) -> Vec3 {
+    let mut idle = alone(CarSpec::light().with_chip(&[(skill, 50)]).unwrap(), 0.0);
+    idle.place_car(0, Pose::from_translation(Vec3::Y), Vec3::ZERO).unwrap();
+    let mut active = idle.clone();
+    idle.step(&[]).unwrap();
+    active.step(&[Input::skills(used.iter().copied())]).unwrap();
+    momentum(&active) - momentum(&idle)
+}
+
+#[test]
+fn each_skill_gives_its_impulse_once() {
+    // 300 W for a second at 0.00065 N·s/J, or for a frame at 0.0008.
+    let expected = [
+        (Skill::Boost, Vec3::NEG_Z * 0.195),
+        (Skill::Brake, Vec3::Z * 0.195),
+        (Skill::Jump, Vec3::Y * 0.195),
+        (Skill::Slam, Vec3::NEG_Y * 0.195),
+        (Skill::SwerveLeft, Vec3::NEG_X * 0.004),
+        (Skill::SwerveRight, Vec3::X * 0.004),
+    ];
+    for (skill, impulse_ns) in expected {
+        assert!(impulse_of(skill, &[skill, skill]).distance(impulse_ns) < 1e-5, "{skill:?}");
+    }
+    assert_eq!(impulse_of(Skill::Boost, &[Skill::Jump]), Vec3::ZERO);
+}
+
+#[test]
+fn cars_start_abreast_by_slot() {
+    let race = Race::new(RaceDef::new(wide_loop(0.0, 0.72), vec![CarSpec::light(); 4])).unwrap();
+    for (car, x) in race.cars().zip([-0.27, -0.09, 0.09, 0.27]) {
+        assert!(car.primary().pose().translation.distance(Vec3::new(x, 0.05, 0.0)) < 1e-5);
+    }
+}
+
+#[test]
+fn a_car_finishes_after_its_laps_and_the_frame_is_kept() {
+    let track = Fixture::Oval.ribbon().with_lanes(1).build(&Limits::default()).unwrap();
+    let mut race = Race::new(RaceDef::new(track, vec![CarSpec::light()]).with_laps(2)).unwrap();
+    run(&mut race, 1000);
+    assert_eq!((car(&race).laps(), race.is_over()), (1, false));
+    run(&mut race, 1100);
+    assert_eq!((car(&race).laps(), race.is_over()), (2, true));
+    // 130.3 m at 6 m/s, and half a second lost in getting up to speed.
+    let Frame(finish) = car(&race).finished_at().unwrap();
+    assert!(finish.abs_diff(1335) < 20, "{finish}");
+}
+
+#[test]
+fn a_bad_race_is_refused_with_the_cause() {
+    let track = wide_loop(0.0, 1.0);
+    let start = |cars, laps| {
+        Race::new(RaceDef::new(track.clone(), vec![CarSpec::light(); cars]).with_laps(laps))
+    };
+    assert_eq!(start(0, 1).unwrap_err(), Error::CarCount(0));
+    assert_eq!(start(9, 1).unwrap_err(), Error::CarCount(9));
+    assert_eq!(start(1, 11).unwrap_err(), Error::LapCount(11));
+    assert_eq!(
+        start(6, 1).unwrap_err().to_string(),
+        "6 cars need a start 1.08 m wide, and this one is 1.00 m"
+    );
+
+    let mut race = start(1, 1).unwrap();
+    let before = race.exact_hash();
+    assert_eq!(
+        race.step(&[Input::default(), Input::default()]),
+        Err(Error::UnknownCar { slot: 1, cars: 1 })
+    );
+    assert!(race.place_car(0, Pose::IDENTITY, Vec3::NAN).is_err());
+    assert_eq!(race.exact_hash(), before);
+
+    let chip = |skills: &[(Skill, u8)]| CarSpec::light().with_chip(skills).unwrap_err();
+    assert_eq!(chip(&[(Skill::Jump, 60), (Skill::Slam, 41)]), Error::OverAllocated(101));
+    assert_eq!(chip(&[(Skill::Jump, 1), (Skill::Jump, 1)]), Error::BadAllocation(Skill::Jump));
+}

@@ -1,0 +1,4 @@
+//! Tracks, through the public interface.
+
+mod centre_line;
+mod ribbon;

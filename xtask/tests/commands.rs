@@ -1,0 +1,87 @@
+//! The command line, as a user runs it.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Standard output if the command succeeded, and standard error if not.
+fn xtask(arguments: &[&str]) -> Result<String, String> {
+    let output = Command::new(env!("CARGO_BIN_EXE_xtask")).args(arguments).output().unwrap();
+    let [out, error] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    output.status.success().then_some(out).ok_or(error)
+}
+
+fn json(arguments: &[&str], numbers: &[&str]) -> Value {
+    let object: Value =
+        serde_json::from_str(&xtask(&[arguments, &["--json"]].concat()).unwrap()).unwrap();
+    for path in numbers {
+        assert!(
+            object.pointer(&format!("/{path}")).is_some_and(Value::is_number),
+            "{path} in {object}"
+        );
+    }
+    object
+}
+
+#[test]
+fn race_reads_a_file_and_counts_its_finishers() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("square.csv");
+    std::fs::write(
+        &path,
+        "x_m;y_m;w_tr_right_m;w_tr_left_m\n20;0;5;5\n0;20;5;5\n-20;0;5;5\n0;-20;5;5\n",
+    )
+    .unwrap();
+    let arguments = [
+        "race",
+        path.to_str().unwrap(),
+        "--scale",
+        "0.15",
+        "--lanes",
+        "--cars",
+        "2",
+        "--laps",
+        "1",
+    ];
+    let numbers = [
+        "frames",
+        "escaped",
+        "hard_impacts/wall",
+        "hard_impacts/car",
+        "top_speed_mps",
+        "penetration_mm/p99",
+        "penetration_mm/max",
+        "joint_error_mm/p95",
+        "joint_error_mm/max",
+        "state_bytes_max",
+    ];
+    let result = json(&arguments, &numbers);
+    assert_eq!(result["finished"], 2);
+    assert!(xtask(&arguments).unwrap().contains(result["exact_hash"].as_str().unwrap()));
+}
+
+#[test]
+fn bench_prints_its_ratios() {
+    let numbers =
+        ["step_vs_stock", "save_load_vs_stock", "frame_ms/p50", "frame_ms/p95", "rollback8_ms"];
+    assert_eq!(json(&["bench", "--rounds", "1"], &numbers)["frames"], 30);
+}
+
+#[test]
+fn golden_checks_one_scene() {
+    assert_eq!(xtask(&["golden", "pile-up"]), Ok("pile-up  same\n".into()));
+}
+
+#[test]
+fn a_failure_is_one_message_that_names_the_cause() {
+    let check = |arguments: &[&str], message: &str| {
+        let error = xtask(arguments).unwrap_err();
+        assert!(error.starts_with("error: ") && error.contains(message), "{error}");
+    };
+    check(&["race", "nowhere.csv"], "nowhere.csv: it names no fixture, and cannot be opened");
+    check(&["race", "oval", "--scale", "-1"], "the scale is -1");
+    check(&["race", "oval", "--scale", "0.5"], "8 cars need a start 1.44 m wide");
+    check(&["race", "oval", "--cars", "9"], "1..=8");
+    check(&["golden", "moon"], "choose from lanes");
+}
