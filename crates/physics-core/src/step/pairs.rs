@@ -125,10 +125,10 @@ impl<'a> Search<'a> {
             }
             match [own, other].map(|placed| placed.collider.def.sensor) {
                 [true, false] => {
-                    found.sensor_pairs.push(SensorTouch { sensor: own.id, collider: other.id })
+                    found.sensor_pairs.push(SensorTouch { sensor: own.id, collider: other.id });
                 }
                 [false, true] => {
-                    found.sensor_pairs.push(SensorTouch { sensor: other.id, collider: own.id })
+                    found.sensor_pairs.push(SensorTouch { sensor: other.id, collider: own.id });
                 }
                 [false, false] if self.is_dynamic(own) => {
                     let turn = own.sweep.motion.turn.length().max(other.sweep.motion.turn.length());

@@ -70,7 +70,7 @@ pub(super) fn solve(
         match handles[row].filter(|_| body.is_dynamic()) {
             Some(handle) if !rapier.bodies[handle].is_enabled() => return Err(Error::Diverged(id)),
             Some(handle) => {
-                read_body(body, &rapier.bodies[handle], &plan.starts[row], symmetry, plan)
+                read_body(body, &rapier.bodies[handle], &plan.starts[row], symmetry, plan);
             }
             None => body.pose = plan.motions[row].carry(&body.pose, 1.0),
         }

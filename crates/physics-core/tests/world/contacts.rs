@@ -96,7 +96,7 @@ impl<F: Fn(&mut ContactSurface)> ContactRules for Adjust<F> {
 fn rules_can_lay_ice_on_part_of_a_floor() {
     let (mut world, _, block) = block(4.0);
     let ice = Adjust(|surface: &mut ContactSurface| {
-        surface.friction *= f32::from(surface.point().x > 3.0)
+        surface.friction *= f32::from(surface.point().x > 3.0);
     });
     for _ in 0..30 {
         world.step_with(&ice).unwrap();
