@@ -1,0 +1,127 @@
+//! Walks the tree of nodes and composes their transforms.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use serde_json::Value;
+
+use super::error::label;
+use super::schema::{self, Root, Scene, get};
+use super::{Document, GltfError, Node};
+
+/// Far beyond any modelled hierarchy, and low enough that walking up from every node is cheap.
+const MAX_DEPTH: usize = 1024;
+
+/// The scene's nodes, as yet without geometry.
+pub(super) fn walk(root: &Root) -> Result<Document, GltfError> {
+    let parents = find_parents(root)?;
+    reject_cycles(root, &parents)?;
+    let scene = match root.scene {
+        Some(index) => Some(get(&root.scenes, "scene", index, || "the file".into())?),
+        None => root.scenes.first(),
+    };
+    let tops = match scene {
+        Some(scene) => tops_of(scene, root, &parents)?,
+        None => (0..).zip(&parents).filter(|(_, up)| up.is_none()).map(|(top, _)| top).collect(),
+    };
+    let extras = match (&root.extras, scene) {
+        (Value::Null, Some(scene)) => &scene.extras,
+        (extras, _) => extras,
+    };
+    Ok(Document { extras: extras.clone(), nodes: descend(root, &tops)? })
+}
+
+fn find_parents(root: &Root) -> Result<Vec<Option<u32>>, GltfError> {
+    let mut parents = vec![None; root.nodes.len()];
+    for (index, node) in (0..).zip(&root.nodes) {
+        for &child in &node.children {
+            get(&root.nodes, "node", child, || name(root, index))?;
+            if parents[child as usize].replace(index).is_some() {
+                return Err(GltfError::TwoParents { node: name(root, child) });
+            }
+        }
+    }
+    Ok(parents)
+}
+
+/// Climbs from each node until it meets a trail: its own is a cycle, an earlier one is sound.
+fn reject_cycles(root: &Root, parents: &[Option<u32>]) -> Result<(), GltfError> {
+    let mut trails = vec![None; parents.len()];
+    for start in 0..parents.len() as u32 {
+        let mut next = Some(start);
+        while let Some(at) = next {
+            match trails[at as usize].replace(start) {
+                None => next = parents[at as usize],
+                Some(trail) if trail != start => break,
+                Some(_) => return Err(GltfError::NodeCycle { node: name(root, at) }),
+            }
+        }
+    }
+    Ok(())
+}
+
+fn tops_of(scene: &Scene, root: &Root, parents: &[Option<u32>]) -> Result<Vec<u32>, GltfError> {
+    let mut is_listed = vec![false; parents.len()];
+    let mut tops = Vec::new();
+    for &top in &scene.nodes {
+        if get(parents, "node", top, || "the scene".into())?.is_some() {
+            return Err(GltfError::TwoParents { node: name(root, top) });
+        }
+        if !std::mem::replace(&mut is_listed[top as usize], true) {
+            tops.push(top);
+        }
+    }
+    Ok(tops)
+}
+
+fn descend(root: &Root, tops: &[u32]) -> Result<Vec<Node>, GltfError> {
+    let mut nodes = Vec::new();
+    let mut pending: Vec<_> = tops.iter().rev().map(|&top| (top, None, 1)).collect();
+    while let Some((index, parent, depth)) = pending.pop() {
+        if depth > MAX_DEPTH {
+            return Err(GltfError::TooDeep { node: name(root, index), limit: MAX_DEPTH });
+        }
+        let children = root.nodes[index as usize].children.iter().rev();
+        pending.extend(children.map(|&child| (child, Some(nodes.len()), depth + 1)));
+        nodes.push(visit(root, index, parent, &nodes)?);
+    }
+    Ok(nodes)
+}
+
+fn visit(root: &Root, index: u32, parent: Option<usize>, seen: &[Node]) -> Result<Node, GltfError> {
+    let node = &root.nodes[index as usize];
+    // Even where the file calls it optional: reading on would silently lose all copies but one.
+    if node.extensions.instancing.is_some() {
+        return Err(GltfError::UnsupportedExtension { name: "EXT_mesh_gpu_instancing".into() });
+    }
+    let local = local_transform(node);
+    let transform = parent.map_or(local, |parent| seen[parent].transform * local);
+    if !transform.is_finite() {
+        return Err(GltfError::BadTransform { node: name(root, index) });
+    }
+    Ok(Node {
+        index,
+        name: node.name.clone(),
+        parent,
+        extras: node.extras.clone(),
+        transform,
+        vertices: Vec::new(),
+        triangles: Vec::new(),
+        is_draco: false,
+    })
+}
+
+fn local_transform(node: &schema::Node) -> DAffine3 {
+    if let Some(matrix) = &node.matrix {
+        return DAffine3::from_mat4(DMat4::from_cols_array(matrix));
+    }
+    // Exporters round the quaternion, which would scale the mesh a little.
+    let rotation = node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array);
+    DAffine3::from_scale_rotation_translation(
+        node.scale.map_or(DVec3::ONE, DVec3::from_array),
+        rotation / rotation.length(),
+        node.translation.map_or(DVec3::ZERO, DVec3::from_array),
+    )
+}
+
+fn name(root: &Root, index: u32) -> String {
+    label("node", index, root.nodes[index as usize].name.as_deref())
+}
