@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use conformance::{Bench, BenchReport, BenchSide};
+use conformance::bench::{Bench, BenchReport, BenchSide};
 
 use crate::output::{Output, progress};
 

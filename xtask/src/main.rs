@@ -1,9 +1,11 @@
 //! `cargo xtask`: parses, calls and prints.
 
 mod bench;
+mod gates;
 mod golden;
 mod output;
 mod race;
+mod track;
 mod track_source;
 
 use std::process::ExitCode;
@@ -18,6 +20,10 @@ enum Command {
     Golden(golden::Args),
     /// Runs a race, and measures it
     Race(race::Args),
+    /// Imports and cuts a track, and reports on it
+    Track(track::Args),
+    /// Runs the quality gates, and prints each figure beside its limit
+    Gates(gates::Args),
     /// Times a race beside the same one on plain Rapier
     Bench(bench::Args),
 }
@@ -27,6 +33,8 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Golden(args) => golden::run(&args),
         Command::Race(args) => race::run(&args),
+        Command::Track(args) => track::run(&args),
+        Command::Gates(args) => gates::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     result

@@ -5,7 +5,7 @@ use conformance::{Fleet, Meter};
 use race::{MAX_CARS, Race, RaceDef};
 
 use crate::output::{Output, progress};
-use crate::track_source::TrackSource;
+use crate::track_source::TrackArgs;
 
 /// Ten minutes of racing.
 const DEFAULT_FRAMES: u32 = 36_000;
@@ -15,7 +15,7 @@ const MAX_FRAMES: i64 = 108_000;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    track: TrackSource,
+    track: TrackArgs,
     /// Gives each car its own walled lane, 0.18 m apart, in place of the centre line's widths
     #[arg(long)]
     lanes: bool,
@@ -44,7 +44,7 @@ fn fleet_parser() -> impl TypedValueParser<Value = Fleet> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let track = args.track.load(args.lanes.then_some(args.cars))?;
+    let track = args.track.import(args.lanes.then_some(args.cars))?.track;
     let mut def = RaceDef::new(track, args.fleet.cars(args.cars));
     def.laps = args.laps.unwrap_or(def.laps);
     let mut race = Race::new(def)?;

@@ -1,39 +1,40 @@
 //! The arguments that name a track.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use track_collision::{CentreLine, Fixture, Limits, Ribbon, Track};
+use anyhow::{Context, Result, ensure};
+use track_collision::{CentreLine, Fixture, Import, Options, Ribbon, TrackSource};
 
 #[derive(clap::Args)]
-pub(crate) struct TrackSource {
-    /// A fixture's name (oval), or a centre-line CSV
+pub(crate) struct TrackArgs {
+    /// A fixture (oval, snowy, urban, jungle), a centre-line CSV, or a glTF or GLB file
     track: PathBuf,
     /// Multiplies the track's size; 0.15 suits a real circuit
     #[arg(long, value_name = "S", default_value_t = 1.0, allow_negative_numbers = true)]
     scale: f64,
 }
 
-impl TrackSource {
-    pub(crate) fn load(&self, lanes: Option<u8>) -> Result<Track> {
-        self.build(lanes, &Limits::default()).with_context(|| self.track.display().to_string())
+impl TrackArgs {
+    pub(crate) fn import(&self, lanes: Option<u8>) -> Result<Import> {
+        let options = Options::default();
+        let import = self.source(lanes, &options).and_then(|source| Ok(source.import(&options)?));
+        import.with_context(|| self.track.display().to_string())
     }
 
-    fn build(&self, lanes: Option<u8>, limits: &Limits) -> Result<Track> {
-        let mut ribbon = match self.track.to_str().and_then(Fixture::named) {
-            Some(fixture) => fixture.ribbon(),
-            None => {
-                let file =
-                    File::open(&self.track).context("it names no fixture, and cannot be opened")?;
-                let mut bytes = Vec::new();
-                file.take(limits.file_bytes + 1).read_to_end(&mut bytes)?;
-                Ribbon::new(CentreLine::from_csv(&bytes, limits)?)
-            }
-        };
-        ribbon.centre_line = ribbon.centre_line.scaled(self.scale)?;
-        ribbon.lanes = lanes;
-        Ok(ribbon.build(limits)?)
+    fn source(&self, lanes: Option<u8>, Options { limits, .. }: &Options) -> Result<TrackSource> {
+        let Self { track: path, scale } = self;
+        if let Some(fixture) = path.to_str().and_then(Fixture::named) {
+            ensure!(lanes.is_none() || *scale == 1.0, "a fixture's lanes cannot be scaled");
+            return Ok(fixture.source(lanes)?.scaled(*scale)?);
+        }
+        ensure!(path.exists(), "there is no such file or fixture");
+        let Some(lanes) = lanes else { return Ok(TrackSource::open(path, *scale, limits)?) };
+        ensure!(
+            !TrackSource::is_gltf(path),
+            "lanes follow a centre line, and a mesh's route is missing"
+        );
+        Ok(Ribbon::new(CentreLine::open(path, limits)?.scaled(*scale)?)
+            .with_lanes(lanes)
+            .source(limits)?)
     }
 }

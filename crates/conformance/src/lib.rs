@@ -2,16 +2,16 @@
 //!
 //! Nothing here prints. `cargo xtask` is the command line for it.
 
-mod bench;
+pub mod bench;
 mod error;
 mod fleet;
+pub mod gates;
 pub mod golden;
 mod meter;
 mod scene;
 mod stats;
 mod stock;
 
-pub use bench::{Bench, BenchReport, BenchSide};
 pub use error::Error;
 pub use fleet::Fleet;
 pub use meter::{Figures, HardImpacts, Meter};

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use physics_core::{Frame, Pose, Quat, Vec3};
 use race::{Input, Race, RaceDef, Skill};
-use track_collision::{CentreLine, CentrePoint, Fixture, Limits, Ribbon};
+use track_collision::{CentreLine, CentrePoint, Fixture, Options, Ribbon, Track};
 
 use crate::{Error, Figures, Fleet, Meter};
 
@@ -27,7 +27,7 @@ impl Scene {
         name: "lanes",
         about: "Eight light cars lap the oval in lanes.",
         frames: 780,
-        start: || race(Fixture::Oval.ribbon().with_lanes(8), Fleet::Light),
+        start: || race(Fixture::Oval.track(Some(8))?, Fleet::Light),
         script: |_, _| None,
     };
 
@@ -36,7 +36,21 @@ impl Scene {
         name: "banked",
         about: "Light and heavy cars lap a banked, three-lobed loop in lanes.",
         frames: 720,
-        start: || race(Ribbon::new(three_lobes()?).with_lanes(8), Fleet::Mixed),
+        start: || {
+            race(
+                Ribbon::new(three_lobes()?).with_lanes(8).build(&Options::default())?,
+                Fleet::Mixed,
+            )
+        },
+        script: |_, _| None,
+    };
+
+    /// Ramps, banks and changes of material.
+    pub const JUNGLE: Self = Self {
+        name: "jungle",
+        about: "Light and heavy cars lap the jungle in lanes.",
+        frames: 1680,
+        start: || race(Fixture::Jungle.track(Some(8))?, Fleet::Mixed),
         script: |_, _| None,
     };
 
@@ -45,7 +59,7 @@ impl Scene {
         name: "open-road",
         about: "Light and heavy cars crowd along the oval's outer wall, with no lanes.",
         frames: 900,
-        start: || race(Fixture::Oval.ribbon(), Fleet::Mixed),
+        start: || race(Fixture::Oval.track(None)?, Fleet::Mixed),
         script: |_, _| None,
     };
 
@@ -66,7 +80,7 @@ impl Scene {
         start: || {
             let chip = SKILLS.map(|skill| (skill, if skill == Skill::Jump { 10 } else { 18 }));
             let cars = Fleet::Light.cars(8).into_iter().map(|car| car.with_chip(&chip));
-            let track = Fixture::Oval.ribbon().build(&Limits::default())?;
+            let track = Fixture::Oval.track(None)?;
             Ok(Race::new(RaceDef::new(track, cars.collect::<Result<_, _>>()?))?)
         },
         script: |Frame(frame), slot| {
@@ -76,8 +90,8 @@ impl Scene {
     };
 
     /// Every scene.
-    pub const ALL: [Self; 5] =
-        [Self::LANES, Self::BANKED, Self::OPEN_ROAD, Self::PILE_UP, Self::SKILLS];
+    pub const ALL: [Self; 6] =
+        [Self::LANES, Self::BANKED, Self::JUNGLE, Self::OPEN_ROAD, Self::PILE_UP, Self::SKILLS];
 
     /// Its race, at frame 0.
     pub fn start(&self) -> Result<Race, Error> {
@@ -107,12 +121,12 @@ impl Scene {
 const SKILLS: [Skill; 6] =
     [Skill::Boost, Skill::SwerveLeft, Skill::Jump, Skill::Slam, Skill::SwerveRight, Skill::Brake];
 
-fn race(ribbon: Ribbon, fleet: Fleet) -> Result<Race, Error> {
-    Ok(Race::new(RaceDef::new(ribbon.build(&Limits::default())?, fleet.cars(8)).with_laps(1))?)
+fn race(track: Track, fleet: Fleet) -> Result<Race, Error> {
+    Ok(Race::new(RaceDef::new(track, fleet.cars(8)).with_laps(1))?)
 }
 
 /// About 50 m, with left-hand bends of 3 m radius banked at 17°, and gentle right-hand ones.
-fn three_lobes() -> Result<CentreLine, Error> {
+pub(crate) fn three_lobes() -> Result<CentreLine, Error> {
     let points = (0..120).map(|step| {
         let angle = std::f64::consts::TAU * f64::from(step) / 120.0;
         let (lobe, (sin, cos)) = (libm::sin(3.0 * angle), libm::sincos(angle));
@@ -126,7 +140,7 @@ fn three_lobes() -> Result<CentreLine, Error> {
 
 /// On the flat ends of the oval's straights. Even slots are light cars, and odd ones heavy.
 fn pile_up() -> Result<Race, Error> {
-    let mut race = race(Fixture::Oval.ribbon(), Fleet::Mixed)?;
+    let mut race = race(Fixture::Oval.track(None)?, Fleet::Mixed)?;
     // x, z, the turn to the left from −Z, and the speed.
     let starts = [
         (4.0, 9.0, 0.0, 6.0),

@@ -1,3 +1,4 @@
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -119,6 +120,10 @@ pub struct ColliderDef<S = Shape> {
     pub filter: CollisionFilter,
     /// A sensor blocks nothing, and reports what touches it in [`World::sensor_touches`].
     pub sensor: bool,
+    /// Meshes on one fixed body that share a group collide as one mesh, so that a contact on the
+    /// seam between two of them is solved once. The first enabled one stands for the group: its
+    /// surface and filter apply, and contacts name it. None by default.
+    pub mesh_group: Option<NonZeroU32>,
     /// Yours, for instance a material or an owner. It is saved and hashed.
     pub user_data: u64,
 }
@@ -133,6 +138,7 @@ impl ColliderDef {
             surface: Surface::default(),
             filter: CollisionFilter::ALL,
             sensor: false,
+            mesh_group: None,
             user_data: 0,
         }
     }
@@ -229,8 +235,9 @@ impl Collider {
 
 impl<S> Collider<S> {
     pub(crate) fn with_shape<T>(&self, shape: T) -> Collider<T> {
-        let ColliderDef { pose, mass, surface, filter, sensor, user_data, .. } = self.def;
-        let def = ColliderDef { shape, pose, mass, surface, filter, sensor, user_data };
+        let ColliderDef { pose, mass, surface, filter, sensor, mesh_group, user_data, .. } =
+            self.def;
+        let def = ColliderDef { shape, pose, mass, surface, filter, sensor, mesh_group, user_data };
         Collider { body: self.body, enabled: self.enabled, def }
     }
 }

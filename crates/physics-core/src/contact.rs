@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{BodyMotion, ColliderId, Vec3, World};
+use crate::{BodyMotion, ColliderId, Error, Vec3, World};
 
 /// What passed between two colliders during a frame.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -8,8 +8,10 @@ use crate::{BodyMotion, ColliderId, Vec3, World};
 pub struct Contact {
     /// The lower id comes first.
     pub colliders: [ColliderId; 2],
-    /// The pair did not touch in the frame before.
+    /// At some time in the frame the pair went from apart to touching.
     pub started: bool,
+    /// When in the frame it touched.
+    pub times: TouchTimes,
     /// The centre of pressure, in world space, of the frame's fastest impact, or else of its
     /// hardest push.
     pub point: Vec3,
@@ -33,6 +35,32 @@ impl Contact {
     }
 }
 
+/// The parts of a frame in which something touched, to a sixteenth.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TouchTimes(pub(crate) u16);
+
+impl TouchTimes {
+    /// From one share of the frame to a later one, rounded outwards.
+    pub(crate) fn between(from: f32, to: f32) -> Self {
+        Self(((1_u32 << (to * 16.0).ceil() as u32) - (1 << (from * 16.0) as u32)) as u16)
+    }
+
+    /// When either touched.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether a touch began, given whether one lasted to the end of the frame before.
+    pub fn starts(self, was_touching: bool) -> bool {
+        self.0 & !(self.0 << 1 | u16::from(was_touching)) != 0
+    }
+
+    /// Whether it was still touching when the frame ended.
+    pub fn lasts_to_the_end(self) -> bool {
+        self.0 >> 15 == 1
+    }
+}
+
 /// A solid collider touched a sensor at some time during a frame, however briefly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -48,6 +76,19 @@ impl World {
     /// The last frame's contacts: one for each pair of colliders, in order of their ids.
     pub fn contacts(&self) -> &[Contact] {
         &self.parts.contacts
+    }
+
+    /// The energy that a contact's closing speed carried: half its square, times the mass that the
+    /// two bodies show at that point along the normal.
+    pub fn impact_energy_j(&self, contact: &Contact) -> Result<f32, Error> {
+        let mut lightness = 0.0;
+        for (&collider, before) in contact.colliders.iter().zip(&contact.before) {
+            let body = self.body(self.collider(collider)?.body)?;
+            let lever = (contact.point - before.centre_of_mass).cross(contact.normal);
+            lightness += body.mass.inv_mass + lever.dot(body.spin_from(lever));
+        }
+        let closing_mps = contact.closing_speed_mps().max(0.0);
+        Ok(closing_mps * closing_mps / (2.0 * lightness))
     }
 
     /// The last frame's sensor touches, in order of sensor and then collider.

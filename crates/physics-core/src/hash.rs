@@ -172,7 +172,8 @@ impl StateHasher {
         }
         self.integer(parts.contacts.len() as u64);
         for contact in &parts.contacts {
-            self.words(&contact.colliders.map(Id::number)).words(&[contact.started.into()]);
+            self.words(&contact.colliders.map(Id::number))
+                .words(&[contact.started.into(), contact.times.0.into()]);
             self.vector(contact.point).vector(contact.normal).vector(contact.friction_impulse_ns);
             self.reals(&[contact.normal_impulse_ns, contact.slip_speed_mps]);
             for motion in &contact.before {

@@ -1,12 +1,13 @@
 //! Finds colliders by place. Nothing here is state: it is rebuilt on demand, and results are
 //! sorted so that the shape of a tree never matters.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use crate::{BodyKind, ColliderId, World};
+use crate::{BodyKind, Collider, ColliderId, World};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct QueryIndex {
@@ -25,27 +26,39 @@ impl QueryIndex {
 #[derive(Debug)]
 pub(crate) struct ColliderTree {
     bvh: Bvh,
-    ids: Vec<ColliderId>,
+    leaves: Vec<Leaf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Leaf {
+    /// The collider that stands for its [group](crate::ColliderDef::mesh_group), or else itself.
+    pub(crate) leader: ColliderId,
+    pub(crate) id: ColliderId,
 }
 
 impl ColliderTree {
     fn new(world: &World, fixed: bool) -> Self {
-        let bodies = world.bodies().map(|(_, body)| body);
-        let (ids, boxes): (Vec<_>, Vec<_>) = bodies
-            .filter(|body| body.enabled && (body.kind == BodyKind::Fixed) == fixed)
-            .flat_map(|body| {
-                world.parts.colliders.enabled_on(body).map(|(id, collider)| {
-                    (id, collider.def.shape.parry().compute_aabb(&(body.pose * collider.def.pose)))
-                })
-            })
-            .unzip();
-        Self { bvh: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), ids }
+        let (mut leaves, mut boxes) = (Vec::new(), Vec::new());
+        for (_, body) in
+            world.bodies().filter(|(_, b)| b.enabled && (b.kind == BodyKind::Fixed) == fixed)
+        {
+            let mut leaders = BTreeMap::new();
+            for (id, Collider { def, .. }) in world.parts.colliders.enabled_on(body) {
+                let group = def.mesh_group.filter(|_| def.shape.as_mesh().is_some());
+                leaves.push(Leaf {
+                    leader: group.map_or(id, |group| *leaders.entry(group).or_insert(id)),
+                    id,
+                });
+                boxes.push(def.shape.parry().compute_aabb(&(body.pose * def.pose)));
+            }
+        }
+        Self { bvh: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), leaves }
     }
 
-    /// The colliders whose bounds pass a test that also holds for any box around them.
-    pub(crate) fn find(&self, passes: impl Fn(&Aabb) -> bool) -> Vec<ColliderId> {
+    /// The colliders whose bounds pass a test that also holds for any box around them, in order.
+    pub(crate) fn find(&self, passes: impl Fn(&Aabb) -> bool) -> Vec<Leaf> {
         let leaves = self.bvh.leaves(|node| passes(&node.aabb()));
-        let mut found: Vec<_> = leaves.map(|leaf| self.ids[leaf as usize]).collect();
+        let mut found: Vec<_> = leaves.map(|leaf| self.leaves[leaf as usize]).collect();
         found.sort_unstable();
         found
     }

@@ -25,7 +25,7 @@ pub use body::{Body, BodyDef, BodyKind, BodyMotion, Damping, Velocity};
 pub use check::{MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
 pub use collide::MeshDispatcher;
 pub use collider::{Collider, ColliderDef, CollisionFilter, Combine, Mass, Surface};
-pub use contact::{Contact, SensorTouch};
+pub use contact::{Contact, SensorTouch, TouchTimes};
 pub use error::Error;
 pub use hash::{StateHash, StateHasher, quantise};
 pub use joint::{JointDef, JointKind, Motor};

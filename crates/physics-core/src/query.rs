@@ -105,8 +105,9 @@ impl World {
         passes: impl Fn(&Aabb) -> bool,
         accept: impl Fn(ColliderId, &Collider) -> bool,
     ) -> impl Iterator<Item = (ColliderId, &Shape, Pose)> {
-        let mut ids = self.fixed_colliders().find(&passes);
-        ids.extend(self.moving_colliders().find(&passes));
+        let leaves =
+            [self.fixed_colliders(), self.moving_colliders()].map(|tree| tree.find(&passes));
+        let mut ids: Vec<_> = leaves.iter().flatten().map(|leaf| leaf.id).collect();
         ids.sort_unstable();
         ids.into_iter().filter_map(move |id| {
             let collider = self.collider(id).ok().filter(|collider| accept(id, collider))?;

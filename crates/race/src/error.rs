@@ -8,6 +8,9 @@ pub enum Error {
     /// There are no cars, or too many.
     #[error("a race takes 1 to {MAX_CARS} cars, not {0}")]
     CarCount(usize),
+    /// The track has no start, and no way round.
+    #[error("the track's route is missing, so it cannot be raced")]
+    NoRoute,
     /// The cars do not fit side by side.
     #[error("{cars} cars need a start {needed_m:.2} m wide, and this one is {width_m:.2} m")]
     GridTooNarrow { cars: usize, needed_m: f32, width_m: f32 },

@@ -89,15 +89,15 @@ impl Laps {
 
 #[cfg(test)]
 mod tests {
-    use track_collision::{Fixture, Limits};
+    use track_collision::Fixture;
 
     use super::*;
 
     /// Drives round the oval to just short of the gate, then follows a path given as metres right
     /// of the gate's middle and past its plane. Returns the laps counted.
     fn laps_after(share_of_lap: f32, path: &[[f32; 2]]) -> u8 {
-        let track = Fixture::Oval.ribbon().build(&Limits::default()).unwrap();
-        let (route, gate) = (track.route(), *track.route().start());
+        let track = Fixture::Oval.track(None).unwrap();
+        let (route, gate) = (track.route().unwrap(), *track.route().unwrap().start());
         let driven = &route.points()[..(route.points().len() as f32 * share_of_lap) as usize];
         let there_and_back =
             driven.iter().chain(driven.iter().rev().filter(|_| share_of_lap < 1.0));

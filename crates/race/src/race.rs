@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use physics_core::{Frame, Pose, Settings, StateHash, StateHasher, StepStats, Vec3, World};
-use track_collision::Track;
+use track_collision::{Route, Track};
 
 use crate::assembly::Assembly;
 use crate::battery::Battery;
@@ -51,6 +51,7 @@ pub struct Race {
 #[derive(Debug)]
 struct Setup {
     track: Track,
+    route: Route,
     laps: u8,
     cars: Vec<Assembly>,
 }
@@ -62,7 +63,8 @@ impl Race {
         if !(1..=10).contains(&laps) {
             return Err(Error::LapCount(laps));
         }
-        let poses = grid::poses(track.route().start(), specs.len())?;
+        let route = track.route().ok_or(Error::NoRoute)?.clone();
+        let poses = grid::poses(route.start(), specs.len())?;
         let mut world = World::new(Settings::default().with_length_unit(LENGTH_UNIT_M))?;
         track.add_to(&mut world)?;
         let (mut assemblies, mut cars) = (Vec::new(), Vec::new());
@@ -72,7 +74,7 @@ impl Race {
             cars.push(CarState { battery: Battery::full(&car.spec), laps: Laps::new(centre) });
             assemblies.push(car);
         }
-        Ok(Self { setup: Arc::new(Setup { track, laps, cars: assemblies }), world, cars })
+        Ok(Self { setup: Arc::new(Setup { track, route, laps, cars: assemblies }), world, cars })
     }
 
     /// Advances one frame. `inputs` is by slot, and cars past its end have none.
@@ -95,7 +97,7 @@ impl Race {
         for (car, state) in setup.cars.iter().zip(cars) {
             rolling::resist(world, car, setup.track.materials())?;
             let centre = world.body(car.primary)?.centre_of_mass();
-            state.laps.advance(setup.track.route(), centre, world.frame(), setup.laps);
+            state.laps.advance(&setup.route, centre, world.frame(), setup.laps);
         }
         Ok(stats)
     }
@@ -107,7 +109,7 @@ impl Race {
         let mut world = self.world.clone();
         car.place(&mut world, pose, velocity_mps)?;
         let centre = world.body(car.primary)?.centre_of_mass();
-        self.cars[slot].laps.teleport(self.setup.track.route(), centre);
+        self.cars[slot].laps.teleport(&self.setup.route, centre);
         self.world = world;
         Ok(())
     }
@@ -138,6 +140,11 @@ impl Race {
     /// Where it is run.
     pub fn track(&self) -> &Track {
         &self.setup.track
+    }
+
+    /// Its track's route.
+    pub fn route(&self) -> &Route {
+        &self.setup.route
     }
 
     /// The physics, for poses, contacts and queries.

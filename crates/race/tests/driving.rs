@@ -2,7 +2,7 @@
 
 use physics_core::{FRAME_S, Frame, Pose, Vec3};
 use race::{Car, CarSpec, Error, Input, Race, RaceDef, Skill};
-use track_collision::{CentreLine, CentrePoint, Fixture, Limits, Ribbon, Track};
+use track_collision::{CentreLine, CentrePoint, Fixture, Options, Ribbon, Track};
 
 /// A circle so large that its start is as good as straight. The start climbs at this grade.
 fn wide_loop(grade: f64, width_m: f64) -> Track {
@@ -12,7 +12,7 @@ fn wide_loop(grade: f64, width_m: f64) -> Track {
     });
     let mut ribbon = Ribbon::new(CentreLine::new(points.collect()).unwrap());
     ribbon.quad_width_m = 8.0;
-    ribbon.build(&Limits::default()).unwrap()
+    ribbon.build(&Options::default()).unwrap()
 }
 
 fn alone(spec: CarSpec, grade: f64) -> Race {
@@ -132,7 +132,7 @@ fn cars_start_abreast_by_slot() {
 
 #[test]
 fn a_car_finishes_after_its_laps_and_the_frame_is_kept() {
-    let track = Fixture::Oval.ribbon().with_lanes(1).build(&Limits::default()).unwrap();
+    let track = Fixture::Oval.track(Some(1)).unwrap();
     let mut race = Race::new(RaceDef::new(track, vec![CarSpec::light()]).with_laps(2)).unwrap();
     run(&mut race, 1000);
     assert_eq!((car(&race).laps(), race.is_over()), (1, false));

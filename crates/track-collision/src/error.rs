@@ -1,3 +1,5 @@
+use crate::{Digest, GltfError};
+
 /// Why a track was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -6,6 +8,34 @@ pub enum Error {
     /// A centre-line file could not be read.
     #[error(transparent)]
     Csv(#[from] CsvError),
+    /// A glTF file could not be read.
+    #[error(transparent)]
+    Gltf(#[from] GltfError),
+    /// A glTF file breaks the conventions for tracks.
+    #[error(transparent)]
+    Authoring(#[from] AuthoringError),
+    /// A manifest was not accepted.
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    /// A file could not be opened or read.
+    #[error("the file cannot be read: {0}")]
+    Io(String),
+    /// A triangle names a vertex that does not exist.
+    #[error(
+        "mesh {mesh:?}: triangle {triangle} uses index {index}, but there are {vertices} vertices"
+    )]
+    IndexOutOfRange { mesh: String, triangle: usize, index: u32, vertices: usize },
+    /// A position is NaN or infinite, or beyond any world.
+    #[error("mesh {mesh:?}: vertex {vertex} is not finite, or over 1,000 km from the origin")]
+    BadVertex { mesh: String, vertex: usize },
+    /// A route cannot be followed. Points count from 1.
+    #[error(
+        "point {point} of the route is missing, or needs a width, and unit axes at right angles"
+    )]
+    BadRoutePoint { point: usize },
+    /// Nothing is left to collide with.
+    #[error("the track has no solid triangle with an area")]
+    NothingSolid,
     /// A setting was outside its limits, or not finite.
     #[error("{what} is {value}, outside {min} to {max}")]
     OutOfRange { what: &'static str, value: f64, min: f64, max: f64 },
@@ -17,7 +47,7 @@ pub enum Error {
         "the centre line needs 3 points at least {spacing_m} m apart, not on one line: check the scale"
     )]
     NoLoop { spacing_m: f64 },
-    /// The road would fold over itself.
+    /// The road would fold over itself, and the bend could not be widened.
     #[error(
         "the bend at point {point} of the centre line has a radius of {radius_m:.2} m, and the road \
          needs {needed_m:.2} m: use a larger scale or fewer lanes"
@@ -37,6 +67,74 @@ pub enum Error {
     /// The world refused the track.
     #[error(transparent)]
     Physics(#[from] physics_core::Error),
+}
+
+/// How a glTF file breaks the conventions for tracks.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum AuthoringError {
+    /// A field of the extras has the wrong form.
+    #[error("the extras of {owner} are not valid: {cause}")]
+    BadExtras { owner: String, cause: String },
+    /// The extras are of another version, or not a track's.
+    #[error("the root's extras must have open4wd_version 1 and type \"track\"")]
+    NotATrack,
+    /// Two nodes cannot be told apart.
+    #[error("more than one node is named {0:?}")]
+    RepeatedName(String),
+    /// A node is scaled unevenly under a rotated parent.
+    #[error("node {0:?} is sheared: apply its parents' scale")]
+    Sheared(String),
+    /// A marker has no handedness to trust.
+    #[error("node {0:?} is a marker, and must not be mirrored")]
+    MirroredMarker(String),
+    /// `materials` lists something other than a mesh of the track, or lists it twice.
+    #[error("materials lists {node:?}, which {problem}")]
+    BadOverride { node: String, problem: &'static str },
+}
+
+/// Why a manifest was not accepted. Each message starts with its [`code`](Self::code).
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Rejection {
+    /// The bytes are not a manifest, or its geometry is not in canonical form.
+    #[error("{code}: {0}", code = self.code())]
+    Malformed(String),
+    /// It is of another version than expected, or than this library reads.
+    #[error("{}: it is version {found}, not {expected}", self.code())]
+    Version { found: u32, expected: u32 },
+    /// It is another track than expected.
+    #[error("{}: it is {found}, not {expected}", self.code())]
+    Digest { found: Digest, expected: Digest },
+    /// It has no collision block.
+    #[error("{}", self.code())]
+    CollisionMissing,
+    /// A node has two wall strips.
+    #[error("{code}: node {0:?} is declared as a wall twice", code = self.code())]
+    DuplicateStrip(String),
+    /// It would be cut into too many pieces.
+    #[error("{}: there are {count} pieces, and the limit is {limit}", self.code())]
+    TooManyPieces { count: u64, limit: u64 },
+    /// Its collision block does not fit its geometry, or the limits.
+    #[error("{code}: {0}", code = self.code())]
+    CollisionInvalid(String),
+}
+
+impl Rejection {
+    /// A name for the cause that never changes.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Malformed(_) => "physics manifest malformed",
+            Self::Version { .. } => "physics manifest version embedded invalid",
+            Self::Digest { .. } => "physics manifest digest mismatch",
+            Self::CollisionMissing => "physics manifest collision missing",
+            Self::DuplicateStrip(_) => "wall-strip-node-duplicate",
+            Self::TooManyPieces { .. } => "collider-piece-count-exceeded",
+            Self::CollisionInvalid(_) => "collision-invalid",
+        }
+    }
 }
 
 /// What is wrong with a centre-line file. Lines count from 1.

@@ -1,19 +1,35 @@
 #![doc = include_str!("../README.md")]
 
+mod authoring;
 mod centre_line;
+mod cut;
 mod error;
+mod events;
 mod fixture;
-mod limits;
+mod gltf;
+mod import;
+mod manifest;
 mod material;
+mod mesh;
+mod options;
+mod report;
 mod ribbon;
 mod route;
+mod source;
 mod track;
 
 pub use centre_line::{CentreLine, CentrePoint};
-pub use error::{CsvError, Error};
+pub use cut::{Piece, PieceKind};
+pub use error::{AuthoringError, CsvError, Error, Rejection};
+pub use events::{TouchEvent, TouchTracker};
 pub use fixture::Fixture;
-pub use limits::Limits;
-pub use material::{Material, MaterialId, MaterialTable};
+pub use gltf::GltfError;
+pub use import::Import;
+pub use manifest::{Digest, MANIFEST_VERSION, ManifestId, RegionKey, TrackManifest};
+pub use material::{Fluid, Material, MaterialId, MaterialTable, Scope, Strength, Thermal};
+pub use options::{Layout, Limits, Options};
+pub use report::{Cost, NodeClass, NodeReport, Report, StripFault, Warning, WarningKind};
 pub use ribbon::{LANE_PITCH_M, Ribbon};
 pub use route::{Route, RoutePlace, RoutePoint};
+pub use source::{MeshNode, TrackSource, WallStrip};
 pub use track::{PlacedTrack, Track};

@@ -1,7 +1,9 @@
 use physics_core::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// A place on the line that cars should follow.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RoutePoint {
     /// On the road's surface, in its middle.
@@ -15,6 +17,11 @@ pub struct RoutePoint {
 }
 
 impl RoutePoint {
+    /// `forward` and `up` must be of unit length, and at right angles.
+    pub fn new(position: Vec3, forward: Vec3, up: Vec3, width_m: f32) -> Self {
+        Self { position, forward, up, width_m }
+    }
+
     /// Across the road, to the driver's right.
     pub fn right(&self) -> Vec3 {
         self.forward.cross(self.up)

@@ -1,35 +1,31 @@
-use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::Path;
 use std::sync::Arc;
 
-use physics_core::rapier3d::glamx::DVec3;
-use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Shape, Vec3, World};
+use physics_core::{
+    BodyDef, BodyId, BodyKind, Collider, ColliderDef, ColliderId, MeshDef, Shape, ShapeDef, World,
+};
 
-use crate::{Error, MaterialId, MaterialTable, Route};
+use crate::mesh::Mesh;
+use crate::options::check_count;
+use crate::{
+    Error, Layout, ManifestId, MaterialTable, Options, Piece, RegionKey, Route, TrackManifest,
+    TrackSource, cut,
+};
 
-/// Triangles, gathered by material.
-#[derive(Default)]
-pub(crate) struct Surfaces(BTreeMap<MaterialId, (Vec<Vec3>, Vec<[u32; 3]>)>);
-
-impl Surfaces {
-    pub(crate) fn add(&mut self, material: MaterialId, mesh: (Vec<DVec3>, Vec<[u32; 3]>)) {
-        let (vertices, triangles) = self.0.entry(material).or_default();
-        let first = vertices.len() as u32;
-        vertices.extend(mesh.0.iter().map(|vertex| vertex.as_vec3()));
-        triangles.extend(mesh.1.iter().map(|triangle| triangle.map(|index| first + index)));
-    }
-}
-
-/// A finished track: one collider for each material, and a route.
+/// An *admitted* track: checked once, cut into pieces, and ready for any number of worlds.
 ///
 /// It never changes. Clones share it, and so do all the worlds that it is added to.
 #[derive(Debug, Clone)]
-pub struct Track(Arc<Built>);
+pub struct Track(Arc<Admitted>);
 
 #[derive(Debug)]
-struct Built {
-    colliders: Vec<ColliderDef>,
+struct Admitted {
+    manifest: TrackManifest,
     materials: MaterialTable,
-    route: Route,
+    pieces: Vec<Piece>,
+    colliders: Vec<ColliderDef>,
+    route: Option<Route>,
 }
 
 /// A track in one world.
@@ -43,44 +39,86 @@ pub struct PlacedTrack {
 }
 
 impl Track {
-    pub(crate) fn new(
-        surfaces: Surfaces,
-        materials: MaterialTable,
-        route: Route,
-    ) -> Result<Self, Error> {
-        let colliders = surfaces.0.into_iter().map(|(id, (vertices, triangles))| {
-            let def = ColliderDef::new(Shape::mesh(vertices, triangles)?);
-            Ok(def.with_surface(materials[id].surface).with_user_data(id.user_data()))
+    /// [Opens](TrackSource::open) and imports a file, at its own size.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        Ok(TrackSource::open(path, 1.0, &options.limits)?.import(options)?.track)
+    }
+
+    /// Accepts a [stored manifest](TrackManifest::to_bytes), if it is the one expected.
+    pub fn admit(bytes: &[u8], expected: ManifestId, options: &Options) -> Result<Self, Error> {
+        check_count("bytes", bytes.len() as u64, options.limits.file_bytes)?;
+        Self::new(TrackManifest::from_bytes(bytes, expected)?, options)
+    }
+
+    pub(crate) fn new(manifest: TrackManifest, options: &Options) -> Result<Self, Error> {
+        manifest.check(&options.limits)?;
+        let pieces = cut::cut(&manifest, &options.limits)?;
+        let together =
+            |a: &Piece, b: &Piece| options.layout == Layout::PerGroup && a.region == b.region;
+        let colliders = pieces.chunk_by(together).map(|pieces| {
+            let region = pieces[0].region;
+            let (id, material) = options.materials.find(&manifest.regions[region].key.material)?;
+            let mut def = ColliderDef::new(Shape::new(ShapeDef::Mesh(join(pieces)))?);
+            def.mesh_group = NonZeroU32::new(region as u32 + 1);
+            Ok(def.with_surface(material.surface).with_user_data(id.user_data()))
         });
         let colliders = colliders.collect::<Result<_, Error>>()?;
-        Ok(Self(Arc::new(Built { colliders, materials, route })))
+        let (materials, route) =
+            (options.materials.clone(), manifest.route.clone().map(Route::closed));
+        Ok(Self(Arc::new(Admitted { manifest, materials, pieces, colliders, route })))
     }
 
-    /// Adds the track to a world, at its origin.
+    /// Adds the track to a world, at its origin. On error the world has no part of it.
     pub fn add_to(&self, world: &mut World) -> Result<PlacedTrack, Error> {
-        let body = world.add_body(BodyDef::new(BodyKind::Fixed))?;
-        let colliders = self.colliders().iter().map(|def| world.add_collider(body, def.clone()));
-        Ok(PlacedTrack { body, colliders: colliders.collect::<Result<_, _>>()? })
+        let mut copy = world.clone();
+        let body = copy.add_body(BodyDef::new(BodyKind::Fixed))?;
+        let colliders = self.colliders().iter().map(|def| copy.add_collider(body, def.clone()));
+        let colliders = colliders.collect::<Result<_, _>>()?;
+        *world = copy;
+        Ok(PlacedTrack { body, colliders })
     }
 
-    /// Its meshes. [`MaterialTable::of`] gives each one's material, once it is in a world.
+    /// What it was admitted from.
+    pub fn manifest(&self) -> &TrackManifest {
+        &self.0.manifest
+    }
+
+    /// By region, and then by kind.
+    pub fn pieces(&self) -> &[Piece] {
+        &self.0.pieces
+    }
+
+    /// One for each region or for each piece, as its [`Layout`] says, in order.
     pub fn colliders(&self) -> &[ColliderDef] {
         &self.0.colliders
     }
 
-    /// The table that its materials come from.
+    /// The region of one of its colliders, in constant time.
+    pub fn key_of(&self, collider: &Collider) -> Option<&RegionKey> {
+        let region = collider.def().mesh_group?.get() as usize - 1;
+        Some(&self.0.manifest.regions.get(region)?.key)
+    }
+
+    /// The table that its materials come from. [`MaterialTable::of`] finds a collider's.
     pub fn materials(&self) -> &MaterialTable {
         &self.0.materials
     }
 
-    /// The line that cars should follow.
-    pub fn route(&self) -> &Route {
-        &self.0.route
+    /// The line that cars should follow, if it has one.
+    pub fn route(&self) -> Option<&Route> {
+        self.0.route.as_ref()
     }
 
-    /// Over all of its colliders.
+    /// Over all of its pieces.
     pub fn triangle_count(&self) -> usize {
-        let meshes = self.colliders().iter().filter_map(|def| def.shape.as_mesh());
-        meshes.map(|mesh| mesh.triangles().len()).sum()
+        self.pieces().iter().map(|piece| piece.mesh.triangles.len()).sum()
     }
+}
+
+/// One mesh, in which each triangle keeps the edge normals that its piece gave it.
+fn join(pieces: &[Piece]) -> MeshDef {
+    let mut all = Mesh::default();
+    pieces.iter().for_each(|piece| all.append(&piece.mesh.vertices, &piece.mesh.triangles));
+    let edge_normals = pieces.iter().flat_map(|piece| &piece.mesh.edge_normals).copied().collect();
+    MeshDef { vertices: all.vertices, triangles: all.triangles, edge_normals }
 }

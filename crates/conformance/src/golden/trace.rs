@@ -101,7 +101,7 @@ fn summary(figures: &Figures) -> String {
 
 fn row(race: &Race) -> String {
     let speed_mps = mean(&Vec::from_iter(race.cars().map(|car| car.speed_mps())));
-    let lap_m = race.track().route().length_um() as f64 / 1e6;
+    let lap_m = race.route().length_um() as f64 / 1e6;
     let leader_m =
         race.cars().map(|car| f64::from(car.laps()) * lap_m + car.progress_m()).fold(0.0, f64::max);
     let [quantised, exact] = [race.state_hash(), race.exact_hash()].map(|hash| hash.to_string());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use conformance::{Figures, Fleet, Meter};
 use race::{Race, RaceDef};
-use track_collision::{CentreLine, Limits, Ribbon};
+use track_collision::{CentreLine, Limits, Options, Ribbon};
 
 use crate::limits::{races_cleanly, survives};
 
@@ -25,7 +25,7 @@ fn circuits() -> Vec<(PathBuf, Ribbon)> {
 }
 
 fn lap(ribbon: &Ribbon, frames: u32) -> Figures {
-    let def = RaceDef::new(ribbon.build(&Limits::default()).unwrap(), Fleet::Light.cars(8));
+    let def = RaceDef::new(ribbon.build(&Options::default()).unwrap(), Fleet::Light.cars(8));
     let mut race = Race::new(def.with_laps(1)).unwrap();
     let mut meter = Meter::new(&race);
     while race.frame().0 < frames && !race.is_over() {

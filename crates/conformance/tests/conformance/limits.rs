@@ -3,7 +3,7 @@
 use conformance::{Figures, Fleet, Meter, Scene};
 use physics_core::{Pose, Quat, Vec3};
 use race::{Race, RaceDef};
-use track_collision::{Fixture, Limits};
+use track_collision::Fixture;
 
 pub(crate) fn races_cleanly(figures: &Figures) -> bool {
     (figures.finished, figures.escaped) == (8, 0)
@@ -14,7 +14,7 @@ pub(crate) fn races_cleanly(figures: &Figures) -> bool {
 
 #[test]
 fn cars_in_lanes_finish_at_speed_without_sinking() {
-    for scene in [Scene::LANES, Scene::BANKED] {
+    for scene in [Scene::LANES, Scene::BANKED, Scene::JUNGLE] {
         let figures = scene.run(|_| {}).unwrap();
         assert!(races_cleanly(&figures), "{}: {figures:?}", scene.name);
     }
@@ -37,7 +37,7 @@ fn hard_impacts_let_nothing_through_and_tear_nothing_off() {
 
 #[test]
 fn so_do_a_hundred_random_pile_ups() {
-    let track = Fixture::Oval.ribbon().build(&Limits::default()).unwrap();
+    let track = Fixture::Oval.track(None).unwrap();
     let mut seed = 1_u32;
     let mut random = || {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);

@@ -40,7 +40,7 @@ impl MeshDispatcher {
         let sweep = Sweep::new(shape, pose, Motion::STILL);
         let bounds = sweep.bounds().loosened(margin_m);
         let (mut facets, mut patches) = (Facets::default(), Patches::default());
-        facets.gather(mesh, &Pose::IDENTITY, Motion::STILL, &bounds);
+        facets.gather(mesh, &Pose::IDENTITY, &bounds);
         mesh_patches(&sweep, &bounds, &facets, Reach { margin_m, ..self.reach }, &mut patches);
         patches
     }

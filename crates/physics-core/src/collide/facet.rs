@@ -8,7 +8,7 @@ const LEAN_TOLERANCE: f32 = 0.02;
 /// Within this of the face's normal, a contact is on the face.
 const ON_FACE_COSINE: f32 = 0.9999;
 
-/// The triangles of one mesh near one group of colliders, in world space.
+/// The triangles of one mesh, or one group of them, near one group of colliders, in world space.
 pub(crate) struct Facets {
     pub(super) list: Vec<Facet>,
     /// The movement of the mesh itself.
@@ -23,8 +23,15 @@ impl Default for Facets {
 }
 
 impl Facets {
-    /// Replaces the list with the triangles that pass through `bounds` during the sub-step.
-    pub(crate) fn gather(&mut self, mesh: &EdgeMesh, pose: &Pose, motion: Motion, bounds: &Aabb) {
+    /// Starts a new list, for meshes with this movement.
+    pub(crate) fn restart(&mut self, motion: Motion) {
+        self.list.clear();
+        self.motion = motion;
+    }
+
+    /// Adds the triangles that pass through `bounds` during the sub-step.
+    pub(crate) fn gather(&mut self, mesh: &EdgeMesh, pose: &Pose, bounds: &Aabb) {
+        let motion = self.motion;
         let arm = bounds.center().distance(motion.centre) + bounds.half_extents().length();
         let drift =
             motion.shift.length() + motion.turn.length().min(2.0) * (arm + motion.shift.length());
@@ -32,9 +39,7 @@ impl Facets {
         self.triangles.clear();
         self.triangles.extend(mesh.triangles_in(&local));
         self.triangles.sort_unstable();
-        self.list.clear();
         self.list.extend(self.triangles.iter().map(|&t| Facet::new(mesh, t, pose, drift)));
-        self.motion = motion;
     }
 
     pub(crate) fn any_within(&self, bounds: &Aabb) -> bool {

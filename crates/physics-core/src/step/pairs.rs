@@ -8,7 +8,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use super::layout::Layout;
 use super::spin::Start;
 use crate::collide::{Facets, Motion, Patch, Patches, Reach, Sweep, convex_patch, mesh_patches};
-use crate::index::ColliderTree;
+use crate::index::{ColliderTree, Leaf};
 use crate::{Collider, ColliderId, ContactRules, SensorTouch, WorldParts};
 
 /// A patch, and whom it is between. The first body is dynamic.
@@ -80,10 +80,9 @@ impl<'a> Search<'a> {
         let mut scratch = Scratch::default();
         for (at, (rig, within)) in rigs.iter().zip(&bounds).enumerate() {
             let members = &placed[rig.clone()];
-            for id in self.fixed.find(|other| other.intersects(within)) {
-                let Ok(collider) = self.state.colliders.get(id) else { continue };
-                let Ok(row) = self.state.bodies.row(collider.body) else { continue };
-                self.meet(members, within, &self.place(id, collider, row), &mut scratch);
+            let leaves = self.fixed.find(|other| other.intersects(within));
+            for group in leaves.chunk_by(|a, b| a.leader == b.leader) {
+                self.meet_fixed(members, within, group, &mut scratch);
             }
             for other in tree.intersect_aabb(within).map(|other| other as usize) {
                 // Each pair once, with a dynamic rig first if there is one.
@@ -112,45 +111,71 @@ impl<'a> Search<'a> {
         self.state.bodies[placed.body].is_dynamic()
     }
 
-    /// Meets a rig's colliders, which lie `within` a box, with one collider of another body.
-    fn meet(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
-        let Scratch { facets, patches, found } = scratch;
-        let mesh = other.collider.def.shape.as_mesh();
-        if let Some(mesh) = mesh {
-            facets.gather(mesh, &other.sweep.pose, other.sweep.motion, within);
+    /// Meets a rig's colliders, which lie `within` a box, with a fixed collider or a group of them.
+    fn meet_fixed(&self, members: &[Placed], within: &Aabb, group: &[Leaf], scratch: &mut Scratch) {
+        let place = |id: ColliderId| {
+            let collider = self.state.colliders.get(id).ok()?;
+            Some(self.place(id, collider, self.state.bodies.row(collider.body).ok()?))
+        };
+        let Some(leader) = place(group[0].leader) else { return };
+        scratch.facets.restart(leader.sweep.motion);
+        for piece in group.iter().filter_map(|leaf| place(leaf.id)) {
+            self.gather(members, within, &piece, scratch);
         }
-        for own in members.iter().filter(|own| own.bounds.intersects(&other.bounds)) {
-            if !self.may_touch(own, other) {
+        self.collide(members, &leader, scratch);
+    }
+
+    /// The same, with a collider that moves.
+    fn meet(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
+        scratch.facets.restart(other.sweep.motion);
+        self.gather(members, within, other, scratch);
+        self.collide(members, other, scratch);
+    }
+
+    /// Notes the sensors that come near a solid, and a mesh's triangles.
+    fn gather(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
+        if let Some(mesh) = other.collider.def.shape.as_mesh() {
+            scratch.facets.gather(mesh, &other.sweep.pose, within);
+        }
+        for own in members.iter().filter(|own| own.collider.def.sensor != other.collider.def.sensor)
+        {
+            if own.bounds.intersects(&other.bounds) && self.may_touch(own, other) {
+                let (sensor, collider) =
+                    if own.collider.def.sensor { (own.id, other.id) } else { (other.id, own.id) };
+                scratch.found.sensor_pairs.push(SensorTouch { sensor, collider });
+            }
+        }
+    }
+
+    /// Finds the patches on a convex collider, or on the triangles gathered for a mesh.
+    fn collide(&self, members: &[Placed], other: &Placed, scratch: &mut Scratch) {
+        let Scratch { facets, patches, found } = scratch;
+        let is_mesh = other.collider.def.shape.as_mesh().is_some();
+        for own in
+            members.iter().filter(|own| !own.collider.def.sensor && !other.collider.def.sensor)
+        {
+            let is_near = if is_mesh {
+                facets.any_within(&own.bounds)
+            } else {
+                own.bounds.intersects(&other.bounds)
+            };
+            if !(is_near && self.is_dynamic(own) && self.may_touch(own, other)) {
                 continue;
             }
-            match [own, other].map(|placed| placed.collider.def.sensor) {
-                [true, false] => {
-                    found.sensor_pairs.push(SensorTouch { sensor: own.id, collider: other.id });
-                }
-                [false, true] => {
-                    found.sensor_pairs.push(SensorTouch { sensor: other.id, collider: own.id });
-                }
-                [false, false] if self.is_dynamic(own) => {
-                    let turn = own.sweep.motion.turn.length().max(other.sweep.motion.turn.length());
-                    if turn > found.widest_turn_rad
-                        && (mesh.is_none() || facets.any_within(&own.bounds))
-                    {
-                        found.widest_turn_rad = turn;
-                    }
-                    let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.reach };
-                    match mesh {
-                        Some(_) => mesh_patches(&own.sweep, &own.bounds, facets, reach, patches),
-                        None => convex_patch(&own.sweep, &other.sweep, reach, patches),
-                    }
-                    let (colliders, bodies) = ([own.id, other.id], [own.body, other.body]);
-                    found.pairings.extend(patches.drain().map(|patch| Pairing {
-                        colliders,
-                        bodies,
-                        patch,
-                    }));
-                }
-                _ => {}
+            let turns = [own, other].map(|placed| placed.sweep.motion.turn.length());
+            found.widest_turn_rad = found.widest_turn_rad.max(turns[0]).max(turns[1]);
+            let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.reach };
+            if is_mesh {
+                mesh_patches(&own.sweep, &own.bounds, facets, reach, patches);
+            } else {
+                convex_patch(&own.sweep, &other.sweep, reach, patches);
             }
+            let (colliders, bodies) = ([own.id, other.id], [own.body, other.body]);
+            found.pairings.extend(patches.drain().map(|patch| Pairing {
+                colliders,
+                bodies,
+                patch,
+            }));
         }
     }
 

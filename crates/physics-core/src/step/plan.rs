@@ -12,7 +12,7 @@ use super::pairs::{Found, Search};
 use super::spin::{self, Start};
 use crate::collide::{Motion, Reach};
 use crate::index::ColliderTree;
-use crate::{ContactRules, FRAME_S, Settings, WorldParts};
+use crate::{ContactRules, FRAME_S, Settings, TouchTimes, WorldParts};
 
 /// A frame is divided in whole ticks. At 100 m/s a tick is 7 mm.
 const TICKS_PER_FRAME: u32 = 240;
@@ -35,6 +35,8 @@ pub(super) struct Clock {
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub(super) ticks: u32,
+    /// Its place in the frame.
+    pub(super) times: TouchTimes,
     pub(super) seconds: f32,
     pub(super) iterations: u32,
     /// An iteration's length, as a fraction of a calm one's: at most 1.
@@ -66,12 +68,10 @@ impl Clock {
         let work = ticks * self.calm_iterations;
         let iterations = work.div_ceil(self.calm_ticks);
         let weight = work as f32 / (iterations * self.calm_ticks) as f32;
-        Span {
-            ticks,
-            seconds: FRAME_S * (ticks as f32 / TICKS_PER_FRAME as f32),
-            iterations,
-            weight,
-        }
+        let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
+        let start = TICKS_PER_FRAME - self.ticks_left;
+        let times = TouchTimes::between(share(start), share(start + ticks));
+        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations, weight }
     }
 }
 

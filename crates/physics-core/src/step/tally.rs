@@ -29,8 +29,12 @@ impl Tally {
         let pairs = self.pushes.chunk_by(|a, b| a.colliders == b.colliders).map(|pushes| {
             let main =
                 pushes.iter().fold(pushes[0], |a, &b| if rank(&b) > rank(&a) { b } else { a });
+            let times = pushes.iter().fold(main.times, |all, push| all.union(push.times));
+            let before =
+                previous.binary_search_by_key(&main.colliders, |contact| contact.colliders);
             Contact {
-                started: previous.binary_search_by_key(&main.colliders, |c| c.colliders).is_err(),
+                started: times.starts(before.is_ok_and(|at| previous[at].times.lasts_to_the_end())),
+                times,
                 normal_impulse_ns: pushes.iter().map(|push| push.normal_impulse_ns).sum(),
                 friction_impulse_ns: pushes.iter().map(|push| push.friction_impulse_ns).sum(),
                 ..main
@@ -86,6 +90,7 @@ fn push(
     Some(Contact {
         colliders: [a.min(b), a.max(b)],
         started: false,
+        times: plan.span.times,
         point: points[0] + plan.motions[constraint.owners[0]].displacement(points[0]) * time,
         normal: constraint.normal * sign,
         before: if a > b { [before[1], before[0]] } else { before },

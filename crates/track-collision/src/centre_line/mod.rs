@@ -1,9 +1,12 @@
 mod csv;
 
+use std::path::Path;
+
 use physics_core::rapier3d::glamx::DVec3;
 
 use crate::error::check_range;
-use crate::{Error, Limits};
+use crate::options::check_count;
+use crate::{Error, Limits, source};
 
 /// Past this bank, a road's "up" would no longer follow from the vertical.
 const MAX_BANKING_RAD: f64 = 1.5;
@@ -67,8 +70,13 @@ impl CentreLine {
     /// The file may be as a spreadsheet saves it: columns in any order and letter case, split by
     /// commas, semicolons, tabs or bars, with decimal commas, empty rows, and a title on top.
     pub fn from_csv(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
-        crate::limits::check_count("bytes", bytes.len() as u64, limits.file_bytes)?;
+        check_count("bytes", bytes.len() as u64, limits.file_bytes)?;
         Self::new(csv::read(&encoding_rs::UTF_8.decode(bytes).0)?)
+    }
+
+    /// Reads a file with [`from_csv`](Self::from_csv).
+    pub fn open(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, Error> {
+        Self::from_csv(&source::read(path.as_ref(), limits)?, limits)
     }
 
     /// Multiplies positions and widths by a factor from 1e-6 to 1e6.

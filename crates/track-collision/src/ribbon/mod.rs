@@ -1,14 +1,16 @@
 //! Sweeps a road and its walls along a centre line.
 
+mod advice;
 mod ring;
 mod spline;
-
-use physics_core::rapier3d::glamx::DVec3;
+mod widen;
 
 use crate::error::check_range;
-use crate::limits::check_count;
-use crate::track::Surfaces;
-use crate::{CentreLine, Error, Limits, MaterialTable, Route, RoutePoint, Track};
+use crate::options::check_count;
+use crate::source::DEFAULT_MATERIAL;
+use crate::{
+    CentreLine, Error, Limits, MeshNode, Options, RoutePoint, Track, TrackSource, WallStrip,
+};
 use ring::Ring;
 use spline::Spline;
 
@@ -18,14 +20,19 @@ pub const LANE_PITCH_M: f64 = 0.18;
 const WALL_THICKNESS_M: f64 = 0.04;
 /// Walls start this far below the road, so that nothing can reach their bottom edges.
 const WALL_FOOTING_M: f64 = 0.02;
-/// The inside of a bend may come this share of the way to the bend's centre.
-const MAX_INSET: f64 = 0.95;
+/// A bend is widened if the road's inner edge would have a smaller radius than this...
+const MIN_INNER_RADIUS_M: f64 = 0.05;
+/// ...until it has this one, which a car at full speed can follow.
+const WIDENED_INNER_RADIUS_M: f64 = 0.6;
+/// A road that passes over itself must clear the lower one's walls by this much.
+const HEADROOM_M: f64 = 0.05;
 
 /// A road with a wall on each side, along a centre line.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Ribbon {
-    /// Where it runs. A smooth curve is laid through the points.
+    /// Where it runs. A smooth curve is laid through the points, and leaves them only to widen a
+    /// bend in which the road would fold.
     pub centre_line: CentreLine,
     /// From 1 to 64 walled lanes, [`LANE_PITCH_M`] apart, in place of the centre line's widths.
     /// None by default.
@@ -37,8 +44,8 @@ pub struct Ribbon {
     pub quad_length_m: f64,
     /// Their greatest width, from 0.02 to 100 m, by default 0.5.
     pub quad_width_m: f64,
-    /// By default `asphalt`.
-    pub road_material: String,
+    /// They share the lap in equal runs of quads. By default only `asphalt`.
+    pub road_materials: Vec<String>,
     /// By default `abs`.
     pub wall_material: String,
 }
@@ -52,7 +59,7 @@ impl Ribbon {
             wall_height_m: 0.15,
             quad_length_m: 0.5,
             quad_width_m: 0.5,
-            road_material: "asphalt".into(),
+            road_materials: vec![DEFAULT_MATERIAL.into()],
             wall_material: "abs".into(),
         }
     }
@@ -62,29 +69,56 @@ impl Ribbon {
         Self { lanes: Some(lanes), ..self }
     }
 
-    /// Builds the track.
-    pub fn build(&self, limits: &Limits) -> Result<Track, Error> {
+    /// Imports its [`source`](Self::source), and drops the report.
+    pub fn build(&self, options: &Options) -> Result<Track, Error> {
+        Ok(self.source(&options.limits)?.import(options)?.track)
+    }
+
+    /// Its meshes and route, with the walls declared as strips. It is imported under
+    /// [`Limits::for_ribbons`].
+    pub fn source(&self, limits: &Limits) -> Result<TrackSource, Error> {
         let _span = tracing::debug_span!("ribbon").entered();
         self.check(limits)?;
-        let rings = self.rings(limits)?;
+        let spline = Spline::new(&self.centre_line)?;
+        let given = self.rings(&spline, limits)?;
+        let mut warnings = advice::tight_bends(&given, |ring| self.folds(ring));
+        warnings.extend(advice::crossings(&given, self.wall_height_m + HEADROOM_M));
+        let rings = self.unfolded(&spline, given, limits)?;
+
         let widest_m =
             rings.iter().map(|ring| self.span_m(ring)).map(|[l, r]| r - l).fold(0.0, f64::max);
         let columns = (widest_m / self.quad_width_m).ceil() as u64;
         self.check_triangles(rings.len() as u64, columns, limits)?;
+        let lap: Vec<&Ring> = rings.iter().chain(&rings[..1]).collect();
+        let route = Some(rings.iter().map(route_point).collect());
+        let mut source =
+            TrackSource { route, warnings, is_ribbon: true, ..TrackSource::new(Vec::new()) };
 
-        let materials = MaterialTable::default();
-        let mut surfaces = Surfaces::default();
-        let road = materials.find(&self.road_material)?.0;
-        surfaces.add(road, sweep(&rings, false, |ring| self.road(ring, columns)));
-        for wall in 0..self.wall_count() {
-            let material = materials.find(&self.wall_material)?.0;
-            surfaces.add(material, sweep(&rings, true, |ring| self.wall(ring, wall)));
+        for (run, material) in self.road_materials.iter().enumerate() {
+            let [first, last] =
+                [run, run + 1].map(|run| run * rings.len() / self.road_materials.len());
+            let outlines: Vec<_> =
+                lap[first..=last].iter().map(|ring| self.road(ring, columns)).collect();
+            source
+                .nodes
+                .push(sweep(format!("road {}", run + 1), &outlines, false).with_material(material));
         }
-        Track::new(surfaces, materials, Route::closed(rings.iter().map(route_point).collect()))
+        for wall in 0..self.wall_count() {
+            let (name, outlines) = (
+                format!("wall {}", wall + 1),
+                Vec::from_iter(lap.iter().map(|ring| self.wall(ring, wall))),
+            );
+            source
+                .nodes
+                .push(sweep(name.clone(), &outlines, true).with_material(&self.wall_material));
+            source.wall_strips.push(WallStrip::new(name, outlines));
+        }
+        Ok(source)
     }
 
     fn check(&self, limits: &Limits) -> Result<(), Error> {
         check_range("the lane count", self.lanes.unwrap_or(1).into(), 1.0, 64.0)?;
+        check_range("the road's material count", self.road_materials.len() as f64, 1.0, 256.0)?;
         check_range("the wall height", self.wall_height_m, 0.01, 10.0)?;
         check_range("the quad length", self.quad_length_m, 0.02, 0.5)?;
         check_range("the quad width", self.quad_width_m, 0.02, 100.0)?;
@@ -96,21 +130,46 @@ impl Ribbon {
         check_count("triangles", quads.saturating_mul(2), limits.collider_triangles)
     }
 
-    fn rings(&self, limits: &Limits) -> Result<Vec<Ring>, Error> {
-        let spline = Spline::new(&self.centre_line)?;
+    fn rings(&self, spline: &Spline, limits: &Limits) -> Result<Vec<Ring>, Error> {
         self.check_triangles((spline.length_m / self.quad_length_m) as u64, 1, limits)?;
-        let mut rings = ring::rings(&spline, self.quad_length_m);
-        for ring in &mut rings {
-            if let Some(lanes) = self.lanes {
-                ring.edges_m = [-0.5, 0.5].map(|side| side * f64::from(lanes) * LANE_PITCH_M);
-            }
-            let inside_m = self.span_m(ring)[usize::from(ring.curvature_per_m > 0.0)].abs();
-            let (radius_m, needed_m) = (1.0 / ring.curvature_per_m.abs(), inside_m / MAX_INSET);
-            if radius_m < needed_m {
-                return Err(Error::BendTooTight { point: ring.number, radius_m, needed_m });
-            }
+        let mut rings = ring::rings(spline, self.quad_length_m);
+        if let Some(lanes) = self.lanes {
+            let edges_m = [-0.5, 0.5].map(|side| side * f64::from(lanes) * LANE_PITCH_M);
+            rings.iter_mut().for_each(|ring| ring.edges_m = edges_m);
         }
         Ok(rings)
+    }
+
+    /// From the centre line to the road's edge on the inside of the bend.
+    fn inside_m(&self, ring: &Ring) -> f64 {
+        self.span_m(ring)[usize::from(ring.curvature_per_m > 0.0)].abs()
+    }
+
+    fn folds(&self, ring: &Ring) -> bool {
+        ring.radius_m() < self.inside_m(ring) + MIN_INNER_RADIUS_M
+    }
+
+    fn unfolded(
+        &self,
+        spline: &Spline,
+        rings: Vec<Ring>,
+        limits: &Limits,
+    ) -> Result<Vec<Ring>, Error> {
+        let folded = || rings.iter().filter(|ring| self.folds(ring));
+        let Some(worst) = folded().min_by(|a, b| a.radius_m().total_cmp(&b.radius_m())) else {
+            return Ok(rings);
+        };
+        let needed_m =
+            folded().map(|ring| self.inside_m(ring)).fold(0.0, f64::max) + WIDENED_INNER_RADIUS_M;
+        let widened = self.rings(&Spline::new(&widen::widen(spline, needed_m)?)?, limits)?;
+        if widened.iter().any(|ring| self.folds(ring)) {
+            return Err(Error::BendTooTight {
+                point: worst.number,
+                radius_m: worst.radius_m(),
+                needed_m,
+            });
+        }
+        Ok(widened)
     }
 
     fn wall_count(&self) -> u8 {
@@ -136,39 +195,35 @@ impl Ribbon {
         ]
     }
 
-    fn road(&self, ring: &Ring, columns: u64) -> Vec<DVec3> {
+    fn road(&self, ring: &Ring, columns: u64) -> Vec<[f64; 3]> {
         let [left, right] = self.span_m(ring);
         (0..=columns)
-            .map(|at| ring.point(left + (right - left) * (at as f64 / columns as f64), 0.0))
+            .map(|at| {
+                ring.point(left + (right - left) * (at as f64 / columns as f64), 0.0).to_array()
+            })
             .collect()
     }
 
-    fn wall(&self, ring: &Ring, wall: u8) -> Vec<DVec3> {
+    fn wall(&self, ring: &Ring, wall: u8) -> Vec<[f64; 3]> {
         let left = self.wall_left_m(ring, wall);
         let (right, foot, top) = (left + WALL_THICKNESS_M, -WALL_FOOTING_M, self.wall_height_m);
         [(left, foot), (left, top), (right, top), (right, foot)]
-            .map(|(x, y)| ring.point(x, y))
+            .map(|(x, y)| ring.point(x, y).to_array())
             .into()
     }
 }
 
-/// Joins each ring's outline to the next one's. An outline that runs left to right faces up.
-fn sweep(
-    rings: &[Ring],
-    is_closed: bool,
-    outline: impl Fn(&Ring) -> Vec<DVec3>,
-) -> (Vec<DVec3>, Vec<[u32; 3]>) {
-    let vertices: Vec<DVec3> = rings.iter().flat_map(outline).collect();
-    let (count, width) = (rings.len() as u32, (vertices.len() / rings.len()) as u32);
-    let index = |ring: u32, at: u32| ring % count * width + at % width;
-    let quads =
-        (0..count).flat_map(|ring| (0..width - u32::from(!is_closed)).map(move |at| (ring, at)));
+/// Joins each outline to the next. One that runs left to right faces up.
+fn sweep(name: String, outlines: &[Vec<[f64; 3]>], is_closed: bool) -> MeshNode {
+    let (count, width) = (outlines.len() as u32, outlines[0].len() as u32);
+    let quads = (1..count)
+        .flat_map(|ring| (0..width - u32::from(!is_closed)).map(move |at| (ring - 1, at)));
     let triangles = quads.flat_map(|(ring, at)| {
-        let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(i, j)| index(ring + i, at + j));
+        let [a, b, c, d] =
+            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(i, j)| (ring + i) * width + (at + j) % width);
         [[a, b, c], [a, c, d]]
     });
-    let triangles = triangles.collect();
-    (vertices, triangles)
+    MeshNode::new(name, outlines.concat(), triangles.collect())
 }
 
 fn route_point(ring: &Ring) -> RoutePoint {

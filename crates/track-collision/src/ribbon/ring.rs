@@ -43,6 +43,14 @@ impl Ring {
         }
     }
 
+    pub(super) fn radius_m(&self) -> f64 {
+        1.0 / self.curvature_per_m.abs()
+    }
+
+    pub(super) fn width_m(&self) -> f64 {
+        self.edges_m[1] - self.edges_m[0]
+    }
+
     pub(super) fn point(&self, right_m: f64, up_m: f64) -> DVec3 {
         self.centre + self.right * right_m + self.up * up_m
     }

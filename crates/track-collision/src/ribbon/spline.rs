@@ -5,7 +5,7 @@ use physics_core::rapier3d::glamx::DVec3;
 use crate::{CentreLine, CentrePoint, Error};
 
 /// Closer points are skipped: between them, a file's rounding would read as curvature.
-const MIN_KNOT_SPACING_M: f64 = 0.2;
+pub(super) const MIN_KNOT_SPACING_M: f64 = 0.2;
 /// Each sweep at least halves the error, so this many leave only rounding.
 const SOLVER_SWEEPS: usize = 56;
 

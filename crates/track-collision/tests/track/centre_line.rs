@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use track_collision::{CentreLine, Error, Limits, Ribbon};
+use track_collision::{CentreLine, Error, Limits, Options, Ribbon};
 
 const CLEAN: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,1.5,1\n10.25,0,1,1\n10,-12.5,1,1\n";
 
@@ -84,8 +84,8 @@ proptest! {
     ) {
         let mut bytes = CLEAN.as_bytes().to_vec();
         edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-        if let Ok(track) = read(bytes).and_then(|line| Ribbon::new(line).build(&Limits::default())) {
-            prop_assert!(track.route().points().iter().all(|point| point.up.is_normalized()));
+        if let Ok(track) = read(bytes).and_then(|line| Ribbon::new(line).build(&Options::default())) {
+            prop_assert!(track.route().unwrap().points().iter().all(|point| point.up.is_normalized()));
         }
     }
 }

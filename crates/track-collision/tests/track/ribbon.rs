@@ -15,7 +15,7 @@ fn circle(radius_m: f64, banking_rad: f64) -> Ribbon {
 }
 
 fn placed(ribbon: &Ribbon) -> (Track, World) {
-    let track = ribbon.build(&Limits::default()).unwrap();
+    let track = ribbon.build(&Options::default()).unwrap();
     let mut world = World::new(Settings::default()).unwrap();
     track.add_to(&mut world).unwrap();
     (track, world)
@@ -29,7 +29,7 @@ fn ray(world: &World, from: Vec3, travel: Vec3) -> Hit {
 fn the_oval_has_its_stated_size() {
     let (track, world) = placed(&Fixture::Oval.ribbon());
     assert!((43_000..45_000).contains(&track.triangle_count()), "{}", track.triangle_count());
-    assert!((track.route().length_um() as f64 / 1e6 - (40.0 + TAU * 4.0)).abs() < 0.03);
+    assert!((track.route().unwrap().length_um() as f64 / 1e6 - (40.0 + TAU * 4.0)).abs() < 0.03);
 
     let under = |x: f32, z: f32| ray(&world, Vec3::new(x, 1.0, z), Vec3::NEG_Y * 2.0);
     let material = |hit: Hit| {
@@ -52,7 +52,7 @@ fn the_oval_has_its_stated_size() {
 #[test]
 fn twelve_points_become_a_smooth_circle() {
     let (track, _) = placed(&circle(5.0, 0.0));
-    for pair in track.route().points().windows(2) {
+    for pair in track.route().unwrap().points().windows(2) {
         assert!((pair[0].position.length() - 5.0).abs() < 0.002);
         assert!(pair[0].forward.distance(pair[1].forward) < 0.026);
     }
@@ -77,7 +77,7 @@ fn each_lane_is_14_cm_clear_and_its_walls_face_it() {
     // Walls that were inside out would have a negative volume.
     assert!((volume_m3 - 4.0 * 0.04 * 0.17 * 5.0 * TAU as f32).abs() < 0.01);
 
-    let start = track.route().start();
+    let start = track.route().unwrap().start();
     for (lane, side) in [-1.0, 0.0, 1.0].into_iter().flat_map(|lane| [(lane, -1.0), (lane, 1.0)]) {
         let middle = start.position
             + start.right() * (0.18 * lane)
@@ -91,7 +91,7 @@ fn each_lane_is_14_cm_clear_and_its_walls_face_it() {
 fn a_route_is_followed_along_its_own_stretch() {
     let (track, _) = placed(&Fixture::Oval.ribbon());
     // Between the straights, but nearer the far one.
-    let (route, point) = (track.route(), Vec3::new(-0.5, 0.0, 7.0));
+    let (route, point) = (track.route().unwrap(), Vec3::new(-0.5, 0.0, 7.0));
     assert!((route.follow(RoutePlace::default(), point).distance_um - 3_000_000).abs() < 1000);
     assert!(route.nearest(point).distance_um > route.length_um() / 2);
 }
@@ -99,7 +99,7 @@ fn a_route_is_followed_along_its_own_stretch() {
 #[test]
 fn a_road_that_cannot_be_built_is_refused_with_the_cause() {
     let check = |ribbon: Ribbon, message: &str| {
-        let error = ribbon.build(&Limits::default()).unwrap_err().to_string();
+        let error = ribbon.build(&Options::default()).unwrap_err().to_string();
         assert!(error.contains(message), "{error:?} does not say {message:?}");
     };
     check(circle(300.0, 0.0), "spans 600 m along X");

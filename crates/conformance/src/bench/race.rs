@@ -4,6 +4,7 @@
 use race::Race;
 use serde::Serialize;
 
+use super::milliseconds;
 use crate::meter::joint_error_m;
 use crate::stats::{mean, percentile};
 use crate::{Error, Median95, Scene, StockRace, Tail95};
@@ -153,11 +154,4 @@ impl Samples {
             joint_error_mm: Tail95::of(&self.joint_errors_mm),
         }
     }
-}
-
-#[allow(clippy::disallowed_types, reason = "a benchmark is timed, and no simulation sees the time")]
-pub(crate) fn milliseconds(work: impl FnOnce() -> Result<(), Error>) -> Result<f32, Error> {
-    let start = std::time::Instant::now();
-    work()?;
-    Ok(start.elapsed().as_secs_f32() * 1e3)
 }

@@ -1,0 +1,99 @@
+//! Verifies the declared walls. One that fails becomes a single piece, with a warning.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use physics_core::rapier3d::glamx::DVec3;
+
+use super::solid::Solid;
+use crate::cut::Strip;
+use crate::manifest::{Collision, VerifiedStrip};
+use crate::mesh::{self, Mesh};
+use crate::{Limits, Rejection, StripFault, TrackSource, WallStrip, Warning, WarningKind};
+
+/// How far a wall's vertex may lie past its ring's plane, before rounding is allowed for.
+const RING_TOLERANCE_M: f64 = 1e-5;
+/// Draco's usual grid has this many steps across a mesh.
+const DRACO_STEPS: f64 = 16_383.0;
+
+pub(super) fn resolve(
+    source: &TrackSource,
+    solids: &[Solid],
+    limits: &Limits,
+    warnings: &mut Vec<Warning>,
+) -> Result<Collision, Rejection> {
+    let (wall_strips, single_collider_nodes) = Default::default();
+    let mut collision =
+        Collision { ground_cell_m: source.ground_cell_m, wall_strips, single_collider_nodes };
+    let by_name: BTreeMap<_, _> = solids.iter().map(|solid| (&solid.name, solid)).collect();
+    let (mut declared, mut segments_left) = (BTreeSet::new(), limits.wall_segments);
+    for strip in &source.wall_strips {
+        let node_name = strip.mesh_node.clone();
+        if !declared.insert(&strip.mesh_node) {
+            return Err(Rejection::DuplicateStrip(node_name));
+        }
+        let solid = by_name.get(&node_name);
+        let verdict = solid.map_or(Err((StripFault::NodeMissing, None)), |solid| {
+            let is_draco = source.nodes[solid.key.node_index as usize].is_draco;
+            verify(
+                strip,
+                &solid.mesh,
+                is_draco,
+                &Limits { wall_segments: segments_left, ..*limits },
+            )
+        });
+        match verdict {
+            Ok(verified) => {
+                segments_left -= verified.rings.len() as u64 - 1;
+                collision.wall_strips.push(verified);
+            }
+            Err((reason, place)) => {
+                collision.single_collider_nodes.extend(solid.map(|solid| solid.name.clone()));
+                let first_point =
+                    strip.rings.iter().flatten().next().copied().map(DVec3::from_array);
+                let place = place.or(first_point).filter(|place| place.is_finite());
+                warnings.push(Warning::new(
+                    WarningKind::WallStripFallback { node_name, reason },
+                    place,
+                ));
+            }
+        }
+    }
+    Ok(collision)
+}
+
+/// The strip as the manifest will hold it, or its fault and where that is.
+fn verify(
+    strip: &WallStrip,
+    mesh: &Mesh,
+    is_draco: bool,
+    limits: &Limits,
+) -> Result<VerifiedStrip, (StripFault, Option<DVec3>)> {
+    let ring = |ring: &Vec<[f64; 3]>| {
+        ring.iter().map(|&point| DVec3::from_array(point).as_vec3()).collect()
+    };
+    let rings: Vec<Vec<_>> = strip.rings.iter().map(ring).collect();
+    let points = mesh.vertices.iter().chain(rings.iter().flatten()).map(|point| point.as_dvec3());
+    let tolerance_m = RING_TOLERANCE_M
+        + mesh::rounding_m(points)
+        + if is_draco { draco_error_m(mesh) } else { 0.0 };
+    let verified = VerifiedStrip { mesh_node: strip.mesh_node.clone(), rings, tolerance_m };
+
+    let segments = Strip::new(&verified, limits).map_err(|ring| {
+        let place =
+            strip.rings.get(ring).and_then(|ring| ring.first()).copied().map(DVec3::from_array);
+        (StripFault::RingShape { ring }, place)
+    })?;
+    match mesh.faces().enumerate().find(|&(_, face)| segments.group_of(face).is_none()) {
+        Some((triangle_index, face)) => {
+            Err((StripFault::TriangleUnassigned { triangle_index }, Some(mesh::centroid(face))))
+        }
+        None => Ok(verified),
+    }
+}
+
+/// Half the diagonal of one cell of the grid.
+fn draco_error_m(mesh: &Mesh) -> f64 {
+    let (low, high) =
+        mesh.faces().flatten().fold((DVec3::MAX, DVec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
+    low.distance(high) / DRACO_STEPS * 3_f64.sqrt() / 2.0
+}
