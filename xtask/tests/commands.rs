@@ -79,7 +79,7 @@ fn a_failure_is_one_message_that_names_the_cause() {
         let error = xtask(arguments).unwrap_err();
         assert!(error.starts_with("error: ") && error.contains(message), "{error}");
     };
-    check(&["race", "nowhere.csv"], "nowhere.csv: it names no fixture, and cannot be opened");
+    check(&["race", "nowhere.csv"], "nowhere.csv: there is no such file or fixture");
     check(&["race", "oval", "--scale", "-1"], "the scale is -1");
     check(&["race", "oval", "--scale", "0.5"], "8 cars need a start 1.44 m wide");
     check(&["race", "oval", "--cars", "9"], "1..=8");

@@ -5,3 +5,4 @@ mod golden;
 mod layering;
 mod limits;
 mod rollback;
+mod tracks;

@@ -22,7 +22,7 @@ const WALL_THICKNESS_M: f64 = 0.04;
 const WALL_FOOTING_M: f64 = 0.02;
 /// A bend is widened if the road's inner edge would have a smaller radius than this...
 const MIN_INNER_RADIUS_M: f64 = 0.05;
-/// ...until it has this one, which a car at full speed can follow.
+/// ...towards this one, and to at least half of it, which a car at full speed can follow.
 const WIDENED_INNER_RADIUS_M: f64 = 0.6;
 /// A road that passes over itself must clear the lower one's walls by this much.
 const HEADROOM_M: f64 = 0.05;
@@ -161,15 +161,18 @@ impl Ribbon {
         };
         let needed_m =
             folded().map(|ring| self.inside_m(ring)).fold(0.0, f64::max) + WIDENED_INNER_RADIUS_M;
-        let widened = self.rings(&Spline::new(&widen::widen(spline, needed_m)?)?, limits)?;
-        if widened.iter().any(|ring| self.folds(ring)) {
-            return Err(Error::BendTooTight {
-                point: worst.number,
-                radius_m: worst.radius_m(),
-                needed_m,
-            });
+        // The curve through the moved points may bend more sharply than they do, so ask for more.
+        for margin in [1.0, 1.3, 1.7, 2.2] {
+            let widened =
+                self.rings(&Spline::new(&widen::widen(spline, needed_m * margin)?)?, limits)?;
+            if widened
+                .iter()
+                .all(|ring| ring.radius_m() >= self.inside_m(ring) + WIDENED_INNER_RADIUS_M / 2.0)
+            {
+                return Ok(widened);
+            }
         }
-        Ok(widened)
+        Err(Error::BendTooTight { point: worst.number, radius_m: worst.radius_m(), needed_m })
     }
 
     fn wall_count(&self) -> u8 {

@@ -8,8 +8,10 @@ use crate::{CentreLine, CentrePoint, Error};
 /// A bend that is still too tight after this many sweeps is given up on.
 const MAX_SWEEPS: usize = 4000;
 /// A point that is pulled in pushes each neighbour out by this share. At a half, a corner would be
-/// rounded; a little more also opens up a hairpin, whose legs must part.
-const PUSH_OUT: f64 = 0.6;
+/// rounded; more also opens up a hairpin, whose legs must part.
+const PUSH_OUT: f64 = 0.8;
+/// It also moves this share of the way to the middle of its neighbours, so that points do not bunch.
+const SPREAD: f64 = 0.2;
 
 /// The same line, moved only where its radius in plan is under `radius_m`.
 pub(super) fn widen(spline: &Spline, radius_m: f64) -> Result<CentreLine, Error> {
@@ -47,8 +49,7 @@ fn ease(places: &mut [DVec3], at: usize, radius_m: f64) -> bool {
         return false;
     }
     let pull = bulge * ((1.0 - allowed_m / bulge.length()) / 2.0);
-    // Half way between its neighbours, too, so that points do not bunch.
-    places[at] = middle + bulge - pull;
+    places[at] = places[at].lerp(middle + bulge, SPREAD) - pull;
     places[before] += pull * PUSH_OUT;
     places[after] += pull * PUSH_OUT;
     true

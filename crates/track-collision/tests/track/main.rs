@@ -1,4 +1,11 @@
 //! Tracks, through the public interface.
 
+mod authoring;
 mod centre_line;
+mod cleaning;
+mod contacts;
+mod cutting;
+mod manifest;
+mod meshes;
 mod ribbon;
+mod walls;

@@ -15,7 +15,10 @@ fn circle(radius_m: f64, banking_rad: f64) -> Ribbon {
 }
 
 fn placed(ribbon: &Ribbon) -> (Track, World) {
-    let track = ribbon.build(&Options::default()).unwrap();
+    in_world(ribbon.build(&Options::default()).unwrap())
+}
+
+fn in_world(track: Track) -> (Track, World) {
     let mut world = World::new(Settings::default()).unwrap();
     track.add_to(&mut world).unwrap();
     (track, world)
@@ -27,7 +30,7 @@ fn ray(world: &World, from: Vec3, travel: Vec3) -> Hit {
 
 #[test]
 fn the_oval_has_its_stated_size() {
-    let (track, world) = placed(&Fixture::Oval.ribbon());
+    let (track, world) = in_world(Fixture::Oval.track(None).unwrap());
     assert!((43_000..45_000).contains(&track.triangle_count()), "{}", track.triangle_count());
     assert!((track.route().unwrap().length_um() as f64 / 1e6 - (40.0 + TAU * 4.0)).abs() < 0.03);
 
@@ -46,7 +49,7 @@ fn the_oval_has_its_stated_size() {
         assert!((under(x, z).point.y - height_m).abs() < 1e-3, "at {x}, {z}");
         assert_eq!(material(under(x, z)), name);
     }
-    assert_eq!(track.colliders().len(), 2);
+    assert_eq!(track.colliders().len(), 3);
 }
 
 #[test]
@@ -69,11 +72,11 @@ fn negative_banking_lowers_the_left_edge() {
 #[test]
 fn each_lane_is_14_cm_clear_and_its_walls_face_it() {
     let (track, world) = placed(&circle(5.0, 0.1).with_lanes(3));
-    let walls = track.colliders()[0].shape.as_mesh().unwrap();
-    let volume_m3: f32 = (walls.triangles().iter())
-        .map(|triangle| triangle.map(|index| walls.vertices()[index as usize]))
-        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
-        .sum();
+    let walls = track.colliders()[..4].iter().map(|def| def.shape.as_mesh().unwrap());
+    let faces = walls.flat_map(|mesh| {
+        mesh.triangles().iter().map(|t| t.map(|index| mesh.vertices()[index as usize]))
+    });
+    let volume_m3: f32 = faces.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
     // Walls that were inside out would have a negative volume.
     assert!((volume_m3 - 4.0 * 0.04 * 0.17 * 5.0 * TAU as f32).abs() < 0.01);
 
@@ -89,7 +92,7 @@ fn each_lane_is_14_cm_clear_and_its_walls_face_it() {
 
 #[test]
 fn a_route_is_followed_along_its_own_stretch() {
-    let (track, _) = placed(&Fixture::Oval.ribbon());
+    let (track, _) = in_world(Fixture::Oval.track(None).unwrap());
     // Between the straights, but nearer the far one.
     let (route, point) = (track.route().unwrap(), Vec3::new(-0.5, 0.0, 7.0));
     assert!((route.follow(RoutePlace::default(), point).distance_um - 3_000_000).abs() < 1000);
@@ -105,9 +108,51 @@ fn a_road_that_cannot_be_built_is_refused_with_the_cause() {
     check(circle(300.0, 0.0), "spans 600 m along X");
     check(circle(200.0, 0.0).with_lanes(64), "triangles, and the limit is 500000");
     check(circle(0.05, 0.0), "check the scale");
-    check(circle(0.9, 0.0), "has a radius of 0.8");
     check(circle(5.0, 0.0).with_lanes(0), "the lane count is 0");
     let mut cheese = circle(5.0, 0.0);
-    cheese.road_material = "cheese".into();
+    cheese.road_materials = vec!["cheese".into()];
     check(cheese, "no material named \"cheese\"");
+}
+
+fn through(places: &[[f64; 3]]) -> Ribbon {
+    Ribbon::new(
+        CentreLine::new(places.iter().map(|&place| CentrePoint::new(place, 2.0)).collect())
+            .unwrap(),
+    )
+}
+
+fn warnings(ribbon: &Ribbon) -> Vec<Warning> {
+    ribbon.source(&Limits::default()).unwrap().import(&Options::default()).unwrap().report.warnings
+}
+
+#[test]
+fn a_line_that_crosses_itself_gets_a_warning_unless_it_is_a_bridge() {
+    let eight = |height_m: f64| {
+        let places = (0..40).map(|step| TAU * (f64::from(step) + 0.5) / 40.0);
+        through(&Vec::from_iter(places.map(|t| {
+            [3.0 + 20.0 * libm::cos(t), height_m * libm::sin(t), 10.0 * libm::sin(2.0 * t)]
+        })))
+    };
+    let [Warning { kind, place: Some([x, _, z]), .. }] = &warnings(&eight(0.0))[..] else {
+        panic!()
+    };
+    assert_eq!(*kind, WarningKind::CentreLineCrosses { points: [10, 30] });
+    assert!((x - 3.0).abs() < 0.01 && z.abs() < 0.01);
+    assert_eq!(warnings(&eight(0.5)), []);
+}
+
+#[test]
+fn a_tight_bend_gets_a_warning_and_is_widened_only_if_the_road_would_fold() {
+    let is_widened = |radius_m: f64| {
+        let [Warning { kind: WarningKind::TightBend { widened, .. }, .. }] =
+            warnings(&circle(radius_m, 0.0))[..]
+        else {
+            panic!()
+        };
+        let start = placed(&circle(radius_m, 0.0)).0.route().unwrap().start().position;
+        assert_eq!(widened, f64::from(start.x) > radius_m + 0.01);
+        widened
+    };
+    assert_eq!([1.9, 1.2, 0.9, 0.3].map(is_widened), [false, false, true, true]);
+    assert_eq!(warnings(&circle(2.1, 0.0)), []);
 }
