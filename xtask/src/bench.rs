@@ -55,5 +55,7 @@ fn rows(report: &BenchReport) -> Vec<Vec<String>> {
         ours("frame P50", report.frame_ms.p50),
         ours("frame P95", report.frame_ms.p95),
         ours("8-frame rollback", report.rollback8_ms),
+        ours("save and encode", report.encode_ms),
+        ours("foreign load", report.foreign_load_ms),
     ]
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask`: parses, calls and prints.
 
 mod bench;
+mod diff;
 mod gates;
 mod golden;
 mod output;
@@ -24,6 +25,8 @@ enum Command {
     Track(track::Args),
     /// Runs the quality gates, and prints each figure beside its limit
     Gates(gates::Args),
+    /// Names the bodies and fields in which two saved states differ
+    Diff(diff::Args),
     /// Times a race beside the same one on plain Rapier
     Bench(bench::Args),
 }
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Command::Race(args) => race::run(&args),
         Command::Track(args) => track::run(&args),
         Command::Gates(args) => gates::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     result

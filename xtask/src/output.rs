@@ -6,6 +6,9 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+/// A table lists this many things of one kind. The JSON has them all.
+const MAX_LISTED: usize = 30;
+
 #[derive(clap::Args)]
 pub(crate) struct Output {
     /// Prints one JSON object in place of the table
@@ -45,4 +48,12 @@ pub(crate) fn progress(length: u64, message: &'static str) -> Result<ProgressBar
         .with_style(style)
         .with_message(message)
         .with_finish(ProgressFinish::AndClear))
+}
+
+/// The first rows, and how many more there are.
+pub(crate) fn shortened(
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
+) -> impl Iterator<Item = Vec<String>> {
+    let more = rows.len().checked_sub(MAX_LISTED).filter(|&more| more > 0);
+    rows.take(MAX_LISTED).chain(more.map(|more| vec![format!("and {more} more: see --json")]))
 }

@@ -1,4 +1,6 @@
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use conformance::{Fleet, Meter};
@@ -31,6 +33,9 @@ pub(crate) struct Args {
     /// Stops after this many frames, at 60 a second [default: 36000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_FRAMES))]
     frames: Option<u32>,
+    /// Writes the last frame's state
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
 }
@@ -60,6 +65,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     drop(bar);
 
+    if let Some(path) = &args.save {
+        std::fs::write(path, race.to_bytes()?).with_context(|| path.display().to_string())?;
+    }
     let figures = meter.figures(&race);
     let rows: Vec<_> =
         figures.rows().into_iter().map(|(name, value)| vec![name.into(), value]).collect();

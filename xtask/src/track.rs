@@ -4,11 +4,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use track_collision::{Digest, Import, NodeReport, PieceKind, Report};
 
-use crate::output::Output;
+use crate::output::{Output, shortened};
 use crate::track_source::TrackArgs;
-
-/// The table lists this many nodes, and as many warnings. The JSON has them all.
-const MAX_LISTED: usize = 30;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -93,11 +90,4 @@ fn node_row(node: &NodeReport) -> Vec<String> {
         format!("{class:?}"),
         format!("{cost:?}"),
     ]
-}
-
-fn shortened(
-    rows: impl ExactSizeIterator<Item = Vec<String>>,
-) -> impl Iterator<Item = Vec<String>> {
-    let more = rows.len().checked_sub(MAX_LISTED).filter(|&more| more > 0);
-    rows.take(MAX_LISTED).chain(more.map(|more| vec![format!("and {more} more: see --json")]))
 }

@@ -63,9 +63,66 @@ fn race_reads_a_file_and_counts_its_finishers() {
 
 #[test]
 fn bench_prints_its_ratios() {
-    let numbers =
-        ["step_vs_stock", "save_load_vs_stock", "frame_ms/p50", "frame_ms/p95", "rollback8_ms"];
+    let numbers = [
+        "step_vs_stock",
+        "save_load_vs_stock",
+        "frame_ms/p50",
+        "frame_ms/p95",
+        "rollback8_ms",
+        "encode_ms",
+        "foreign_load_ms",
+    ];
     assert_eq!(json(&["bench", "--rounds", "1"], &numbers)["frames"], 30);
+}
+
+#[test]
+fn track_reports_and_draws_and_a_spreadsheet_changes_no_digest() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_string();
+    let clean = "x_m,y_m,w_tr_right_m,w_tr_left_m\n9.5,0,1,1\n0,3,1,1\n-9,0,1,1\n0,-3,1,1\n";
+    std::fs::write(path("clean.csv"), clean).unwrap();
+    std::fs::write(
+        path("saved.CSV"),
+        format!("My track\n{}", clean.replace(',', ";").replace('.', ",").to_uppercase()),
+    )
+    .unwrap();
+
+    let numbers =
+        ["triangles_in", "ground_pieces", "wall_pieces", "ghost_triangles", "warnings/0/place/0"];
+    let report = json(&["track", &path("clean.csv"), "--svg", &path("plan.svg")], &numbers);
+    assert!(
+        xtask(&["track", &path("saved.CSV")]).unwrap().contains(report["digest"].as_str().unwrap())
+    );
+    assert!(std::fs::read_to_string(path("plan.svg")).unwrap().contains("1. tight-bend"));
+}
+
+#[test]
+fn diff_names_what_a_frame_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b] = ["1", "2"].map(|frames| {
+        let path = folder.path().join(frames).to_str().unwrap().to_string();
+        xtask(&["race", "oval", "--cars", "1", "--frames", frames, "--save", &path]).unwrap();
+        path
+    });
+    assert_eq!(xtask(&["diff", &a, &a]), Ok("differences: 0\n".into()));
+    let table = xtask(&["diff", &a, &b]).unwrap();
+    assert!(
+        table.lines().any(|line| line.starts_with("body 1") && line.contains("pose.translation.y")),
+        "{table}"
+    );
+    assert!(
+        xtask(&["diff", &a, "Cargo.toml"])
+            .unwrap_err()
+            .contains("Cargo.toml: this is not a saved state")
+    );
+}
+
+#[test]
+fn gates_continue_a_state_in_another_process() {
+    let table = xtask(&["gates", "open world"]).unwrap();
+    assert!(table.lines().any(|line| line.contains("in another process")
+        && line.contains("≤ 0")
+        && line.contains("ok")));
 }
 
 #[test]

@@ -34,11 +34,11 @@ fn main() {
     let mut race = at_frame(Scene::LANES, 300);
     let mut stock = StockRace::new(&race).unwrap();
     criterion.bench_function("step/stock", |bencher| bencher.iter(|| stock.step()));
-    let mut saved = race.clone();
+    let mut saved = race.save_state();
     criterion.bench_function("save_and_load", |bencher| {
         bencher.iter(|| {
-            saved.restore(&race);
-            race.restore(&saved);
+            race.save_into(&mut saved);
+            race.load_own_state(&saved).unwrap();
         });
     });
     criterion.final_summary();

@@ -16,12 +16,18 @@ pub enum Error {
     /// A golden could not be read or written.
     #[error("{}: {cause}", path.display())]
     GoldenFile { path: PathBuf, cause: String },
-    /// A state could not be encoded.
+    /// The baseline could not be encoded.
     #[error(transparent)]
     Encode(#[from] bincode::error::EncodeError),
-    /// A state could not be decoded.
+    /// The baseline could not be decoded.
     #[error(transparent)]
     Decode(#[from] bincode::error::DecodeError),
+    /// Another process failed.
+    #[error("the other process failed: {0}")]
+    Elsewhere(String),
+    /// A state could not be saved or loaded.
+    #[error(transparent)]
+    Snapshot(#[from] snapshot::Error),
     /// The race refused something.
     #[error(transparent)]
     Race(#[from] race::Error),

@@ -1,7 +1,6 @@
 //! Measures a race from poses and geometry, and takes the solver's word for nothing but impacts.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::convert::Infallible;
 
 use physics_core::{BodyId, BodyKind, Collider, ColliderId, Vec3, World};
 use race::Race;
@@ -33,7 +32,7 @@ pub struct Figures {
     pub penetration_mm: Tail99,
     /// Over frames, of each frame's widest gap in any joint.
     pub joint_error_mm: Tail95,
-    /// The world's state in bincode, without its shapes.
+    /// Of the race's wire form, in any frame.
     pub state_bytes_max: usize,
     /// Of the last frame.
     pub exact_hash: String,
@@ -113,7 +112,7 @@ impl Meter {
         self.count_impacts(world)?;
         self.penetrations_mm.push(1e3 * self.penetration_m(world)?);
         self.joint_errors_mm.push(1e3 * joint_error_m(world)?);
-        self.state_bytes_max = self.state_bytes_max.max(state_bytes(world)?);
+        self.state_bytes_max = self.state_bytes_max.max(race.to_bytes()?.len());
         Ok(())
     }
 
@@ -174,9 +173,4 @@ impl Meter {
 /// The widest gap in any joint.
 pub(crate) fn joint_error_m(world: &World) -> Result<f32, Error> {
     world.joints().try_fold(0.0_f32, |widest, (id, _)| Ok(widest.max(world.joint_error_m(id)?)))
-}
-
-fn state_bytes(world: &World) -> Result<usize, Error> {
-    let Ok(parts) = world.parts().try_map_shapes(|_| Ok::<_, Infallible>(()));
-    Ok(bincode::serde::encode_to_vec(parts, bincode::config::standard())?.len())
 }

@@ -157,6 +157,16 @@ impl Body {
         self.velocity
     }
 
+    /// How fast its velocities decay.
+    pub fn damping(&self) -> Damping {
+        self.damping
+    }
+
+    /// What gravity is multiplied by for it.
+    pub fn gravity_scale(&self) -> f32 {
+        self.gravity_scale
+    }
+
     /// In world space. For a body that is not dynamic, its origin.
     pub fn centre_of_mass(&self) -> Vec3 {
         self.pose * self.mass.local_com

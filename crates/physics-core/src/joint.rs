@@ -130,6 +130,11 @@ impl World {
         Ok(&self.parts.joints.get(id)?.def)
     }
 
+    /// Whether a joint was made by [`add_wheel`](Self::add_wheel).
+    pub fn is_axle(&self, id: JointId) -> Result<bool, Error> {
+        Ok(self.parts.joints.get(id)?.is_axle)
+    }
+
     /// Every joint, in order of id.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = (JointId, &JointDef)> {
         self.parts.joints.iter().map(|(id, joint)| (id, &joint.def))

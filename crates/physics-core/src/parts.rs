@@ -35,6 +35,21 @@ pub struct WorldParts<S = Shape> {
 }
 
 impl<S> WorldParts<S> {
+    /// The settings that it was simulated with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The same state, to be simulated with other settings from here on.
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// How many bodies, colliders and joints it has.
+    pub fn counts(&self) -> [usize; 3] {
+        [self.bodies.len(), self.colliders.len(), self.joints.len()]
+    }
+
     /// The same state with each collider's shape converted, in order of id.
     pub fn try_map_shapes<T, E>(
         &self,

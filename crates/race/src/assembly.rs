@@ -56,11 +56,16 @@ impl Assembly {
         [self.primary].into_iter().chain(self.wheels.iter().map(|wheel| wheel.ids.body))
     }
 
+    /// The primary's colliders, but for the chassis's.
+    pub(crate) fn loose_parts<'a>(&self, world: &'a World) -> &'a [ColliderId] {
+        world.body(self.primary).map_or(&[], |primary| &primary.colliders()[1..])
+    }
+
     pub(crate) fn tyres(&self) -> impl Iterator<Item = &CarWheel> {
         self.wheels.iter().filter(|wheel| wheel.is_tyre)
     }
 
-    /// Moves all the bodies as one, and sets them going without spin, on tyres that already roll.
+    /// Moves all that is attached as one, and sets them going without spin, on tyres that already roll.
     pub(crate) fn place(
         &self,
         world: &mut World,
@@ -71,7 +76,8 @@ impl Assembly {
         world.set_velocity(self.primary, Velocity::linear(linear_mps))?;
         let pose = world.body(self.primary)?.pose();
         for wheel in &self.wheels {
-            let hub = pose * world.joint(wheel.ids.axle)?.frames[0];
+            let Ok(axle) = world.joint(wheel.ids.axle) else { continue };
+            let hub = pose * axle.frames[0];
             let rolling = (pose.rotation * Vec3::Y).cross(linear_mps) / wheel.radius_m;
             let angular_rad_s = rolling.project_onto_normalized(hub.rotation * Vec3::X);
             world.set_pose(wheel.ids.body, hub)?;

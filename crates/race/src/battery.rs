@@ -1,13 +1,16 @@
 //! Energy, counted in whole *quanta* of 1/60 mJ: a milliwatt for one frame costs exactly one.
 
 use physics_core::FRAMES_PER_SECOND;
+use serde::{Deserialize, Serialize};
 
 use crate::CarSpec;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Battery {
     pub(crate) remaining_q: u64,
     /// The power on offer in this frame. It falls with the charge.
+    #[serde(skip)]
     pub(crate) available_mw: u64,
 }
 
@@ -27,6 +30,10 @@ impl Battery {
         let granted_q = request_q.min(self.remaining_q);
         self.remaining_q -= granted_q;
         granted_q
+    }
+
+    pub(crate) fn is_sound(&self, spec: &CarSpec) -> bool {
+        self.remaining_q <= capacity_q(spec)
     }
 
     pub(crate) fn charge_pct(&self, spec: &CarSpec) -> f32 {

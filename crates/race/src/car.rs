@@ -1,4 +1,5 @@
 use physics_core::{Body, BodyId, Frame, StateHasher, Wheel, World};
+use serde::{Deserialize, Serialize};
 
 use crate::CarSpec;
 use crate::assembly::Assembly;
@@ -6,7 +7,8 @@ use crate::battery::Battery;
 use crate::laps::Laps;
 
 /// What changes about a car, outside the physics world.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct CarState {
     pub(crate) battery: Battery,
     pub(crate) laps: Laps,

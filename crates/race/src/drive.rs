@@ -46,10 +46,11 @@ pub(crate) fn run(world: &mut World, car: &Assembly, battery: &mut Battery) -> R
     let share_ns = power.impulse_ns(mean_radius_m, car.mass_kg, forward_mps) / TYRE_COUNT;
 
     for tyre in car.tyres() {
+        let Ok(spin) = world.joint_speed(tyre.ids.axle) else { continue };
         let impulse_ns = traction_ns(world, tyre)?.map_or(share_ns, |grip| grip.min(share_ns));
         // Rolling forwards is a negative spin about +X. Past top speed the motor must not brake.
         let top_spin = -power.top_speed_mps / tyre.radius_m;
-        let drives = impulse_ns > 0.0 && world.joint_speed(tyre.ids.axle)? > top_spin;
+        let drives = impulse_ns > 0.0 && spin > top_spin;
         let motor = Motor::new(top_spin, impulse_ns * tyre.radius_m / FRAME_S);
         world.set_motor(tyre.ids.axle, drives.then_some(motor))?;
     }

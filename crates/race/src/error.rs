@@ -20,6 +20,9 @@ pub enum Error {
     /// A slot of the grid is empty.
     #[error("there is no car in slot {slot}: the race has {cars}")]
     UnknownCar { slot: usize, cars: usize },
+    /// A car has no such wheel or part.
+    #[error("the car has no {what} {index}")]
+    UnknownPart { what: &'static str, index: usize },
     /// A chip gives a skill no power, or lists it twice.
     #[error("the chip must list {0:?} once, with 1 to 100% of the power")]
     BadAllocation(Skill),
@@ -29,6 +32,9 @@ pub enum Error {
     /// A car names a material that the track's table lacks.
     #[error(transparent)]
     Track(#[from] track_collision::Error),
+    /// A state could not be saved or loaded.
+    #[error(transparent)]
+    Snapshot(#[from] snapshot::Error),
     /// The world refused an edit or a step.
     #[error(transparent)]
     Physics(#[from] physics_core::Error),

@@ -3,12 +3,14 @@
 //! The gate is tested against the path of the centre of mass, so no speed can skip it.
 
 use physics_core::{Frame, StateHasher, Vec3};
+use serde::{Deserialize, Serialize};
 use track_collision::{Route, RoutePlace};
 
 /// The gate's plane is this thick on each side, and this much wider than the road.
 const GATE_TOLERANCE_M: f32 = 0.001;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Laps {
     pub(crate) completed: u8,
     pub(crate) finished_at: Option<Frame>,
@@ -75,6 +77,18 @@ impl Laps {
         self.is_armed = false;
         let hit = self.last_centre.lerp(centre, (before / (before - now)).clamp(0.0, 1.0));
         (hit - gate.position).dot(gate.right()).abs() <= gate.width_m / 2.0 + GATE_TOLERANCE_M
+    }
+
+    /// Whether a car could be in this state.
+    pub(crate) fn is_sound(&self, route: &Route, lap_count: u8, now: Frame) -> bool {
+        let lap_um = route.length_um();
+        self.completed <= lap_count
+            && self.finished_at.is_some() == (self.completed == lap_count)
+            && self.finished_at <= Some(now)
+            && (0..=lap_um).contains(&self.progress_um)
+            && (-2 * lap_um..=2 * lap_um).contains(&self.position_um)
+            && (self.place.segment as usize) < route.points().len()
+            && self.last_centre.is_finite()
     }
 
     pub(crate) fn hash(&self, hasher: &mut StateHasher) {

@@ -10,6 +10,7 @@ mod input;
 mod laps;
 mod race;
 mod rolling;
+mod saving;
 mod skills;
 mod spec;
 
@@ -18,4 +19,5 @@ pub use error::Error;
 pub use grid::MAX_CARS;
 pub use input::{Input, InputEvent, Skill};
 pub use race::{Race, RaceDef};
+pub use saving::SavedRace;
 pub use spec::CarSpec;

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use physics_core::{Frame, Pose, Settings, StateHash, StateHasher, StepStats, Vec3, World};
+use snapshot::{Engine, Policy, Registry};
 use track_collision::{Route, Track};
 
 use crate::assembly::Assembly;
@@ -22,12 +23,15 @@ pub struct RaceDef {
     pub cars: Vec<CarSpec>,
     /// From 1 to 10, by default 3.
     pub laps: u8,
+    /// Holds the track's meshes, so that states need not. By default a new one, which clones of
+    /// this definition share. With none, every state holds the whole track.
+    pub registry: Option<Registry>,
 }
 
 impl RaceDef {
     /// A race of three laps.
     pub fn new(track: Track, cars: Vec<CarSpec>) -> Self {
-        Self { track, cars, laps: 3 }
+        Self { track, cars, laps: 3, registry: Some(Registry::default()) }
     }
 
     /// Sets [`laps`](Self::laps).
@@ -41,25 +45,30 @@ impl RaceDef {
 /// A clone shares the track, and continues bit for bit like the original.
 #[derive(Debug, Clone)]
 pub struct Race {
-    setup: Arc<Setup>,
-    world: World,
-    /// By slot.
-    cars: Vec<CarState>,
+    pub(crate) setup: Arc<Setup>,
+    /// Its game is each car's state, by slot.
+    pub(crate) engine: Engine<Vec<CarState>>,
 }
 
 /// All that stays the same from start to finish.
 #[derive(Debug)]
-struct Setup {
+pub(crate) struct Setup {
     track: Track,
-    route: Route,
-    laps: u8,
-    cars: Vec<Assembly>,
+    pub(crate) route: Route,
+    pub(crate) laps: u8,
+    pub(crate) cars: Vec<Assembly>,
+}
+
+impl Setup {
+    fn car(&self, slot: usize) -> Result<&Assembly, Error> {
+        self.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })
+    }
 }
 
 impl Race {
     /// Puts the cars on the grid, at frame 0.
     pub fn new(def: RaceDef) -> Result<Self, Error> {
-        let RaceDef { track, cars: specs, laps } = def;
+        let RaceDef { track, cars: specs, laps, registry } = def;
         if !(1..=10).contains(&laps) {
             return Err(Error::LapCount(laps));
         }
@@ -74,15 +83,16 @@ impl Race {
             cars.push(CarState { battery: Battery::full(&car.spec), laps: Laps::new(centre) });
             assemblies.push(car);
         }
-        Ok(Self { setup: Arc::new(Setup { track, route, laps, cars: assemblies }), world, cars })
+        let engine = Engine::new(world, cars, Policy::Sealed, registry.as_ref())?;
+        Ok(Self { setup: Arc::new(Setup { track, route, laps, cars: assemblies }), engine })
     }
 
     /// Advances one frame. `inputs` is by slot, and cars past its end have none.
     ///
-    /// If the physics fails, the frame is left half done: [`restore`](Self::restore) a copy.
+    /// If the physics fails, the frame is left half done: load a saved state.
     pub fn step(&mut self, inputs: &[Input]) -> Result<StepStats, Error> {
         let _span = tracing::trace_span!("race", frame = self.frame().0).entered();
-        let Self { setup, world, cars } = self;
+        let Self { setup, engine: Engine { world, game: cars, .. } } = self;
         if inputs.len() > cars.len() {
             return Err(Error::UnknownCar { slot: inputs.len() - 1, cars: cars.len() });
         }
@@ -104,32 +114,44 @@ impl Race {
 
     /// Teleports a whole car, and sets it rolling. On error nothing changes.
     pub fn place_car(&mut self, slot: usize, pose: Pose, velocity_mps: Vec3) -> Result<(), Error> {
-        let car =
-            self.setup.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })?;
-        let mut world = self.world.clone();
+        let mut world = self.engine.world.clone();
+        let car = self.setup.car(slot)?;
         car.place(&mut world, pose, velocity_mps)?;
         let centre = world.body(car.primary)?.centre_of_mass();
-        self.cars[slot].laps.teleport(&self.setup.route, centre);
-        self.world = world;
+        self.engine.game[slot].laps.teleport(&self.setup.route, centre);
+        self.engine.world = world;
         Ok(())
     }
 
-    /// Becomes equal to `copy`, reusing this race's memory.
-    pub fn restore(&mut self, copy: &Self) {
-        self.setup.clone_from(&copy.setup);
-        self.world.restore(&copy.world);
-        self.cars.clone_from(&copy.cars);
+    /// Takes a wheel off its axle, to roll on alone. The tyres are wheels 0 to 3, front left first,
+    /// and the rollers follow.
+    pub fn detach_wheel(&mut self, slot: usize, index: usize) -> Result<(), Error> {
+        let wheel = self
+            .setup
+            .car(slot)?
+            .wheels
+            .get(index)
+            .ok_or(Error::UnknownPart { what: "wheel", index })?;
+        Ok(self.engine.world.remove_joint(wheel.ids.axle)?)
+    }
+
+    /// Takes away the mass and the shape of a part that is neither a wheel nor the chassis. Part 0
+    /// is a reference car's shell.
+    pub fn lose_part(&mut self, slot: usize, index: usize) -> Result<(), Error> {
+        let parts = self.setup.car(slot)?.loose_parts(&self.engine.world);
+        let &part = parts.get(index).ok_or(Error::UnknownPart { what: "part", index })?;
+        Ok(self.engine.world.set_collider_enabled(part, false)?)
     }
 
     /// How many steps it has taken.
     pub fn frame(&self) -> Frame {
-        self.world.frame()
+        self.engine.world.frame()
     }
 
     /// The cars, by slot.
     pub fn cars(&self) -> impl ExactSizeIterator<Item = Car<'_>> {
-        let cars = self.setup.cars.iter().zip(&self.cars);
-        cars.map(|(assembly, state)| Car { world: &self.world, assembly, state })
+        let cars = self.setup.cars.iter().zip(&self.engine.game);
+        cars.map(|(assembly, state)| Car { world: &self.engine.world, assembly, state })
     }
 
     /// Whether every car has completed its laps.
@@ -149,7 +171,7 @@ impl Race {
 
     /// The physics, for poses, contacts and queries.
     pub fn world(&self) -> &World {
-        &self.world
+        &self.engine.world
     }
 
     /// The [exact](StateHasher::exact) hash of the world and the cars.
@@ -163,8 +185,8 @@ impl Race {
     }
 
     fn hash(&self, mut hasher: StateHasher) -> StateHash {
-        hasher.world(&self.world);
-        self.cars.iter().for_each(|car| car.hash(&mut hasher));
+        hasher.world(&self.engine.world);
+        self.engine.game.iter().for_each(|car| car.hash(&mut hasher));
         hasher.finish().expect("a world holds only finite numbers")
     }
 }

@@ -2,7 +2,9 @@
 
 use physics_core::{FRAME_S, Frame, Pose, Vec3};
 use race::{Car, CarSpec, Error, Input, Race, RaceDef, Skill};
-use track_collision::{CentreLine, CentrePoint, Fixture, Options, Ribbon, Track};
+use track_collision::{
+    CentreLine, CentrePoint, Fixture, MeshNode, Options, Ribbon, Track, TrackSource,
+};
 
 /// A circle so large that its start is as good as straight. The start climbs at this grade.
 fn wide_loop(grade: f64, width_m: f64) -> Track {
@@ -173,4 +175,29 @@ fn a_bad_race_is_refused_with_the_cause() {
     let chip = |skills: &[(Skill, u8)]| CarSpec::light().with_chip(skills).unwrap_err();
     assert_eq!(chip(&[(Skill::Jump, 60), (Skill::Slam, 41)]), Error::OverAllocated(101));
     assert_eq!(chip(&[(Skill::Jump, 1), (Skill::Jump, 1)]), Error::BadAllocation(Skill::Jump));
+}
+
+#[test]
+fn a_track_without_a_route_cannot_be_raced() {
+    let tile =
+        MeshNode::new("tile", vec![[0.0; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]], vec![[0, 1, 2]]);
+    let track = TrackSource::new(vec![tile]).import(&Options::default()).unwrap().track;
+    assert_eq!(Race::new(RaceDef::new(track, vec![CarSpec::light()])).unwrap_err(), Error::NoRoute);
+}
+
+#[test]
+fn a_state_that_this_race_could_not_reach_is_refused() {
+    let track = Fixture::Oval.track(Some(1)).unwrap();
+    let start = |laps| {
+        Race::new(RaceDef::new(track.clone(), vec![CarSpec::light()]).with_laps(laps)).unwrap()
+    };
+    let (mut sprint, mut marathon) = (start(1), start(3));
+    run(&mut sprint, 720);
+    let error = marathon.load_state(&sprint.to_bytes().unwrap()).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the game refused the state: car 0 has progress that no car could make"
+    );
+    assert_eq!(marathon.frame(), Frame(0));
+    assert!(marathon.load_own_state(&sprint.save_state()).is_err());
 }

@@ -29,7 +29,7 @@ impl RoutePoint {
 }
 
 /// The nearest place on a route to some point.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RoutePlace {
     /// It lies between this point of the route and the next.

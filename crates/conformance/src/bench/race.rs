@@ -32,6 +32,10 @@ pub struct BenchReport {
     pub frame_ms: Median95,
     /// Our median time to load a state, and then step and save eight frames.
     pub rollback8_ms: f32,
+    /// Our median time to save a state and make its wire form.
+    pub encode_ms: f32,
+    /// Our median time to check and load that.
+    pub foreign_load_ms: f32,
     /// Our side.
     pub ours: BenchSide,
     /// The baseline.
@@ -59,6 +63,8 @@ pub struct Bench {
     our_samples: Samples,
     stock_samples: Samples,
     rollback_ms: Vec<f32>,
+    encode_ms: Vec<f32>,
+    foreign_load_ms: Vec<f32>,
 }
 
 #[derive(Default)]
@@ -78,8 +84,17 @@ impl Bench {
             ours.step(&[])?;
             stock.step();
         }
-        let (our_samples, stock_samples, rollback_ms) = Default::default();
-        Ok(Self { ours, stock, our_samples, stock_samples, rollback_ms })
+        let (our_samples, stock_samples, rollback_ms, encode_ms, foreign_load_ms) =
+            Default::default();
+        Ok(Self {
+            ours,
+            stock,
+            our_samples,
+            stock_samples,
+            rollback_ms,
+            encode_ms,
+            foreign_load_ms,
+        })
     }
 
     /// Gives each side one turn, of half a second of racing.
@@ -95,20 +110,23 @@ impl Bench {
             samples.speeds_mps.extend(race.cars().map(|car| car.speed_mps()));
             samples.joint_errors_mm.push(1e3 * joint_error_m(race.world())?);
         }
-        let (mut saved, mut scratch) = (race.clone(), race.clone());
+        let (mut saved, mut scratch) = (race.save_state(), race.clone());
         let total_ms = milliseconds(|| {
             for _ in 0..SAVES_PER_ROUND {
-                std::hint::black_box(&mut saved).restore(race);
-                std::hint::black_box(&mut *race).restore(&saved);
+                race.save_into(std::hint::black_box(&mut saved));
+                std::hint::black_box(&mut *race).load_own_state(&saved)?;
             }
             Ok(())
         })?;
         samples.save_load_ms.push(total_ms / SAVES_PER_ROUND as f32);
+        let bytes = race.to_bytes()?;
+        self.encode_ms.push(milliseconds(|| Ok(race.save_state().to_bytes().map(drop)?))?);
+        self.foreign_load_ms.push(milliseconds(|| Ok(scratch.load_state(&bytes)?))?);
         self.rollback_ms.push(milliseconds(|| {
-            scratch.restore(race);
+            scratch.load_own_state(&saved)?;
             for _ in 0..ROLLBACK_FRAMES {
                 scratch.step(&[])?;
-                saved.restore(&scratch);
+                scratch.save_into(&mut saved);
             }
             Ok(())
         })?);
@@ -139,6 +157,8 @@ impl Bench {
             save_load_vs_stock: stock.save_load_ms / ours.save_load_ms,
             frame_ms: Median95 { p50, p95 },
             rollback8_ms: percentile(&self.rollback_ms, 50),
+            encode_ms: percentile(&self.encode_ms, 50),
+            foreign_load_ms: percentile(&self.foreign_load_ms, 50),
             ours,
             stock,
         }

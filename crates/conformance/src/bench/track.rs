@@ -22,11 +22,12 @@ pub fn layout_costs() -> Result<Vec<Gate>, Error> {
     // A frame's work is the same in every round, so its least time is the one without noise.
     let (mut step_ms, mut save_ms) = ([[f32::MAX; FRAMES]; 3], [[f32::MAX; FRAMES]; 3]);
     for _ in 0..ROUNDS {
-        let (mut races, mut saved) = (starts.clone(), starts.clone());
+        let (mut races, mut saved) =
+            (starts.clone(), Vec::from_iter(starts.iter().map(Race::save_state)));
         for (frame, side) in (0..FRAMES).flat_map(|frame| (0..3).map(move |side| (frame, side))) {
             let step = milliseconds(|| Ok(races[side].step(&[]).map(drop)?))?;
             let save = milliseconds(|| {
-                saved[side].restore(&races[side]);
+                races[side].save_into(&mut saved[side]);
                 Ok(())
             })?;
             step_ms[side][frame] = step_ms[side][frame].min(step);

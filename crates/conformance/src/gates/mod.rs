@@ -1,11 +1,13 @@
 //! Quality gates: each is a measured figure beside its limit.
 
+mod lossless;
 mod track;
 
 use std::fmt;
 
 use serde::Serialize;
 
+pub use lossless::{Elsewhere, LosslessCase, STATE_BUDGET_BYTES};
 pub(crate) use track::arc_for_racing;
 pub use track::{Cut, TrackCase};
 
@@ -53,7 +55,14 @@ pub struct Gate {
     pub limit: Limit,
 }
 
+/// A check's name, figure and limit.
+type Figure = (&'static str, f32, Limit);
+
 impl Gate {
+    fn new((check, figure, limit): Figure, case: &str, subject: &'static str) -> Self {
+        Self { check, case: case.into(), subject, figure, limit }
+    }
+
     /// How far the figure is past its limit. It is negative if there is room, and never NaN.
     fn excess(&self) -> f32 {
         match self.limit {

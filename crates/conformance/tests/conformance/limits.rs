@@ -1,5 +1,6 @@
 //! What must hold in a race, measured from poses and geometry.
 
+use conformance::gates::STATE_BUDGET_BYTES;
 use conformance::{Figures, Fleet, Meter, Scene};
 use physics_core::{Pose, Quat, Vec3};
 use race::{Race, RaceDef};
@@ -10,6 +11,7 @@ pub(crate) fn races_cleanly(figures: &Figures) -> bool {
         && figures.top_speed_mps >= 5.7
         && figures.penetration_mm.p99 <= 2.0
         && figures.joint_error_mm.p95 <= 0.2
+        && figures.state_bytes_max <= STATE_BUDGET_BYTES
 }
 
 #[test]
@@ -21,7 +23,10 @@ fn cars_in_lanes_finish_at_speed_without_sinking() {
 }
 
 pub(crate) fn survives(figures: &Figures) -> bool {
-    figures.escaped == 0 && figures.penetration_mm.max < 5.0 && figures.joint_error_mm.max < 2.0
+    figures.escaped == 0
+        && figures.penetration_mm.max < 5.0
+        && figures.joint_error_mm.max < 2.0
+        && figures.state_bytes_max <= STATE_BUDGET_BYTES
 }
 
 #[test]

@@ -4,5 +4,6 @@ mod circuits;
 mod golden;
 mod layering;
 mod limits;
+mod lossless;
 mod rollback;
 mod tracks;

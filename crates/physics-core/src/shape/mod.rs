@@ -136,6 +136,12 @@ impl Shape {
     }
 }
 
+impl std::borrow::Borrow<SharedShape> for Shape {
+    fn borrow(&self) -> &SharedShape {
+        &self.0
+    }
+}
+
 impl TryFrom<ShapeDef> for Shape {
     type Error = Error;
 

@@ -31,7 +31,7 @@ pub enum WarningKind {
     #[error("triangles-dropped: {node_name:?} has {count} without an area, or repeated")]
     TrianglesDropped { node_name: String, count: usize },
     /// The road runs into its own walls.
-    #[error("centre-line-crosses: the road crosses itself after points {} and {}, and its walls block it", points[0], points[1])]
+    #[error("centre-line-crosses: the road runs over itself after points {} and {}, and its walls block it", points[0], points[1])]
     CentreLineCrosses { points: [usize; 2] },
     /// A bend's radius is less than the road's width.
     #[error(

@@ -1,9 +1,14 @@
 //! Finds the places where a centre line makes a poor road.
 
+use std::cmp::Ordering;
+
 use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::ring::Ring;
 use crate::{Warning, WarningKind, mesh};
+
+/// A line that crosses itself more often than this is no road at all.
+const MAX_CROSSINGS: usize = 100;
 
 /// One warning for each bend whose radius is less than the road's width, at its tightest place.
 pub(super) fn tight_bends(rings: &[Ring], folds: impl Fn(&Ring) -> bool) -> Vec<Warning> {
@@ -25,35 +30,56 @@ pub(super) fn tight_bends(rings: &[Ring], folds: impl Fn(&Ring) -> bool) -> Vec<
     warnings.collect()
 }
 
-/// One warning for each place where the line crosses itself with less than `headroom_m` to spare.
-pub(super) fn crossings(rings: &[Ring], headroom_m: f64) -> Vec<Warning> {
-    let ends = |at: usize| [rings[at].centre, rings[(at + 1) % rings.len()].centre];
-    let boxes: Vec<_> =
-        (0..rings.len()).map(|at| mesh::bounds(ends(at), headroom_m / 2.0)).collect();
-    let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-    let pairs = boxes.iter().enumerate().flat_map(|(first, bounds)| {
-        let later = tree.intersect_aabb(bounds).map(|at| at as usize);
-        later
-            .filter(move |&second| first + 1 < second && second + 1 < first + rings.len())
-            .map(move |second| [first, second])
-    });
-    let found = pairs.filter_map(|pair| {
-        let [[a, b], [c, d]] = pair.map(ends);
-        // Which side of each segment the other's two ends are on. A shared corner counts once.
-        let [near, far] = [a, b].map(|end| (d - c).cross(end - c).y);
-        let [left, right] = [c, d].map(|end| (b - a).cross(end - a).y);
-        let (here, there) = (a.lerp(b, near / (near - far)), c.lerp(d, left / (left - right)));
-        let crosses = (near > 0.0) != (far > 0.0) && (left > 0.0) != (right > 0.0);
-        (crosses && (here.y - there.y).abs() < headroom_m).then_some((pair, here))
-    });
-    let mut found: Vec<_> = found.collect();
-    found.sort_by_key(|(pair, _)| *pair);
-    found.dedup_by(|a, b| a.1.distance(b.1) < headroom_m);
-    let warning = |(pair, place): ([usize; 2], _)| {
-        Warning::new(
-            WarningKind::CentreLineCrosses { points: pair.map(|at| rings[at].number) },
-            Some(place),
-        )
+/// One warning for each place where the road runs over itself. Points are numbered as in `given`.
+pub(super) fn crossings(rings: &[Ring], given: &[Ring], headroom_m: f64) -> Vec<Warning> {
+    let number = |at: usize| {
+        // Widening moves the rings, but keeps them in order: look near the same share of the lap.
+        let first = at * given.len() / rings.len() + given.len() - given.len() / 8;
+        let near = (first..=first + given.len() / 4).map(|at| &given[at % given.len()]);
+        let distance = |ring: &&Ring| ring.centre.distance(rings[at].centre);
+        near.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(0, |ring| ring.number)
     };
-    found.into_iter().map(warning).collect()
+    let warnings = overlaps(rings, headroom_m).into_iter().take(MAX_CROSSINGS).map(|pair| {
+        let place = rings[pair[0]].centre.midpoint(rings[pair[1]].centre);
+        Warning::new(WarningKind::CentreLineCrosses { points: pair.map(number) }, Some(place))
+    });
+    warnings.collect()
+}
+
+/// For each place where two stretches of road overlap with less than `headroom_m` between them,
+/// the two rings that come nearest.
+pub(super) fn overlaps(rings: &[Ring], headroom_m: f64) -> Vec<[usize; 2]> {
+    let middle = |ring: &Ring| ring.point((ring.edges_m[0] + ring.edges_m[1]) / 2.0, 0.0);
+    let boxes: Vec<_> =
+        rings.iter().map(|ring| mesh::bounds([middle(ring)], ring.width_m() / 2.0)).collect();
+    let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+    let mut along_m = vec![0.0];
+    for (ring, next) in rings.iter().zip(rings.iter().cycle().skip(1)) {
+        along_m.push(along_m[along_m.len() - 1] + middle(ring).distance(middle(next)));
+    }
+    let nearest = |first: usize| {
+        let others = tree
+            .intersect_aabb(&boxes[first])
+            .map(|at| at as usize)
+            .filter(|&second| second > first);
+        let pairs = others.filter_map(|second| {
+            let (offset, route_m) =
+                (middle(&rings[second]) - middle(&rings[first]), along_m[second] - along_m[first]);
+            let width_m = (rings[first].width_m() + rings[second].width_m()) / 2.0;
+            // No bend that a road can take needs this long to come a width away.
+            let is_another_stretch = route_m.min(along_m[rings.len()] - route_m) > 2.0 * width_m;
+            (is_another_stretch && offset.length() < width_m && offset.y.abs() < headroom_m)
+                .then_some((offset.length(), [first, second]))
+        });
+        pairs.min_by(closer)
+    };
+    let by_ring: Vec<_> = (0..rings.len()).map(nearest).collect();
+    by_ring
+        .split(Option::is_none)
+        .filter_map(|run| Some(run.iter().flatten().copied().min_by(closer)?.1))
+        .collect()
+}
+
+fn closer(a: &(f64, [usize; 2]), b: &(f64, [usize; 2])) -> Ordering {
+    a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
 }

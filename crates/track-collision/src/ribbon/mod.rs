@@ -82,8 +82,8 @@ impl Ribbon {
         let spline = Spline::new(&self.centre_line)?;
         let given = self.rings(&spline, limits)?;
         let mut warnings = advice::tight_bends(&given, |ring| self.folds(ring));
-        warnings.extend(advice::crossings(&given, self.wall_height_m + HEADROOM_M));
-        let rings = self.unfolded(&spline, given, limits)?;
+        let rings = self.unfolded(&spline, given.clone(), limits)?;
+        warnings.extend(advice::crossings(&rings, &given, self.wall_height_m + HEADROOM_M));
 
         let widest_m =
             rings.iter().map(|ring| self.span_m(ring)).map(|[l, r]| r - l).fold(0.0, f64::max);
@@ -161,18 +161,32 @@ impl Ribbon {
         };
         let needed_m =
             folded().map(|ring| self.inside_m(ring)).fold(0.0, f64::max) + WIDENED_INNER_RADIUS_M;
-        // The curve through the moved points may bend more sharply than they do, so ask for more.
-        for margin in [1.0, 1.3, 1.7, 2.2] {
+        // The curve through the moved points may bend more sharply than they do, and a hairpin's
+        // legs may still overlap. Asking for more mends both.
+        let mut drivable = Vec::new();
+        for margin in [1.0, 1.3, 1.7, 2.2, 3.0] {
             let widened =
                 self.rings(&Spline::new(&widen::widen(spline, needed_m * margin)?)?, limits)?;
             if widened
                 .iter()
                 .all(|ring| ring.radius_m() >= self.inside_m(ring) + WIDENED_INNER_RADIUS_M / 2.0)
             {
-                return Ok(widened);
+                drivable.push((
+                    advice::overlaps(&widened, self.wall_height_m + HEADROOM_M).len(),
+                    widened,
+                ));
+            }
+            if matches!(drivable.last(), Some((0, _))) {
+                break;
             }
         }
-        Err(Error::BendTooTight { point: worst.number, radius_m: worst.radius_m(), needed_m })
+        let best =
+            drivable.into_iter().min_by_key(|(overlaps, _)| *overlaps).map(|(_, rings)| rings);
+        best.ok_or(Error::BendTooTight {
+            point: worst.number,
+            radius_m: worst.radius_m(),
+            needed_m,
+        })
     }
 
     fn wall_count(&self) -> u8 {

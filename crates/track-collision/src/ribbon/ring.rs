@@ -13,6 +13,7 @@ const MIN_SPACING_M: f64 = 0.02;
 const PROBE_SPACING_M: f64 = 0.05;
 
 /// One cross-section of the road.
+#[derive(Clone)]
 pub(super) struct Ring {
     /// The last point of the centre line before it.
     pub(super) number: usize,

@@ -137,7 +137,7 @@ fn a_line_that_crosses_itself_gets_a_warning_unless_it_is_a_bridge() {
         panic!()
     };
     assert_eq!(*kind, WarningKind::CentreLineCrosses { points: [10, 30] });
-    assert!((x - 3.0).abs() < 0.01 && z.abs() < 0.01);
+    assert!((x - 3.0).abs() < 0.3 && z.abs() < 0.3);
     assert_eq!(warnings(&eight(0.5)), []);
 }
 

@@ -6,7 +6,7 @@ use race::CarSpec;
 use super::course::{Course, Cut, Normals, angle_deg};
 use super::drive::{CLEARANCE_M, Rig, Run, Sample};
 use crate::Error;
-use crate::gates::{Depth, Limit};
+use crate::gates::{Depth, Figure, Limit};
 use crate::stats::percentile;
 
 /// Both sides share their frames until this long before the first seam or wall.
@@ -43,9 +43,6 @@ pub(super) struct Comparison {
     pub(super) heading_deg: f32,
     pub(super) side_g: f32,
 }
-
-/// A check's name, figure and limit.
-pub(super) type Figure = (&'static str, f32, Limit);
 
 impl Comparison {
     /// The figures for each cut.

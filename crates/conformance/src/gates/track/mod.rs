@@ -7,9 +7,9 @@ mod stalls;
 
 use race::CarSpec;
 
-use super::{Depth, Gate};
+use super::{Depth, Figure, Gate};
 use crate::Error;
-use compare::{Aim, Comparison, Figure};
+use compare::{Aim, Comparison};
 use course::Course;
 pub use course::Cut;
 
@@ -90,13 +90,7 @@ impl TrackCase {
             Kind::Alone(run) => cuts.iter().map(|&cut| run(cut)).collect::<Result<_, _>>()?,
         };
         let gates = cuts.iter().zip(figures).flat_map(|(cut, figures)| {
-            figures.into_iter().map(|(check, figure, limit)| Gate {
-                check,
-                case: self.name.clone(),
-                subject: cut.name(),
-                figure,
-                limit,
-            })
+            figures.into_iter().map(|figure| Gate::new(figure, &self.name, cut.name()))
         });
         Ok(gates.collect())
     }

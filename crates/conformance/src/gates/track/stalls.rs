@@ -4,10 +4,9 @@ use physics_core::{FRAME_S, Pose, Quat, Vec3};
 use race::{CarSpec, Race, RaceDef};
 use track_collision::Fixture;
 
-use super::compare::Figure;
 use super::course::{Course, Cut, Normals, RAMP_SLOPE};
 use super::drive::{CLEARANCE_M, Rig};
-use crate::gates::Limit;
+use crate::gates::{Figure, Limit};
 use crate::{Error, Fleet};
 
 /// A car that gets this far up the ramp is climbing.

@@ -1,0 +1,132 @@
+//! The simulations that the lossless gates save and load.
+
+use physics_core::{BodyDef, BodyKind, Settings, StateHash, Vec3, WheelDef, World};
+use race::{Input, Race, RaceDef, SavedRace, Skill};
+use snapshot::{Engine, OpenLimits, OwnState, Policy, Registry};
+use track_collision::{Fixture, Track};
+
+use crate::{Error, Fleet};
+
+/// The frames at which the script removes a joint, and disables a collider.
+const JOINT_REMOVED_AT: u32 = 20;
+const COLLIDER_DISABLED_AT: u32 = 50;
+
+/// A scripted simulation.
+pub(super) enum Subject {
+    Race(Race),
+    /// Its game state counts the bodies that it has spawned.
+    Open(Engine<u32>),
+}
+
+pub(super) enum Saved {
+    Race(SavedRace),
+    Open(OwnState<u32>),
+}
+
+impl Subject {
+    /// Eight cars in lanes.
+    pub(super) fn race(
+        track: Track,
+        fleet: Fleet,
+        registry: Option<&Registry>,
+    ) -> Result<Self, Error> {
+        let mut def = RaceDef::new(track, fleet.cars(8));
+        def.registry = registry.cloned();
+        Ok(Self::Race(Race::new(def)?))
+    }
+
+    /// Carts rain on the oval, and the oldest are taken away.
+    pub(super) fn open(registry: Option<&Registry>) -> Result<Self, Error> {
+        let mut world = World::new(Settings::default().with_length_unit(0.1))?;
+        Fixture::Oval.track(None)?.add_to(&mut world)?;
+        Ok(Self::Open(Engine::new(world, 0, Policy::Open(OpenLimits::default()), registry)?))
+    }
+
+    pub(super) fn step(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Race(race) => step_race(race),
+            Self::Open(engine) => step_open(engine),
+        }
+    }
+
+    pub(super) fn world(&self) -> &World {
+        match self {
+            Self::Race(race) => race.world(),
+            Self::Open(engine) => &engine.world,
+        }
+    }
+
+    pub(super) fn state_hash(&self) -> StateHash {
+        match self {
+            Self::Race(race) => race.state_hash(),
+            Self::Open(engine) => engine.world.state_hash(),
+        }
+    }
+
+    pub(super) fn save(&self) -> Saved {
+        match self {
+            Self::Race(race) => Saved::Race(race.save_state()),
+            Self::Open(engine) => Saved::Open(engine.save_state()),
+        }
+    }
+
+    pub(super) fn load_own(&mut self, saved: &Saved) -> Result<(), Error> {
+        match (self, saved) {
+            (Self::Race(race), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
+            (Self::Open(engine), Saved::Open(saved)) => Ok(engine.load_own_state(saved)?),
+            _ => Err(snapshot::Error::NotOwn.into()),
+        }
+    }
+
+    pub(super) fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        match self {
+            Self::Race(race) => Ok(race.to_bytes()?),
+            Self::Open(engine) => Ok(engine.to_bytes()?),
+        }
+    }
+
+    pub(super) fn load(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        match self {
+            Self::Race(race) => Ok(race.load_state(bytes)?),
+            Self::Open(engine) => Ok(engine.load_state(bytes)?),
+        }
+    }
+}
+
+fn step_race(race: &mut Race) -> Result<(), Error> {
+    let frame = race.frame().0;
+    match frame {
+        JOINT_REMOVED_AT => race.detach_wheel(2, 3)?,
+        COLLIDER_DISABLED_AT => race.lose_part(5, 0)?,
+        _ => {}
+    }
+    let skills = |slot: u32| match (frame + 17 * slot) % 150 {
+        0 => vec![Skill::Boost, Skill::Slam],
+        75 => vec![Skill::Brake],
+        _ => Vec::new(),
+    };
+    Ok(race.step(&Vec::from_iter((0..8).map(|slot| Input::skills(skills(slot))))).map(drop)?)
+}
+
+fn step_open(Engine { world, game: spawned, .. }: &mut Engine<u32>) -> Result<(), Error> {
+    let frame = world.frame().0;
+    if frame.is_multiple_of(10) {
+        *spawned += 1;
+        let place = Vec3::new(
+            4.0 + 0.013 * (*spawned % 5) as f32,
+            0.3,
+            8.0 + 0.021 * (*spawned % 3) as f32,
+        );
+        let cart = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
+        world.add_collider(cart, WheelDef::polygon(5, 0.03, 0.04)?.collider)?;
+        let spare = world.add_collider(cart, WheelDef::round(0.01, 0.06)?.collider)?;
+        world.set_collider_enabled(spare, false)?;
+        let wheel = world.add_wheel(cart, WheelDef::round(0.02, 0.01)?.at(Vec3::X * 0.04))?;
+        if spawned.is_multiple_of(3) {
+            world.remove_joint(wheel.axle)?;
+        }
+    }
+    let oldest = world.bodies().nth(1).filter(|_| world.bodies().len() > 16).map(|(id, _)| id);
+    oldest.map_or(Ok(()), |id| world.remove_body(id))?;
+    Ok(world.step().map(drop)?)
+}

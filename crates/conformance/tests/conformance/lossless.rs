@@ -1,0 +1,39 @@
+use conformance::gates::{Depth, Gate, LosslessCase};
+use conformance::{Error, Scene};
+
+fn failures(
+    name: &str,
+    elsewhere: impl Fn(&LosslessCase, &[u8]) -> Result<Vec<String>, Error>,
+) -> Vec<Gate> {
+    let mut case = LosslessCase::all().into_iter().find(|case| case.name == name).unwrap();
+    case.frames = 160;
+    let gates = case.run(Depth::Short, &|_, bytes| elsewhere(&case, bytes)).unwrap();
+    gates.into_iter().filter(|gate| !gate.passes()).collect()
+}
+
+#[test]
+fn a_race_and_an_open_world_pass_the_lossless_gates() {
+    for name in ["jungle, heavy", "open world"] {
+        assert_eq!(failures(name, LosslessCase::continue_from), []);
+    }
+}
+
+#[test]
+fn a_peer_that_runs_on_from_another_state_fails_its_gate() {
+    let failed = failures("open world", |case, bytes| {
+        Ok(case.continue_from(bytes)?.into_iter().rev().collect())
+    });
+    assert_eq!(
+        Vec::from_iter(failed.iter().map(|gate| gate.check)),
+        ["frames changed in another process"]
+    );
+}
+
+/// The stored file must open in every later version, and must never be rewritten.
+#[test]
+fn a_race_stored_in_version_1_still_opens() {
+    let mut race = Scene::PILE_UP.start().unwrap();
+    race.migrate_state(include_bytes!("../../../../fixtures/formats/race-state-v1.cbor")).unwrap();
+    assert_eq!(race.frame().0, 30);
+    assert!(race.cars().all(|car| (99.9..100.0).contains(&car.charge_pct())));
+}

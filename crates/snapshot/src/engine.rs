@@ -1,0 +1,116 @@
+use std::sync::Arc;
+
+use physics_core::World;
+use serde::Serialize;
+
+use crate::envelope::{self, Contents};
+use crate::shapes::Shapes;
+use crate::{Error, Policy, Registry, engine_version, native};
+
+/// A world and a game's state, with what is needed to save and load them.
+///
+/// Play by changing its two fields. To start on another world, make a new engine, which refuses
+/// all the old one's [own states](OwnState). A clone is the same engine, and accepts them.
+#[derive(Debug, Clone)]
+pub struct Engine<G> {
+    /// The physics.
+    pub world: World,
+    /// All else that affects a later frame.
+    pub game: G,
+    pub(crate) origin: Arc<Origin>,
+}
+
+/// What was fixed when an engine was made. Its address is the engine's identity.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub(crate) template: World,
+    pub(crate) policy: Policy,
+    pub(crate) shapes: Shapes,
+    pub(crate) version: String,
+}
+
+/// A typed copy in memory, for rolling back. Only an engine makes one, and only that engine
+/// accepts it, so loading it needs no checks. It keeps the engine's shapes registered.
+#[derive(Debug)]
+pub struct OwnState<G>(Engine<G>);
+
+impl<G> Engine<G> {
+    /// Takes a world that has been built. With a registry, its meshes and hulls are saved by
+    /// reference, and released when the engine is dropped. Without one they are saved in full.
+    pub fn new(
+        world: World,
+        game: G,
+        policy: Policy,
+        registry: Option<&Registry>,
+    ) -> Result<Self, Error> {
+        let shapes = Shapes::register(&world, registry)?;
+        let origin = Origin { template: world.clone(), policy, shapes, version: engine_version() };
+        Ok(Self { world, game, origin: Arc::new(origin) })
+    }
+
+    /// Whether [`load_own_state`](Self::load_own_state) would accept this state.
+    pub fn is_own(&self, state: &OwnState<G>) -> bool {
+        Arc::ptr_eq(&self.origin, &state.0.origin)
+    }
+}
+
+impl<G: Clone> Engine<G> {
+    /// Copies the world and the game. It changes neither.
+    pub fn save_state(&self) -> OwnState<G> {
+        OwnState(self.clone())
+    }
+
+    /// The same, but over an older state, whose memory it reuses.
+    pub fn save_into(&self, state: &mut OwnState<G>) {
+        state.0.copy_from(self);
+    }
+
+    /// Goes back, or forward, to one of its own states.
+    pub fn load_own_state(&mut self, state: &OwnState<G>) -> Result<(), Error> {
+        self.is_own(state).then(|| self.copy_from(&state.0)).ok_or(Error::NotOwn)
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        self.world.restore(&source.world);
+        self.game.clone_from(&source.game);
+        self.origin.clone_from(&source.origin);
+    }
+}
+
+impl<G: Serialize> Engine<G> {
+    /// The wire form of the present state, for [`load_state`](Self::load_state) here or elsewhere.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let _span = tracing::debug_span!("encode", frame = self.world.frame().0).entered();
+        let Self { world, game, origin } = self;
+        let contents = Contents {
+            frame: world.frame(),
+            engine_version: origin.version.clone(),
+            batches: origin.shapes.batches.clone(),
+            settings: *world.settings(),
+            runtime_hash: world.exact_hash(),
+            native: native::encode(world, |shape| origin.shapes.to_wire(shape))?,
+            game: envelope::to_cbor("game", game)?,
+        };
+        contents.to_bytes()
+    }
+}
+
+impl<G> OwnState<G> {
+    /// The world as it was saved.
+    pub fn world(&self) -> &World {
+        &self.0.world
+    }
+
+    /// The game as it was saved.
+    pub fn game(&self) -> &G {
+        &self.0.game
+    }
+
+    /// Its wire form. Those bytes are foreign to every engine, this one too.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error>
+    where
+        G: Serialize,
+    {
+        self.0.to_bytes()
+    }
+}

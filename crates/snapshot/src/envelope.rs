@@ -1,0 +1,186 @@
+//! The wire form: a CBOR map around the packed world and game. `docs/formats.md` describes it.
+//! Nothing else here knows CBOR or LZ4.
+
+use physics_core::{Frame, Settings, StateHash, World};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteArray, ByteBuf};
+pub(crate) use serde_cbor::Value;
+use sha2::{Digest, Sha256};
+use shape_registry::{BatchDigest, BatchId};
+
+use crate::Error;
+
+/// The version of the states that this library writes.
+pub const FORMAT_VERSION: u32 = 1;
+/// No larger state is written or read.
+pub const MAX_STATE_BYTES: usize = 4 << 20;
+/// Nor one whose world and game are larger than this once unpacked.
+pub const MAX_UNPACKED_BYTES: usize = 16 << 20;
+
+const MAGIC: &str = "backtrack-state";
+const MAX_ENGINE_VERSION_BYTES: usize = 128;
+/// LZ4 cannot do better than this.
+const MAX_PACKING_RATIO: u64 = 255;
+
+/// What every version starts with.
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Envelope {
+    pub(crate) format: String,
+    pub(crate) version: u32,
+    pub(crate) frame: u32,
+    pub(crate) engine_version: String,
+    pub(crate) static_shape_batches: Vec<(ByteArray<8>, ByteArray<32>)>,
+    pub(crate) world_config: Settings,
+    pub(crate) runtime_state_hash: ByteArray<32>,
+    pub(crate) native_bytes: u32,
+    pub(crate) game_bytes: u32,
+    pub(crate) digest: ByteArray<32>,
+    pub(crate) packed: ByteBuf,
+}
+
+/// A state, out of its envelope.
+#[derive(Clone)]
+pub(crate) struct Contents {
+    pub(crate) frame: Frame,
+    pub(crate) engine_version: String,
+    pub(crate) batches: Vec<(BatchId, BatchDigest)>,
+    pub(crate) settings: Settings,
+    pub(crate) runtime_hash: StateHash,
+    pub(crate) native: Vec<u8>,
+    pub(crate) game: Vec<u8>,
+}
+
+impl Contents {
+    pub(crate) fn matches(&self, world: &World) -> bool {
+        self.frame == world.frame() && self.runtime_hash == world.exact_hash()
+    }
+
+    /// The state's identity. It is of the unpacked form, as packers may differ.
+    fn digest(&self) -> [u8; 32] {
+        let sha = Sha256::new_with_prefix((self.native.len() as u64).to_le_bytes());
+        sha.chain_update(&self.native).chain_update(&self.game).finalize().into()
+    }
+
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let unpacked = [&self.native[..], &self.game].concat();
+        check_size(unpacked.len() as u64, MAX_UNPACKED_BYTES)?;
+        let bytes = to_cbor(
+            "envelope",
+            &Envelope {
+                format: MAGIC.into(),
+                version: FORMAT_VERSION,
+                frame: self.frame.0,
+                engine_version: self.engine_version.clone(),
+                static_shape_batches: self
+                    .batches
+                    .iter()
+                    .map(|(id, digest)| (id.0.into(), digest.0.into()))
+                    .collect(),
+                world_config: self.settings,
+                runtime_state_hash: self.runtime_hash.0.into(),
+                native_bytes: self.native.len() as u32,
+                game_bytes: self.game.len() as u32,
+                digest: self.digest().into(),
+                packed: lz4_flex::block::compress(&unpacked).into(),
+            },
+        )?;
+        check_size(bytes.len() as u64, MAX_STATE_BYTES).map(|()| bytes)
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let envelope = Envelope::read(bytes)?;
+        let mut native = envelope.unpack()?;
+        let contents = Self {
+            frame: Frame(envelope.frame),
+            engine_version: envelope.engine_version,
+            batches: envelope
+                .static_shape_batches
+                .iter()
+                .map(|(id, digest)| (BatchId(**id), BatchDigest(**digest)))
+                .collect(),
+            settings: envelope.world_config,
+            runtime_hash: StateHash(*envelope.runtime_state_hash),
+            game: native.split_off(envelope.native_bytes as usize),
+            native,
+        };
+        (contents.digest() == *envelope.digest).then_some(contents).ok_or(Error::Digest)
+    }
+}
+
+impl Envelope {
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
+        check_size(bytes.len() as u64, MAX_STATE_BYTES)?;
+        let malformed = |cause: serde_cbor::Error| Error::Envelope(cause.to_string());
+        let header: Header = serde_cbor::from_slice(bytes).map_err(malformed)?;
+        if header.format != MAGIC {
+            return Err(Error::Envelope(format!("its format is not {MAGIC}")));
+        } else if header.version != FORMAT_VERSION {
+            return Err(Error::Version(header.version));
+        }
+        let envelope: Self = serde_cbor::from_slice(bytes).map_err(malformed)?;
+        if envelope.engine_version.len() > MAX_ENGINE_VERSION_BYTES
+            || to_cbor("envelope", &envelope)? != bytes
+        {
+            return Err(Error::Envelope("its fields are out of order or out of range".into()));
+        }
+        Ok(envelope)
+    }
+
+    fn unpack(&self) -> Result<Vec<u8>, Error> {
+        let length = u64::from(self.native_bytes) + u64::from(self.game_bytes);
+        check_size(length, MAX_UNPACKED_BYTES)?;
+        if length > MAX_PACKING_RATIO * self.packed.len() as u64 {
+            return Err(Error::Digest);
+        }
+        let mut unpacked = vec![0; length as usize];
+        let written = lz4_flex::block::decompress_into(&self.packed, &mut unpacked);
+        (written.ok() == Some(unpacked.len())).then_some(unpacked).ok_or(Error::Digest)
+    }
+}
+
+fn check_size(bytes: u64, limit: usize) -> Result<(), Error> {
+    (bytes <= limit as u64).then_some(()).ok_or(Error::TooLarge { bytes, limit })
+}
+
+pub(crate) fn to_cbor(part: &'static str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
+    serde_cbor::to_vec(value).map_err(|cause| Error::codec(part, &cause))
+}
+
+pub(crate) fn from_cbor<T: DeserializeOwned>(part: &'static str, bytes: &[u8]) -> Result<T, Error> {
+    serde_cbor::from_slice(bytes).map_err(|cause| Error::codec(part, &cause))
+}
+
+/// What a saved state says of itself.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StateInfo {
+    /// The frame that it claims. Only a load checks this.
+    pub frame: Frame,
+    /// See [`engine_version`](crate::engine_version).
+    pub engine_version: String,
+    /// Its identity: equal worlds and games have equal digests, however they were packed.
+    pub digest: StateHash,
+    /// The SHA-256 of its native part alone.
+    pub native_digest: StateHash,
+}
+
+/// Checks a state's envelope and digest, without an engine.
+pub fn inspect(bytes: &[u8]) -> Result<StateInfo, Error> {
+    let contents = Contents::from_bytes(bytes)?;
+    let [digest, native_digest] =
+        [contents.digest(), Sha256::digest(&contents.native).into()].map(StateHash);
+    Ok(StateInfo {
+        frame: contents.frame,
+        engine_version: contents.engine_version,
+        digest,
+        native_digest,
+    })
+}

@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+
+mod diff;
+mod engine;
+mod envelope;
+mod error;
+mod foreign;
+mod native;
+mod policy;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod version;
+
+pub use diff::{Difference, Subject, diff};
+pub use engine::{Engine, OwnState};
+pub use envelope::{FORMAT_VERSION, MAX_STATE_BYTES, MAX_UNPACKED_BYTES, StateInfo, inspect};
+pub use error::Error;
+pub use native::{world_from_inline, world_to_inline};
+pub use policy::{OpenLimits, Policy};
+pub use shapes::Registry;
+pub use version::engine_version;

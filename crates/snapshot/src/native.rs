@@ -1,0 +1,46 @@
+//! The native part: a world's state in bincode. Nothing else here knows that format.
+
+use std::convert::Infallible;
+
+use physics_core::{Shape, World, WorldParts};
+
+use crate::Error;
+use crate::shapes::{Shapes, Wire};
+
+/// Little-endian, with integers of variable length. Decoding follows the bytes that are there, so
+/// a length that lies allocates little.
+const CONFIG: bincode::config::Configuration = bincode::config::standard();
+
+pub(crate) fn encode(world: &World, to_wire: impl Fn(&Shape) -> Wire) -> Result<Vec<u8>, Error> {
+    let Ok(parts) = world.parts().try_map_shapes(|shape| Ok::<_, Infallible>(to_wire(shape)));
+    encode_parts(&parts)
+}
+
+pub(crate) fn encode_parts(parts: &WorldParts<Wire>) -> Result<Vec<u8>, Error> {
+    bincode::serde::encode_to_vec(parts, CONFIG).map_err(|cause| Error::codec("world", &cause))
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<WorldParts<Wire>, Error> {
+    match bincode::serde::decode_from_slice(bytes, CONFIG) {
+        Ok((parts, used)) if used == bytes.len() => Ok(parts),
+        Ok(_) => Err(Error::codec("world", &"bytes are left over")),
+        Err(cause) => Err(Error::codec("world", &cause)),
+    }
+}
+
+/// Resolves the shapes, checks every id and number, and derives the masses afresh.
+pub(crate) fn build(parts: &WorldParts<Wire>, shapes: &Shapes) -> Result<World, Error> {
+    Ok(World::from_parts(parts.try_map_shapes(|wire| shapes.resolve(wire))?)?)
+}
+
+/// A world's native part with every shape in full, edge normals too. It has no envelope or
+/// version: it is for comparing worlds, and for handing one to the same build.
+pub fn world_to_inline(world: &World) -> Result<Vec<u8>, Error> {
+    encode(world, |shape| Wire::Inline(shape.def()))
+}
+
+/// Reads what [`world_to_inline`] wrote, without a registry.
+pub fn world_from_inline(bytes: &[u8]) -> Result<World, Error> {
+    let parts = decode(bytes)?;
+    build(&parts, &Shapes::register(&World::new(*parts.settings())?, None)?)
+}

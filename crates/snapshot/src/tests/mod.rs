@@ -1,0 +1,104 @@
+//! These live inside the crate, as many of them forge a state and then repair its digests.
+
+mod checks;
+mod lossless;
+mod mutation;
+
+use physics_core::*;
+
+use crate::envelope::Contents;
+use crate::{Engine, Policy, Registry, native};
+
+/// A score, and a list.
+type Game = (u32, Vec<f32>);
+
+fn floor(quads: [u32; 2]) -> Shape {
+    let [along_x, along_z] = quads;
+    let column = |x| {
+        (0..=along_z)
+            .map(move |z| Vec3::new(x as f32 / along_x as f32, 0.0, z as f32 / along_z as f32))
+    };
+    let vertices =
+        (0..=along_x).flat_map(column).map(|unit| (unit - Vec3::new(0.5, 0.0, 0.5)) * 40.0);
+    let (row, firsts) =
+        (along_z + 1, (0..along_x).flat_map(|x| (0..along_z).map(move |z| x * (along_z + 1) + z)));
+    Shape::mesh(
+        vertices.collect(),
+        firsts.flat_map(|a| [[a, a + 1, a + row + 1], [a, a + row + 1, a + row]]).collect(),
+    )
+    .unwrap()
+}
+
+fn add(world: &mut World, kind: BodyKind, position: [f32; 3], collider: ColliderDef) -> BodyId {
+    let body = world.add_body(BodyDef::new(kind).at(position.into())).unwrap();
+    world.add_collider(body, collider).unwrap();
+    body
+}
+
+fn cube(size_m: f32) -> ColliderDef {
+    ColliderDef::new(Shape::cuboid(Vec3::splat(size_m)).unwrap())
+}
+
+fn on_floor(quads: [u32; 2]) -> World {
+    let mut world = World::new(Settings::default()).unwrap();
+    add(&mut world, BodyKind::Fixed, [0.0; 3], ColliderDef::new(floor(quads)));
+    world
+}
+
+/// Bodies and colliders 0 to 6: a floor, a cart, its round and its square wheel, a ball on an arm,
+/// a pusher, and a sensor.
+fn yard() -> World {
+    let mut world = on_floor([2, 2]);
+    let cart = add(&mut world, BodyKind::Dynamic, [0.0, 0.3, 0.0], cube(0.5));
+    let wheels = [(WheelDef::round(0.3, 0.1), -0.4), (WheelDef::polygon(4, 0.4, 0.1), 0.4)];
+    let [wheel, _] =
+        wheels.map(|(def, x)| world.add_wheel(cart, def.unwrap().at(Vec3::X * x)).unwrap());
+    world.set_motor(wheel.axle, Some(Motor::new(3.0, 50.0))).unwrap();
+    let bob = add(
+        &mut world,
+        BodyKind::Dynamic,
+        [0.0, 0.3, 0.8],
+        ColliderDef::new(Shape::ball(0.2).unwrap()),
+    );
+    let arm = JointDef::new(
+        JointKind::Revolute,
+        (cart, Pose::IDENTITY),
+        (bob, Pose::from_translation(Vec3::NEG_Z * 0.8)),
+    );
+    world.add_joint(arm.with_limits(-1.0, 1.0)).unwrap();
+    let pusher = add(&mut world, BodyKind::Kinematic, [0.0, 0.3, -0.6], cube(0.5));
+    world.set_velocity(pusher, Velocity::linear(Vec3::Z)).unwrap();
+    add(&mut world, BodyKind::Fixed, [0.0, 0.0, 0.8], cube(0.5).into_sensor());
+    world
+}
+
+fn engine(world: World, policy: Policy) -> Engine<Game> {
+    Engine::new(world, (7, vec![0.5]), policy, Some(&Registry::default())).unwrap()
+}
+
+fn run(engine: &mut Engine<Game>, frames: u32) {
+    for _ in 0..frames {
+        engine.world.step().unwrap();
+        engine.game.0 += 1;
+    }
+}
+
+/// The yard, twelve frames in.
+fn busy_yard(policy: Policy) -> Engine<Game> {
+    let mut engine = engine(yard(), policy);
+    run(&mut engine, 12);
+    engine
+}
+
+/// An engine's state with an edit, and with its hash and digest made to agree.
+fn forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
+    let mut contents = Contents::from_bytes(&engine.to_bytes().unwrap()).unwrap();
+    let honest = contents.native.clone();
+    edit(&mut contents);
+    let world = native::decode(&contents.native)
+        .and_then(|parts| native::build(&parts, &engine.origin.shapes));
+    if let Some(world) = world.ok().filter(|_| contents.native != honest) {
+        (contents.frame, contents.runtime_hash) = (world.frame(), world.exact_hash());
+    }
+    contents.to_bytes().unwrap()
+}
