@@ -59,9 +59,8 @@ fn subjects(bytes: &[u8]) -> Result<BTreeMap<Subject, Value>, Error> {
     let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
     let mut subjects = BTreeMap::from([(Subject::Game, from_cbor("game", &contents.game)?)]);
 
-    let tables: [(_, fn(u32) -> Subject); 3] =
-        [("bodies", Subject::Body), ("colliders", Subject::Collider), ("joints", Subject::Joint)];
-    for (name, subject) in tables {
+    let subjects_of = [Subject::Body, Subject::Collider, Subject::Joint];
+    for (name, subject) in ["bodies", "colliders", "joints"].into_iter().zip(subjects_of) {
         let Some(Value::Map(table)) = world.get_mut(name) else { continue };
         let rows: Vec<(u32, Value)> =
             from_cbor("world", &to_cbor("world", &table.remove(&text("rows")))?)?;

@@ -192,6 +192,6 @@ fn outlines(piece: &Piece) -> Vec<Vec<u32>> {
 /// Names come from users' files, and must stay text.
 fn escape(text: &str) -> String {
     let legal =
-        text.replace(|c: char| c.is_control() || c >= '\u{fffe}' && c <= '\u{ffff}', "\u{fffd}");
+        text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
     html_escape::encode_text(&legal).into_owned()
 }
