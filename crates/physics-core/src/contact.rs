@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{BodyMotion, ColliderId, Error, Vec3, World};
+use crate::{BodyMotion, ColliderId, Error, Vec3, World, check};
 
 /// What passed between two colliders during a frame.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,20 @@ pub struct Contact {
 }
 
 impl Contact {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        check::unit("a contact normal's length", self.normal.length())?;
+        let [a, b] = self.before.map(|motion| {
+            [motion.centre_of_mass, motion.velocity.linear_mps, motion.velocity.angular_rad_s]
+        });
+        let others = [
+            self.point,
+            self.friction_impulse_ns,
+            Vec3::new(self.slip_speed_mps, self.normal_impulse_ns, 0.0),
+        ];
+        let is_finite = [a, b, others].as_flattened().iter().all(|vector| vector.is_finite());
+        is_finite.then_some(()).ok_or(Error::NotFinite { what: "a contact report" })
+    }
+
     /// How fast the two were approaching along the normal, before the solver acted.
     pub fn closing_speed_mps(&self) -> f32 {
         let [first, second] = self.before.map(|motion| motion.velocity_at(self.point));

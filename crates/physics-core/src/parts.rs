@@ -7,7 +7,7 @@ use crate::check::{self, MAX_LOAD};
 use crate::index::QueryIndex;
 use crate::joint::Joint;
 use crate::step::ContactLoad;
-use crate::table::Table;
+use crate::table::{Id, Table};
 use crate::{
     Body, BodyId, Collider, ColliderId, Contact, Error, Frame, JointId, JointKind, SensorTouch,
     Settings, Shape, World,
@@ -116,6 +116,13 @@ impl WorldParts {
         }
         self.check_joints()?;
         self.contact_loads.iter().try_for_each(ContactLoad::check)?;
+        self.contacts.iter().try_for_each(Contact::check)?;
+        // A collider may have been removed since it was reported.
+        let touches = self.sensor_touches.iter().map(|touch| [touch.sensor, touch.collider]);
+        let pairs = self.contacts.iter().map(|contact| contact.colliders).chain(touches);
+        if let Some(id) = pairs.flatten().find(|id| id.number() >= self.colliders.issued()) {
+            return Err(id.unknown());
+        }
         let ordered = self.contact_loads.is_sorted_by_key(|load| load.key)
             && self.contacts.is_sorted_by(|a, b| a.colliders < b.colliders)
             && self.sensor_touches.is_sorted();

@@ -5,8 +5,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::envelope::{Contents, Value, from_cbor, to_cbor};
+use crate::envelope::{Contents, Value, check_size, from_cbor, to_cbor};
 use crate::{Error, native};
+
+/// A tree of named values can take hundreds of times the bytes that it came from.
+const MAX_DIFF_BYTES: usize = 1 << 20;
 
 /// What a [`Difference`] is in. Numbers are those that ids display.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,7 +43,7 @@ pub struct Difference {
 }
 
 /// Every difference between two states, in order of subject. It needs no engine or registry, and
-/// the states may come from different physics.
+/// the states may come from different physics. Each may be 1 MiB unpacked.
 pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
     let [a, b] = [subjects(first)?, subjects(second)?];
     let mut found = Vec::new();
@@ -55,6 +58,7 @@ pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
 /// A state's values, as trees with their fields' names.
 fn subjects(bytes: &[u8]) -> Result<BTreeMap<Subject, Value>, Error> {
     let contents = Contents::from_bytes(bytes)?;
+    check_size((contents.native.len() + contents.game.len()) as u64, MAX_DIFF_BYTES)?;
     let parts = to_cbor("world", &native::decode(&contents.native)?)?;
     let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
     let mut subjects = BTreeMap::from([(Subject::Game, from_cbor("game", &contents.game)?)]);

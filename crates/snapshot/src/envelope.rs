@@ -146,7 +146,7 @@ impl Envelope {
     }
 }
 
-fn check_size(bytes: u64, limit: usize) -> Result<(), Error> {
+pub(crate) fn check_size(bytes: u64, limit: usize) -> Result<(), Error> {
     (bytes <= limit as u64).then_some(()).ok_or(Error::TooLarge { bytes, limit })
 }
 

@@ -24,18 +24,16 @@ pub(crate) struct Shapes {
 }
 
 impl Shapes {
-    /// Registers one batch for all that is not dynamic, and one for each jointed assembly.
+    /// Registers one batch for each jointed assembly of dynamic bodies, and for each other body.
     pub(crate) fn register(world: &World, registry: Option<&Registry>) -> Result<Self, Error> {
         let (mut tokens, mut batches) = (Vec::new(), Vec::new());
         if let Some(registry) = registry {
             let (address, mut earlier) =
                 (|shape: &Shape| Arc::as_ptr(&shape.parry().0).addr(), BTreeSet::new());
             for shapes in groups(world)? {
-                // A shape that an earlier group shares has its key already.
-                let fresh =
-                    shapes.iter().copied().filter(|shape| !earlier.contains(&address(shape)));
+                // A shape that several colliders share is registered once.
+                let fresh = shapes.into_iter().filter(|shape| earlier.insert(address(shape)));
                 let defined: Vec<_> = fresh.filter_map(define).collect();
-                earlier.extend(shapes.into_iter().map(address));
                 if !defined.is_empty() {
                     let token = registry.register(Batch::new(defined))?;
                     batches.extend(
@@ -97,8 +95,7 @@ fn groups(world: &World) -> Result<Vec<Vec<&Shape>>, Error> {
     }
     let (mut places, mut groups) = (BTreeMap::new(), Vec::<Vec<&Shape>>::new());
     for (_, collider) in world.colliders() {
-        let group = is_dynamic(collider.body())?.then(|| root(&mut parents, collider.body()));
-        let place = *places.entry(group).or_insert(groups.len());
+        let place = *places.entry(root(&mut parents, collider.body())).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(&collider.def().shape);
     }

@@ -58,6 +58,11 @@ pub enum Error {
         "the track spans {extent_m:.0} m along {axis}, and the limit is {limit_m} m: use a smaller scale"
     )]
     TooLarge { axis: char, extent_m: f64, limit_m: f64 },
+    /// The track reaches further from the origin than twice the greatest of those limits.
+    #[error(
+        "the track lies {distance_m:.0} m from the origin, and the limit is {limit_m} m: move it there"
+    )]
+    TooFar { distance_m: f64, limit_m: f64 },
     /// A count is over its [limit](crate::Limits).
     #[error("the track has at least {count} {what}, and the limit is {limit}")]
     TooMany { what: &'static str, count: u64, limit: u64 },
@@ -151,6 +156,9 @@ pub enum CsvError {
     /// The header names a column twice.
     #[error("line {line}: the header has the column {column} twice")]
     RepeatedColumn { line: u64, column: &'static str },
+    /// A quotation mark would take the rows after it for text.
+    #[error("line {line}: a quotation mark is not closed")]
+    UnclosedQuote { line: u64 },
     /// A cell is empty, or its row ends before it.
     #[error("line {line}: {column} is missing")]
     MissingValue { line: u64, column: &'static str },

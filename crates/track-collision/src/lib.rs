@@ -11,6 +11,7 @@ mod import;
 mod manifest;
 mod material;
 mod mesh;
+mod near;
 mod options;
 mod report;
 mod ribbon;

@@ -32,9 +32,7 @@ impl Mesh {
 
     /// The same triangles in the same order, on welded vertices.
     pub(crate) fn welded(&self) -> Self {
-        let key =
-            |vertex: &Vec3| vertex.to_array().map(|x| (f64::from(x) * WELDS_PER_M).round() as i64);
-        let mut order: Vec<([i64; 3], u32)> = self.vertices.iter().map(key).zip(0..).collect();
+        let mut order: Vec<([i64; 3], u32)> = self.vertices.iter().map(weld_key).zip(0..).collect();
         order.sort_unstable();
         let (mut vertices, mut numbers) = (Vec::new(), vec![0; order.len()]);
         for same in order.chunk_by(|a, b| a.0 == b.0) {
@@ -92,6 +90,10 @@ impl Mesh {
         sides.sort_unstable();
         sides
     }
+}
+
+pub(crate) fn weld_key(vertex: &Vec3) -> [i64; 3] {
+    vertex.to_array().map(|x| (f64::from(x) * WELDS_PER_M).round() as i64)
 }
 
 fn rotated(mut triangle: [u32; 3]) -> [u32; 3] {

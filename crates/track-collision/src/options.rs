@@ -43,8 +43,8 @@ pub enum Layout {
 pub struct Limits {
     /// The size of a file, with its buffers. By default 80 MiB.
     pub file_bytes: u64,
-    /// The size along X, Y and Z, after scaling. By default 500, 100 and 500 m: further out, an
-    /// `f32` position is coarser than 30 µm.
+    /// The size along X, Y and Z, after scaling. By default 500, 100 and 500 m. No coordinate may
+    /// pass twice the greatest of them: at 1 km an `f32` position is already as coarse as 0.1 mm.
     pub extent_m: [f64; 3],
     /// All the triangles in a file. By default 3,000,000.
     pub visual_triangles: u64,
@@ -97,10 +97,13 @@ impl Limits {
     pub(crate) fn check_extent(&self, points: impl Iterator<Item = DVec3>) -> Result<(), Error> {
         let (low, high) = points.fold((DVec3::MAX, DVec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
         let mut axes = ['X', 'Y', 'Z'].into_iter().zip((high - low).to_array()).zip(self.extent_m);
-        match axes.find(|((_, extent), limit)| extent > limit) {
-            Some(((axis, extent_m), limit_m)) => Err(Error::TooLarge { axis, extent_m, limit_m }),
-            None => Ok(()),
+        if let Some(((axis, extent_m), limit_m)) = axes.find(|((_, extent), limit)| extent > limit)
+        {
+            return Err(Error::TooLarge { axis, extent_m, limit_m });
         }
+        let (distance_m, limit_m) =
+            (high.max(-low).max_element(), 2.0 * DVec3::from(self.extent_m).max_element());
+        (distance_m <= limit_m).then_some(()).ok_or(Error::TooFar { distance_m, limit_m })
     }
 }
 

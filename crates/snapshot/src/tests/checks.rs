@@ -145,6 +145,8 @@ fn each_locked_or_sealed_field_is_refused_when_altered() {
         ("/settings/solver_iterations", json!(7), "settings"),
         ("/settings/max_cuts", json!(255), "settings"),
         ("/bodies/rows/1/1/velocity/linear_mps/0", json!(2e3), "a speed is"),
+        ("/contacts/0/colliders/1", json!(99), "there is no collider 99"),
+        ("/contacts/0/normal/0", json!(2.0), "normal's length"),
         (
             "/bodies/rows/5/1/kind",
             json!("Dynamic"),

@@ -129,6 +129,21 @@ fn engines_share_their_batches_until_the_last_is_dropped() {
 }
 
 #[test]
+fn worlds_that_share_a_floor_may_differ_in_their_props() {
+    let (registry, bare) = (Registry::default(), on_floor([1, 1]));
+    let mut furnished = bare.clone();
+    add(
+        &mut furnished,
+        BodyKind::Fixed,
+        [0.0; 3],
+        WheelDef::polygon(5, 0.2, 0.2).unwrap().collider,
+    );
+    let _engines = [bare, furnished]
+        .map(|world| Engine::new(world, (), Policy::Sealed, Some(&registry)).unwrap());
+    assert_eq!((registry.counts().batches, registry.counts().tokens), (2, 3));
+}
+
+#[test]
 fn assemblies_may_share_a_hull() {
     let (mut world, hull) = (on_floor([1, 1]), WheelDef::polygon(5, 0.2, 0.2).unwrap().collider);
     let [first, _] =

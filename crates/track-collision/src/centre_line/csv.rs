@@ -16,6 +16,14 @@ pub(super) fn read(text: &str) -> Result<Vec<CentrePoint>, CsvError> {
     let mut numbers = Numbers::default();
     let mut points = Vec::new();
     for (row, line) in rows(body, header.separator) {
+        // A quoted note may span lines, but not lines that are themselves rows.
+        let is_row =
+            |text: &str| text.bytes().filter(|&byte| byte == header.separator).count() >= 3;
+        if let Some(cell) = row.iter().find(|cell| cell.lines().skip(1).any(is_row)) {
+            return Err(CsvError::UnclosedQuote {
+                line: header.line + line - cell.matches('\n').count() as u64,
+            });
+        }
         if !is_blank_or_comment(&row) {
             points.push(header.point(&row, header.line + line, &mut numbers)?);
         }

@@ -9,6 +9,7 @@ use physics_core::{MeshDef, Vec3};
 
 use crate::Error;
 use crate::mesh::{self, Mesh};
+use crate::near::Searches;
 
 /// An open edge's normal lies in its face's plane.
 const OPEN_COSINE: f32 = 1e-3;
@@ -46,7 +47,7 @@ pub(super) fn ground_normals(
     }
     let Mesh { vertices, triangles } = ground.welded();
     let mut normals = MeshDef::new(vertices, triangles)?.edge_normals;
-    close_flush_edges(&ground, &mut normals, regions);
+    close_flush_edges(&ground, &mut normals, regions)?;
 
     let mut normals = normals.into_iter();
     let counts = regions
@@ -66,7 +67,11 @@ struct Probe {
 
 /// Closes the open edges past which the surface goes on all the same, level or upwards: where
 /// tiles overlap, where their vertices do not line up, and where a buried face was cut away.
-fn close_flush_edges(ground: &Mesh, normals: &mut [[Vec3; 3]], regions: &[&Mesh]) {
+fn close_flush_edges(
+    ground: &Mesh,
+    normals: &mut [[Vec3; 3]],
+    regions: &[&Mesh],
+) -> Result<(), Error> {
     let (mut open, mut probes) = (Vec::new(), Vec::new());
     for (triangle, corners) in ground.faces().enumerate() {
         let face = mesh::normal(corners);
@@ -83,12 +88,14 @@ fn close_flush_edges(ground: &Mesh, normals: &mut [[Vec3; 3]], regions: &[&Mesh]
             }));
         }
     }
-    let boxes: Vec<_> =
-        probes.iter().map(|probe| mesh::bounds([probe.point], FLUSH_M + PROBE_M)).collect();
+    let boxes: Vec<_> = probes.iter().map(|probe| mesh::bounds([probe.point], 0.0)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
     let mut continues = vec![false; probes.len()];
+    let (searches, mut near) =
+        (Searches::among(regions.iter().map(|mesh| mesh.triangles.len()).sum()), Vec::new());
     for corners in regions.iter().flat_map(|mesh| mesh.faces()) {
-        for at in tree.intersect_aabb(&mesh::bounds(corners, 0.0)).map(|at| at as usize) {
+        searches.find(&tree, corners, FLUSH_M + PROBE_M, &mut near)?;
+        for at in near.drain(..).map(|at| at as usize) {
             continues[at] = continues[at] || probes[at].goes_on_in(corners);
         }
     }
@@ -98,6 +105,7 @@ fn close_flush_edges(ground: &Mesh, normals: &mut [[Vec3; 3]], regions: &[&Mesh]
             normals[triangle][edge] = probes[0].face.as_vec3();
         }
     }
+    Ok(())
 }
 
 impl Probe {

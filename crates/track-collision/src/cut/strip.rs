@@ -1,7 +1,8 @@
 //! A wall's rings, and the group of segments that each of its triangles lies in.
 
 use physics_core::Vec3;
-use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use physics_core::parry3d::query::PointQuery;
 use physics_core::rapier3d::glamx::DVec3;
 
 use crate::Limits;
@@ -72,7 +73,7 @@ impl Strip {
 
         let boxes: Vec<_> = rings
             .windows(2)
-            .map(|pair| mesh::bounds([pair[0].centre, pair[1].centre], reach_m(pair)))
+            .map(|pair| mesh::bounds([pair[0].centre, pair[1].centre], 0.0))
             .collect();
         let groups = merge(rings.windows(2).map(|pair| pair[0].centre.distance(pair[1].centre)));
         Ok(Self {
@@ -86,8 +87,7 @@ impl Strip {
     /// Of the segments whose two planes hold the whole triangle, the nearest one's group.
     pub(crate) fn group_of(&self, triangle: [DVec3; 3]) -> Option<u32> {
         let centroid = mesh::centroid(triangle);
-        let near = mesh::bounds([centroid], 0.0);
-        let candidates = self.tree.intersect_aabb(&near).filter_map(|segment| {
+        let candidate = |segment: u32| {
             let pair = &self.rings[segment as usize..][..2];
             let past = |ring: &Ring, corner: DVec3| (corner - ring.centre).dot(ring.normal);
             let holds = |&corner: &DVec3| {
@@ -99,7 +99,18 @@ impl Strip {
                 .distance(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0));
             (triangle.iter().all(holds) && distance_m <= reach_m(pair))
                 .then_some((distance_m, segment))
-        });
+        };
+        // The tree finds the nearest to within rounding, and `f64` decides among those that close.
+        let distance =
+            |node: &BvhNode, _| node.aabb().distance_to_local_point(centroid.as_vec3(), true);
+        let (_, nearest_m) = self
+            .tree
+            .find_best(f32::MAX, distance, |segment, _| Some(candidate(segment)?.0 as f32))?;
+        let within_m = nearest_m
+            + (LENGTH_TOLERANCE_M + 2.0 * mesh::rounding_m([centroid.abs() + f64::from(nearest_m)]))
+                as f32;
+        let candidates =
+            self.tree.leaves(|node| distance(node, 0.0) <= within_m).filter_map(candidate);
         let (_, segment) = candidates.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
         Some(self.groups[segment as usize])
     }

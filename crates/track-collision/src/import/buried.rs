@@ -5,7 +5,9 @@ use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use physics_core::rapier3d::glamx::DVec3;
 
 use super::solid::Solid;
+use crate::Error;
 use crate::mesh::{self, Mesh};
+use crate::near::Searches;
 
 /// Two faces this close share a plane.
 const PLANE_TOLERANCE_M: f64 = 1e-5;
@@ -16,6 +18,11 @@ const MAX_FRAGMENTS: usize = 16;
 /// Normals within a degree of opposite face each other.
 const FACING_COSINE: f64 = -0.9998;
 
+/// Each face is filed under the nearest of these, and so meets only those that may face it.
+const WAYS: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];
+/// Twice as much as a degree can change how near a way is.
+const WAY_TOLERANCE: f64 = 0.05;
+
 type Polygon = Vec<DVec3>;
 
 struct Face {
@@ -24,9 +31,9 @@ struct Face {
     normal: DVec3,
 }
 
-pub(super) fn remove(solids: &mut [Solid]) {
+pub(super) fn remove(solids: &mut [Solid]) -> Result<(), Error> {
     if solids.len() < 2 {
-        return;
+        return Ok(());
     }
     // A two-sided sheet has no inside in which to bury anything.
     let faces = solids.iter().enumerate().flat_map(|(solid, Solid { mesh, .. })| {
@@ -39,27 +46,38 @@ pub(super) fn remove(solids: &mut [Solid]) {
     });
     let faces: Vec<Face> = faces.collect();
     let corners = |face: &Face| solids[face.solid].mesh.corners(face.triangle);
-    let boxes: Vec<_> =
-        faces.iter().map(|face| mesh::bounds(corners(face), PLANE_TOLERANCE_M)).collect();
-    let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+    let nearest_way =
+        |normal: DVec3| WAYS.into_iter().find(|way| way.dot(normal) >= normal.abs().max_element());
+    let trees = WAYS.map(|way| {
+        let filed: Vec<&Face> =
+            faces.iter().filter(|face| nearest_way(face.normal) == Some(way)).collect();
+        let boxes: Vec<_> = filed.iter().map(|face| mesh::bounds(corners(face), 0.0)).collect();
+        (way, filed, Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
+    });
 
+    let (searches, mut near) = (Searches::among(faces.len()), Vec::new());
     let mut changes = vec![Vec::new(); solids.len()];
-    for (face, bounds) in faces.iter().zip(&boxes) {
-        let faces_it = |other: &Face| {
+    for face in &faces {
+        let faces_it = |other: &&Face| {
             other.solid != face.solid && other.normal.dot(face.normal) < FACING_COSINE
         };
-        let mut near: Vec<u32> =
-            tree.intersect_aabb(bounds).filter(|&at| faces_it(&faces[at as usize])).collect();
-        near.sort_unstable();
-        let covers = near.iter().map(|&at| corners(&faces[at as usize]));
-        changes[face.solid]
-            .extend(exposed(corners(face), covers).map(|left| (face.triangle, left)));
+        let mut covers = Vec::new();
+        for (way, filed, tree) in &trees {
+            if -way.dot(face.normal) >= face.normal.abs().max_element() - WAY_TOLERANCE {
+                searches.find(tree, corners(face), PLANE_TOLERANCE_M, &mut near)?;
+                covers.extend(near.drain(..).map(|at| filed[at as usize]).filter(faces_it));
+            }
+        }
+        covers.sort_unstable_by_key(|cover| (cover.solid, cover.triangle));
+        let left = exposed(corners(face), covers.into_iter().map(corners));
+        changes[face.solid].extend(left.map(|left| (face.triangle, left)));
     }
     for (solid, changes) in
         solids.iter_mut().zip(changes).filter(|(_, changes)| !changes.is_empty())
     {
         replace(&mut solid.mesh, &changes);
     }
+    Ok(())
 }
 
 /// What is left of a triangle, or None if it stays whole.

@@ -10,7 +10,10 @@ use std::collections::BTreeMap;
 use crate::manifest::{Collision, Region};
 use crate::mesh::Mesh;
 use crate::options::check_count;
-use crate::{Error, NodeReport, Options, RegionKey, Report, Track, TrackManifest, TrackSource};
+use crate::{
+    Error, NodeReport, Options, RegionKey, Report, Track, TrackManifest, TrackSource, Warning,
+    WarningKind,
+};
 use solid::Solid;
 
 /// A track, and what its author should know about it.
@@ -36,9 +39,16 @@ impl TrackSource {
 
         let mut solids = solid::clean(self, options, &mut warnings)?;
         let triangles_dropped = solids.iter().map(|solid| solid.dropped).sum();
-        solids.iter_mut().for_each(|solid| sheets::make_two_sided(&mut solid.mesh));
-        buried::remove(&mut solids);
         solids.retain(|solid| !solid.mesh.triangles.is_empty());
+        sheets::make_two_sided(&mut solids);
+        buried::remove(&mut solids)?;
+        for Solid { name, key, .. } in
+            solids.extract_if(.., |solid| solid.mesh.triangles.is_empty())
+        {
+            let node = &self.nodes[key.node_index as usize];
+            let place = node.vertices[node.triangles[0][0] as usize].into();
+            warnings.push(Warning::new(WarningKind::NodeBuried { node_name: name }, Some(place)));
+        }
         let collision = walls::resolve(self, &solids, &limits, &mut warnings)?;
 
         let manifest =

@@ -1,13 +1,38 @@
 //! A surface collides from its front only. But a wall of no thickness has no inside to hide its
 //! back, so it gets both sides.
 
+use std::collections::BTreeSet;
+
+use super::solid::Solid;
 use crate::mesh::{self, Mesh};
 
 /// An open edge is a wall's top if it faces within 60° of straight up.
 const TOP_EDGE_Y: f64 = 0.5;
 
-/// Adds the reverse of each connected run of steep triangles that ends in an open edge on top.
-pub(super) fn make_two_sided(mesh: &mut Mesh) {
+/// An edge, by the welding keys of its ends. It is the same in every node.
+type Place = [[i64; 3]; 2];
+
+fn place(mesh: &Mesh, edge: [u32; 2]) -> Place {
+    edge.map(|index| mesh::weld_key(&mesh.vertices[index as usize]))
+}
+
+/// Adds the reverse of each connected run of steep triangles that ends in an open edge on top. An
+/// edge is not open if another node puts a lid on it.
+pub(super) fn make_two_sided(solids: &mut [Solid]) {
+    let mut lids = BTreeSet::new();
+    for Solid { mesh, .. } in solids.iter().filter(|_| solids.len() > 1) {
+        for sides in mesh.sides().chunk_by(|a, b| a.0 == b.0) {
+            if let [(edge, triangle)] = *sides
+                && !mesh::is_steep(mesh.corners(mesh.triangles[triangle as usize]))
+            {
+                lids.insert(place(mesh, edge));
+            }
+        }
+    }
+    solids.iter_mut().for_each(|solid| add_reverses(&mut solid.mesh, &lids));
+}
+
+fn add_reverses(mesh: &mut Mesh, lids: &BTreeSet<Place>) {
     let steep =
         mesh.triangles.iter().map(|&t| mesh::is_steep(mesh.corners(t)) && !mesh.has_reverse(t));
     let steep: Vec<bool> = steep.collect();
@@ -20,7 +45,8 @@ pub(super) fn make_two_sided(mesh: &mut Mesh) {
             sides.iter().map(|side| side.1).filter(|&t| steep[t as usize]).collect();
         links.extend(on_edge.windows(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]));
         if let ([(edge, triangle)], [_]) = (sides, &on_edge[..]) {
-            sheet.extend(is_top(mesh, *triangle, *edge).then_some(*triangle));
+            let is_open_top = is_top(mesh, *triangle, *edge) && !lids.contains(&place(mesh, *edge));
+            sheet.extend(is_open_top.then_some(*triangle));
         }
     }
     links.sort_unstable();

@@ -8,7 +8,9 @@ use super::solid::Solid;
 use crate::cut::Strip;
 use crate::manifest::{Collision, VerifiedStrip};
 use crate::mesh::{self, Mesh};
-use crate::{Limits, Rejection, StripFault, TrackSource, WallStrip, Warning, WarningKind};
+use crate::{
+    Limits, MeshNode, Rejection, StripFault, TrackSource, WallStrip, Warning, WarningKind,
+};
 
 /// How far a wall's vertex may lie past its ring's plane, before rounding is allowed for.
 const RING_TOLERANCE_M: f64 = 1e-5;
@@ -33,13 +35,8 @@ pub(super) fn resolve(
         }
         let solid = by_name.get(&node_name);
         let verdict = solid.map_or(Err((StripFault::NodeMissing, None)), |solid| {
-            let is_draco = source.nodes[solid.key.node_index as usize].is_draco;
-            verify(
-                strip,
-                &solid.mesh,
-                is_draco,
-                &Limits { wall_segments: segments_left, ..*limits },
-            )
+            let node = &source.nodes[solid.key.node_index as usize];
+            verify(strip, &solid.mesh, node, &Limits { wall_segments: segments_left, ..*limits })
         });
         match verdict {
             Ok(verified) => {
@@ -65,7 +62,7 @@ pub(super) fn resolve(
 fn verify(
     strip: &WallStrip,
     mesh: &Mesh,
-    is_draco: bool,
+    node: &MeshNode,
     limits: &Limits,
 ) -> Result<VerifiedStrip, (StripFault, Option<DVec3>)> {
     let ring = |ring: &Vec<[f64; 3]>| {
@@ -75,7 +72,7 @@ fn verify(
     let points = mesh.vertices.iter().chain(rings.iter().flatten()).map(|point| point.as_dvec3());
     let tolerance_m = RING_TOLERANCE_M
         + mesh::rounding_m(points)
-        + if is_draco { draco_error_m(mesh) } else { 0.0 };
+        + if node.is_draco { draco_error_m(mesh) } else { 0.0 };
     let verified = VerifiedStrip { mesh_node: strip.mesh_node.clone(), rings, tolerance_m };
 
     let segments = Strip::new(&verified, limits).map_err(|ring| {
@@ -83,12 +80,24 @@ fn verify(
             strip.rings.get(ring).and_then(|ring| ring.first()).copied().map(DVec3::from_array);
         (StripFault::RingShape { ring }, place)
     })?;
-    match mesh.faces().enumerate().find(|&(_, face)| segments.group_of(face).is_none()) {
-        Some((triangle_index, face)) => {
-            Err((StripFault::TriangleUnassigned { triangle_index }, Some(mesh::centroid(face))))
-        }
-        None => Ok(verified),
-    }
+    let Some(place) =
+        mesh.faces().find(|&face| segments.group_of(face).is_none()).map(mesh::centroid)
+    else {
+        return Ok(verified);
+    };
+    // Its author knows it by its number before cleaning.
+    let centroids = node
+        .triangles
+        .iter()
+        .map(|triangle| mesh::centroid(triangle.map(|index| node.vertices[index as usize].into())));
+    let nearest = centroids
+        .map(|centroid| centroid.distance(place))
+        .enumerate()
+        .min_by(|a, b| a.1.total_cmp(&b.1));
+    Err((
+        StripFault::TriangleUnassigned { triangle_index: nearest.map_or(0, |found| found.0) },
+        Some(place),
+    ))
 }
 
 /// Half the diagonal of one cell of the grid.

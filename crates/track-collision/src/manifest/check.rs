@@ -19,7 +19,7 @@ impl TrackManifest {
         let meshes = || self.regions.iter().map(|region| &region.mesh);
         check_count("regions", self.regions.len() as u64, limits.regions)?;
         check_count(
-            "solid triangles",
+            "solid triangles, with both sides of each sheet",
             meshes().map(|mesh| mesh.triangles.len() as u64).sum(),
             limits.collider_triangles,
         )?;

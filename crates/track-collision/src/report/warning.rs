@@ -30,6 +30,11 @@ pub enum WarningKind {
     /// Some triangles were of no use.
     #[error("triangles-dropped: {node_name:?} has {count} without an area, or repeated")]
     TrianglesDropped { node_name: String, count: usize },
+    /// A node lay wholly against others, and is gone.
+    #[error(
+        "node-buried: all of {node_name:?} lies face to face with other nodes, and was removed"
+    )]
+    NodeBuried { node_name: String },
     /// The road runs into its own walls.
     #[error("centre-line-crosses: the road runs over itself after points {} and {}, and its walls block it", points[0], points[1])]
     CentreLineCrosses { points: [usize; 2] },
@@ -57,7 +62,7 @@ pub enum StripFault {
         "wall-strip-ring-shape: ring {ring} is past a limit, or unlike the first, flat, repeated or reversed"
     )]
     RingShape { ring: usize },
-    /// The wall becomes a single piece. The index is in canonical order.
+    /// The wall becomes a single piece. The index is among the node's own triangles.
     #[serde(rename = "wall-strip-triangle-unassigned")]
     #[error(
         "wall-strip-triangle-unassigned: triangle {triangle_index} is not between two neighbouring rings"

@@ -85,10 +85,7 @@ impl Ribbon {
         let rings = self.unfolded(&spline, given.clone(), limits)?;
         warnings.extend(advice::crossings(&rings, &given, self.wall_height_m + HEADROOM_M));
 
-        let widest_m =
-            rings.iter().map(|ring| self.span_m(ring)).map(|[l, r]| r - l).fold(0.0, f64::max);
-        let columns = (widest_m / self.quad_width_m).ceil() as u64;
-        self.check_triangles(rings.len() as u64, columns, limits)?;
+        let columns = self.columns(&rings);
         let lap: Vec<&Ring> = rings.iter().chain(&rings[..1]).collect();
         let route = Some(rings.iter().map(route_point).collect());
         let mut source =
@@ -137,7 +134,18 @@ impl Ribbon {
             let edges_m = [-0.5, 0.5].map(|side| side * f64::from(lanes) * LANE_PITCH_M);
             rings.iter_mut().for_each(|ring| ring.edges_m = edges_m);
         }
+        self.check_triangles(rings.len() as u64, self.columns(&rings), limits)?;
         Ok(rings)
+    }
+
+    /// How many quads lie across the road.
+    fn columns(&self, rings: &[Ring]) -> u64 {
+        let widest_m = rings
+            .iter()
+            .map(|ring| self.span_m(ring))
+            .map(|[left, right]| right - left)
+            .fold(0.0, f64::max);
+        (widest_m / self.quad_width_m).ceil() as u64
     }
 
     /// From the centre line to the road's edge on the inside of the bend.

@@ -58,6 +58,10 @@ fn a_bad_file_is_refused_with_its_cause_and_place() {
     check(&format!("{CLEAN}1,2,3\n"), "line 5: w_tr_left_m is missing");
     check(&CLEAN.replace('.', ","), "line 2 has 5 cells and the header 4");
     check(&CLEAN.replace("10.25", "\"1,010\""), "line 3: x_m is \"1,010\", but the file has both");
+    check(
+        &CLEAN.replace("10.25", "# bend,\"the hairpin\n10.25"),
+        "line 3: a quotation mark is not closed",
+    );
     check(&CLEAN.replace("1.5", "-1.5"), "point 1 of the centre line has a negative width");
     check(
         "x_m,y_m,w_tr_right_m,w_tr_left_m,banking_rad\n0,0,1,1,20",

@@ -179,3 +179,33 @@ fn a_name_stays_text_in_the_plan() {
     );
     assert_eq!((svg.matches("<path").count(), svg.matches("<circle").count()), (17, 1));
 }
+
+#[test]
+fn a_box_whose_top_is_another_node_is_no_sheet() {
+    let whole = [0.0, 1.0].map(|x| block("box", [x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]));
+    let split = whole.iter().flat_map(|node| {
+        let (mut sides, mut top) = (node.clone(), node.clone());
+        top.triangles = sides.triangles.drain(6..8).collect();
+        [sides, top]
+    });
+    assert_eq!(import_nodes(Vec::from_iter(split)).track.triangle_count(), 20);
+}
+
+#[test]
+fn a_node_that_is_wholly_buried_gets_a_warning() {
+    let mut underside = grid("underside", [1.0; 2], [1, 1], [1.0; 2]);
+    underside.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+    let report = import_nodes([grid("road", [0.0; 2], [1, 1], [4.0; 2]), underside]).report;
+    assert_eq!(report.warnings[0].kind, WarningKind::NodeBuried { node_name: "underside".into() });
+}
+
+#[test]
+fn a_far_track_and_a_heap_of_triangles_are_refused() {
+    let import = |nodes| TrackSource::new(nodes).import(&Options::default());
+    assert_refused(
+        import(vec![grid("far", [3000.0, 0.0], [1, 1], [1.0; 2])]),
+        "lies 3001 m from the origin",
+    );
+    let heap = (0..3000).map(|at| grid("tile", [f64::from(at) * 1e-4; 2], [1, 1], [1.0; 2]));
+    assert_refused(import(heap.collect()), "overlaps between triangles");
+}

@@ -63,7 +63,7 @@ fn a_bad_strip_falls_back_to_one_piece_with_a_warning() {
     check(|_, limits| limits.ring_points = 3, ring(0));
     check(|_, limits| limits.strip_rings = 16, ring(16));
     check(|_, limits| limits.wall_segments = 15, ring(16));
-    check(|rings, _| rings.truncate(16), StripFault::TriangleUnassigned { triangle_index: 0 });
+    check(|rings, _| rings.truncate(16), StripFault::TriangleUnassigned { triangle_index: 121 });
 }
 
 #[test]
