@@ -31,6 +31,14 @@ pub(crate) struct Origin {
 
 /// A typed copy in memory, for rolling back. Only an engine makes one, and only that engine
 /// accepts it, so loading it needs no checks. It keeps the engine's shapes registered.
+///
+/// It cannot be forged:
+///
+/// ```compile_fail,E0423
+/// fn forge(engine: snapshot::Engine<()>) -> snapshot::OwnState<()> {
+///     snapshot::OwnState(engine)
+/// }
+/// ```
 #[derive(Debug)]
 pub struct OwnState<G>(Engine<G>);
 

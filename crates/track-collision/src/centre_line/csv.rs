@@ -24,7 +24,10 @@ pub(super) fn read(text: &str) -> Result<Vec<CentrePoint>, CsvError> {
                 line: header.line + line - cell.matches('\n').count() as u64,
             });
         }
-        if !is_blank_or_comment(&row) {
+        let is_units = points.is_empty()
+            && row.iter().any(|cell| column_name(cell) == "m")
+            && !row.as_slice().contains(|c: char| c.is_ascii_digit());
+        if !is_blank_or_comment(&row) && !is_units {
             points.push(header.point(&row, header.line + line, &mut numbers)?);
         }
     }
@@ -55,6 +58,12 @@ fn is_blank_or_comment(row: &StringRecord) -> bool {
     })
 }
 
+/// Makes `x_m` of `# x_m`, `"x m"` and `x (m)`.
+fn column_name(cell: &str) -> String {
+    let words = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
 struct Header {
     line: u64,
     separator: u8,
@@ -70,14 +79,11 @@ impl Header {
         for (candidate, line) in text.split_inclusive('\n').zip(1..) {
             rest = &rest[candidate.len()..];
             let candidate = candidate.to_lowercase();
-            if !COLUMNS.iter().any(|column| candidate.contains(column)) {
-                continue;
-            }
-            for separator in SEPARATORS {
-                let names: Vec<_> = (candidate.split(char::from(separator)))
-                    .map(|name| name.trim_matches(|c: char| c.is_whitespace() || "#\"".contains(c)))
-                    .collect();
-                if names.iter().filter(|name| COLUMNS.contains(name)).count() >= 2 {
+            // Every column's name has an m in it, and no number has.
+            for separator in SEPARATORS.into_iter().filter(|_| candidate.contains('m')) {
+                let names: Vec<_> =
+                    candidate.split(char::from(separator)).map(column_name).collect();
+                if names.iter().filter(|name| COLUMNS.contains(&name.as_str())).count() >= 2 {
                     return Ok((Self::new(line, separator, &names)?, rest));
                 }
             }
@@ -85,10 +91,10 @@ impl Header {
         Err(CsvError::NoHeader)
     }
 
-    fn new(line: u64, separator: u8, names: &[&str]) -> Result<Self, CsvError> {
-        let places = COLUMNS.map(|column| names.iter().position(|&name| name == column));
+    fn new(line: u64, separator: u8, names: &[String]) -> Result<Self, CsvError> {
+        let places = COLUMNS.map(|column| names.iter().position(|name| name == column));
         for (at, column) in COLUMNS.into_iter().enumerate() {
-            match names.iter().filter(|&&name| name == column).count() {
+            match names.iter().filter(|&name| name == column).count() {
                 0 if at < COLUMNS.len() - 1 => {
                     return Err(CsvError::MissingColumn { line, column });
                 }
@@ -136,7 +142,12 @@ impl Numbers {
         } else if self.has_points && self.has_commas {
             Err(CsvError::MixedDecimalMarks { line, column, text: text() })
         } else {
-            let number = cell.replace(',', ".").parse().ok().filter(|x: &f64| x.is_finite());
+            let number = cell
+                .replace(',', ".")
+                .replace('−', "-")
+                .parse()
+                .ok()
+                .filter(|x: &f64| x.is_finite());
             number.ok_or_else(|| CsvError::NotANumber { line, column, text: text() })
         }
     }

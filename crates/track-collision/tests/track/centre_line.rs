@@ -26,6 +26,8 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\r"),
         CLEAN.to_uppercase(),
+        CLEAN.replace("_m", " (m)").replace('-', "−"),
+        CLEAN.replacen('\n', "\nm,m,m,m\n", 1),
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', " , "),
         CLEAN.replace(',', ";").replace('.', ","),
