@@ -107,7 +107,7 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
 }
 
 /// Half of a shape's thinnest dimension.
-fn thickness(shape: &dyn Shape) -> f32 {
+pub(super) fn thickness(shape: &dyn Shape) -> f32 {
     let Some(hull) = shape.as_convex_polyhedron() else { return shape.ccd_thickness() };
     // Parry measures a hull by its box, which misses a plate that lies aslant.
     let middle = shape.compute_local_bounding_sphere().center;

@@ -5,6 +5,7 @@
 //! what stops tunnelling, without ever cutting a body's travel short.
 
 mod convex;
+mod core;
 mod dispatcher;
 mod facet;
 mod mesh;
@@ -12,6 +13,7 @@ mod patch;
 mod separation;
 mod sweep;
 
+pub(crate) use self::core::Core;
 pub(crate) use convex::convex_patch;
 pub use dispatcher::MeshDispatcher;
 pub(crate) use dispatcher::delegate_queries;

@@ -65,7 +65,7 @@ fn contact(
     pairing: &Pairing,
     rules: &dyn ContactRules,
 ) -> Result<Constraint, Error> {
-    let Pairing { colliders, bodies, ref patch } = *pairing;
+    let Pairing { colliders, bodies, ref patch, is_inner } = *pairing;
     let (surface, belt_mps) = surface(state, plan, pairing, rules)?;
     let along_surface = |velocity: Vec3| velocity.reject_from_normalized(patch.normal);
     let [first, second] = bodies.map(|row| &plan.starts[row]);
@@ -90,7 +90,7 @@ fn contact(
         owners: bodies,
         bodies,
         normal: patch.normal,
-        friction: surface.friction,
+        friction: if is_inner { 0.0 } else { surface.friction },
         restitution: if bounces { surface.restitution } else { 0.0 },
         points: points.collect(),
     })

@@ -7,7 +7,9 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::layout::Layout;
 use super::spin::Start;
-use crate::collide::{Facets, Motion, Patch, Patches, Reach, Sweep, convex_patch, mesh_patches};
+use crate::collide::{
+    Core, Facets, Motion, Patch, Patches, Reach, Sweep, Touch, convex_patch, mesh_patches,
+};
 use crate::index::{ColliderTree, Leaf};
 use crate::{Collider, ColliderId, ContactRules, SensorTouch, WorldParts};
 
@@ -16,6 +18,8 @@ pub(super) struct Pairing {
     pub(super) colliders: [ColliderId; 2],
     pub(super) bodies: [usize; 2],
     pub(super) patch: Patch,
+    /// It is on a [`Core`], and so has no friction.
+    pub(super) is_inner: bool,
 }
 
 #[derive(Default)]
@@ -165,17 +169,43 @@ impl<'a> Search<'a> {
             let turns = [own, other].map(|placed| placed.sweep.motion.turn.length());
             found.widest_turn_rad = found.widest_turn_rad.max(turns[0]).max(turns[1]);
             let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.reach };
-            if is_mesh {
-                mesh_patches(&own.sweep, &own.bounds, facets, reach, patches);
-            } else {
-                convex_patch(&own.sweep, &other.sweep, reach, patches);
-            }
             let (colliders, bodies) = ([own.id, other.id], [own.body, other.body]);
-            found.pairings.extend(patches.drain().map(|patch| Pairing {
-                colliders,
-                bodies,
-                patch,
-            }));
+            let mut pair = |cores: &[Option<Core>; 2]| {
+                let first = cores[0].as_ref().map_or(own.sweep, Core::sweep);
+                if is_mesh {
+                    mesh_patches(&first, &own.bounds, facets, reach, patches);
+                } else {
+                    let second = cores[1].as_ref().map_or(other.sweep, Core::sweep);
+                    convex_patch(&first, &second, reach, patches);
+                }
+                let (core, mut blocked_m) = (cores.iter().flatten().next(), 0.0_f32);
+                for mut patch in patches.drain() {
+                    blocked_m =
+                        patch.touches.iter().map(Touch::blocked_m).fold(blocked_m, f32::max);
+                    if let Some(core) = core {
+                        patch
+                            .touches
+                            .iter_mut()
+                            .for_each(|touch| touch.points = [core.middle(); 2]);
+                    }
+                    found.pairings.push(Pairing {
+                        colliders,
+                        bodies,
+                        patch,
+                        is_inner: core.is_some(),
+                    });
+                }
+                blocked_m
+            };
+            let blocked_m = pair(&[None, None]);
+            let cores = [own, other].map(|placed| {
+                let is_free =
+                    self.is_dynamic(placed) && self.layout.roles[placed.body].axle.is_none();
+                Core::of(&placed.sweep, if is_free { blocked_m } else { 0.0 })
+            });
+            if cores.iter().any(Option::is_some) {
+                pair(&cores);
+            }
         }
     }
 

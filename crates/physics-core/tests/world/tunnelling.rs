@@ -1,4 +1,6 @@
 use physics_core::*;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 
 use crate::stage::*;
 
@@ -202,6 +204,50 @@ fn a_fast_ball_skims_a_tiled_floor_at_full_speed() {
             world.step().unwrap();
             assert!(skimmer.position(&world).x - before.x >= 0.99 * speed_mps * FRAME_S);
             assert_near(skimmer.position(&world).y, 0.02, 0.0002);
+        }
+    }
+}
+
+/// Six walls around the origin, a metre apart and facing inwards: sheets, or 2 mm plates.
+fn room(world: &mut World, kind: BodyKind, is_mesh: bool) {
+    for inward in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let wall = if is_mesh {
+            ColliderDef::new(tiles([6, 6], 0.2))
+        } else {
+            cuboid([1.2, 0.002, 1.2], 0.0)
+        };
+        let pose = Pose::from_parts(inward * -0.5, Quat::from_rotation_arc(Vec3::Y, inward));
+        Thing::add(world, BodyDef::new(kind).with_pose(pose), wall);
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(4), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+
+    #[test]
+    fn nothing_that_ricochets_round_a_room_gets_out(
+        (kind, is_mesh) in (prop::sample::select(vec![BodyKind::Fixed, BodyKind::Kinematic]), any::<bool>()),
+        (form, size_m, restitution) in (0..5_u8, 0.003..0.03_f32, 0.0..1.0_f32),
+        velocity in [-57.0..57.0_f32, -57.0..57.0_f32, -57.0..57.0_f32],
+        spin in [-115.0..115.0_f32, -115.0..115.0_f32, -115.0..115.0_f32],
+    ) {
+        let mut world = earth(0.1);
+        room(&mut world, kind, is_mesh);
+        let shape = match form {
+            0 => Shape::ball(size_m),
+            1 => Shape::cuboid(Vec3::new(1.0, 1.0, 6.0) * size_m),
+            2 => Shape::cylinder(size_m, 0.5 * size_m),
+            3 => Shape::capsule(size_m, 3.0 * size_m),
+            _ => WheelDef::polygon(5, size_m, size_m).map(|wheel| wheel.collider.shape),
+        };
+        let pose = Pose::from_rotation(Quat::from_scaled_axis(spin.into()));
+        let velocity = Velocity { linear_mps: velocity.into(), angular_rad_s: spin.into() };
+        let body = BodyDef::new(BodyKind::Dynamic).with_pose(pose).with_velocity(velocity);
+        let collider = ColliderDef::new(shape.unwrap()).with_surface(Surface::new(0.3, restitution));
+        let thrown = Thing::add(&mut world, body, collider);
+        for frame in 0..20 {
+            world.step().unwrap();
+            prop_assert!(thrown.position(&world).abs().max_element() < 0.5, "out at frame {frame}");
         }
     }
 }
