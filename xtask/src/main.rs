@@ -4,6 +4,7 @@ mod bench;
 mod diff;
 mod gates;
 mod golden;
+mod net;
 mod output;
 mod race;
 mod track;
@@ -25,6 +26,8 @@ enum Command {
     Track(track::Args),
     /// Runs the quality gates, and prints each figure beside its limit
     Gates(gates::Args),
+    /// Races peers against each other over a bad network, and compares them with an offline run
+    Net(net::Args),
     /// Names the bodies and fields in which two saved states differ
     Diff(diff::Args),
     /// Times a race beside the same one on plain Rapier
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
         Command::Race(args) => race::run(&args),
         Command::Track(args) => track::run(&args),
         Command::Gates(args) => gates::run(&args),
+        Command::Net(args) => net::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Bench(args) => bench::run(&args),
     };

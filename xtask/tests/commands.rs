@@ -126,6 +126,17 @@ fn gates_continue_a_state_in_another_process() {
 }
 
 #[test]
+fn net_agrees_with_an_offline_race_on_a_simulated_link_and_between_processes() {
+    for transport in [&[][..], &["--udp"]] {
+        let arguments =
+            [&["net", "--peers", "2", "--loss", "0.1", "--frames", "100"], transport].concat();
+        let report = json(&arguments, &["rollbacks", "desyncs", "bytes_per_second_per_peer"]);
+        assert!(report["rollbacks"].as_u64() > Some(0) && report["desyncs"] == 0, "{report}");
+        assert_eq!(report["settled_hashes"], Value::Array(vec![report["offline_hash"].clone(); 2]));
+    }
+}
+
+#[test]
 fn golden_checks_one_scene() {
     assert_eq!(xtask(&["golden", "pile-up"]), Ok("pile-up  same\n".into()));
 }
@@ -140,5 +151,7 @@ fn a_failure_is_one_message_that_names_the_cause() {
     check(&["race", "oval", "--scale", "-1"], "the scale is -1");
     check(&["race", "oval", "--scale", "0.5"], "8 cars need a start 1.44 m wide");
     check(&["race", "oval", "--cars", "9"], "1..=8");
+    check(&["net", "--loss", "1.5"], "from 0 to 1");
+    check(&["net", "--loss", "1"], "peer 0: the match could not start");
     check(&["golden", "moon"], "choose from lanes");
 }

@@ -25,6 +25,15 @@ pub enum Error {
     /// Another process failed.
     #[error("the other process failed: {0}")]
     Elsewhere(String),
+    /// A peer's session ended in an error.
+    #[error("{peer}: {cause}")]
+    Peer { peer: rollback::PeerId, cause: rollback::Error },
+    /// A session could not be made.
+    #[error(transparent)]
+    Rollback(#[from] rollback::Error),
+    /// A socket failed.
+    #[error(transparent)]
+    Socket(#[from] std::io::Error),
     /// A state could not be saved or loaded.
     #[error(transparent)]
     Snapshot(#[from] snapshot::Error),

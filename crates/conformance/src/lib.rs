@@ -8,6 +8,7 @@ mod fleet;
 pub mod gates;
 pub mod golden;
 mod meter;
+pub mod net;
 mod scene;
 mod stats;
 mod stock;

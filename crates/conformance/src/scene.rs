@@ -93,6 +93,13 @@ impl Scene {
     pub const ALL: [Self; 6] =
         [Self::LANES, Self::BANKED, Self::JUNGLE, Self::OPEN_ROAD, Self::PILE_UP, Self::SKILLS];
 
+    /// The scene with this name.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        let known = || Self::ALL.map(|scene| scene.name).join(", ");
+        let found = Self::ALL.into_iter().find(|scene| scene.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::UnknownScene { name: name.into(), known: known() })
+    }
+
     /// Its race, at frame 0.
     pub fn start(&self) -> Result<Race, Error> {
         (self.start)()
@@ -100,9 +107,12 @@ impl Scene {
 
     /// The inputs for the race's next frame.
     pub fn inputs(&self, race: &Race) -> Vec<Input> {
-        (0..race.cars().len())
-            .map(|slot| Input::skills((self.script)(race.frame(), slot)))
-            .collect()
+        (0..race.cars().len()).map(|slot| self.input(race.frame(), slot)).collect()
+    }
+
+    /// One car's input for a frame.
+    pub fn input(&self, frame: Frame, slot: usize) -> Input {
+        Input::skills((self.script)(frame, slot))
     }
 
     /// Runs it from start to end, and shows each frame to `watch`.

@@ -1,5 +1,8 @@
+use serde::{Deserialize, Serialize};
+
 /// Something that a player can make a car do. Cars drive themselves, and have no steering.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Skill {
     /// A kick forwards.
@@ -24,7 +27,7 @@ impl Skill {
 }
 
 /// One thing that a player does in a frame.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum InputEvent {
     /// Uses a skill. It does nothing if the car's chip lacks it, or it was used in this frame.
@@ -32,7 +35,7 @@ pub enum InputEvent {
 }
 
 /// All that one player does in one frame. By default, nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Input {
     /// They take effect in this order.

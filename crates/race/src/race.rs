@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use physics_core::{Frame, Pose, Settings, StateHash, StateHasher, StepStats, Vec3, World};
+use physics_core::{Frame, Pose, Settings, StateHash, StateHasher, Vec3, World};
 use snapshot::{Engine, Policy, Registry};
 use track_collision::{Route, Track};
 
@@ -8,7 +8,7 @@ use crate::assembly::Assembly;
 use crate::battery::Battery;
 use crate::car::CarState;
 use crate::laps::Laps;
-use crate::{Car, CarSpec, Error, Input, drive, grid, rolling, skills};
+use crate::{Car, CarSpec, Error, Input, StepOutput, drive, grid, rolling, skills};
 
 /// A car is 16 cm long.
 const LENGTH_UNIT_M: f32 = 0.1;
@@ -90,7 +90,7 @@ impl Race {
     /// Advances one frame. `inputs` is by slot, and cars past its end have none.
     ///
     /// If the physics fails, the frame is left half done: load a saved state.
-    pub fn step(&mut self, inputs: &[Input]) -> Result<StepStats, Error> {
+    pub fn step(&mut self, inputs: &[Input]) -> Result<StepOutput, Error> {
         let _span = tracing::trace_span!("race", frame = self.frame().0).entered();
         let Self { setup, engine: Engine { world, game: cars, .. } } = self;
         if inputs.len() > cars.len() {
@@ -103,13 +103,17 @@ impl Race {
         for ((car, state), input) in setup.cars.iter().zip(cars.iter_mut()).zip(inputs) {
             skills::run(world, car, &mut state.battery, input)?;
         }
-        let stats = world.step()?;
-        for (car, state) in setup.cars.iter().zip(cars) {
+        let work = world.step()?;
+        for (car, state) in setup.cars.iter().zip(cars.iter_mut()) {
             rolling::resist(world, car, setup.track.materials())?;
             let centre = world.body(car.primary)?.centre_of_mass();
             state.laps.advance(&setup.route, centre, world.frame(), setup.laps);
         }
-        Ok(stats)
+        Ok(StepOutput {
+            frame: world.frame(),
+            laps: cars.iter().map(|car| car.laps.completed).collect(),
+            work,
+        })
     }
 
     /// Teleports a whole car, and sets it rolling. On error nothing changes.
@@ -176,17 +180,17 @@ impl Race {
 
     /// The [exact](StateHasher::exact) hash of the world and the cars.
     pub fn exact_hash(&self) -> StateHash {
-        self.hash(StateHasher::exact())
+        hash(StateHasher::exact(), self.world(), &self.engine.game)
     }
 
     /// The [quantised](StateHasher::quantised) hash of the world and the cars.
     pub fn state_hash(&self) -> StateHash {
-        self.hash(StateHasher::quantised())
+        hash(StateHasher::quantised(), self.world(), &self.engine.game)
     }
+}
 
-    fn hash(&self, mut hasher: StateHasher) -> StateHash {
-        hasher.world(&self.engine.world);
-        self.engine.game.iter().for_each(|car| car.hash(&mut hasher));
-        hasher.finish().expect("a world holds only finite numbers")
-    }
+pub(crate) fn hash(mut hasher: StateHasher, world: &World, cars: &[CarState]) -> StateHash {
+    hasher.world(world);
+    cars.iter().for_each(|car| car.hash(&mut hasher));
+    hasher.finish().expect("a world holds only finite numbers")
 }

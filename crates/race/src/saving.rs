@@ -1,10 +1,10 @@
 //! Saving and loading a race.
 
-use physics_core::World;
+use physics_core::{StateHash, StateHasher, World};
 use snapshot::OwnState;
 
 use crate::car::CarState;
-use crate::race::Setup;
+use crate::race::{Setup, hash};
 use crate::{Error, Race};
 
 /// A copy of a race's state in memory. Only the race that made it, or a clone, accepts it.
@@ -12,6 +12,11 @@ use crate::{Error, Race};
 pub struct SavedRace(OwnState<Vec<CarState>>);
 
 impl SavedRace {
+    /// The race's [`exact_hash`](Race::exact_hash) when it was saved.
+    pub fn exact_hash(&self) -> StateHash {
+        hash(StateHasher::exact(), self.0.world(), self.0.game())
+    }
+
     /// Its wire form, for [`Race::load_state`].
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         Ok(self.0.to_bytes()?)

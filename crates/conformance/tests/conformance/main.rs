@@ -5,5 +5,6 @@ mod golden;
 mod layering;
 mod limits;
 mod lossless;
+mod netplay;
 mod rollback;
 mod tracks;

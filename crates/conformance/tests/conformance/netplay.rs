@@ -1,0 +1,243 @@
+//! Rollback sessions with real physics.
+
+use std::time::Duration;
+
+use conformance::net::NetRace;
+use conformance::{Fleet, Scene};
+use physics_core::{Pose, Vec3};
+use race::{Input, Race, RaceDef, SavedRace, Skill, StepOutput};
+use rollback::*;
+use track_collision::Fixture;
+
+/// A race in which something happens to the first car, at one frame.
+struct Meddled {
+    race: Race,
+    at: Option<u32>,
+}
+
+impl Simulation for Meddled {
+    type Input = Input;
+    type State = SavedRace;
+    type Output = StepOutput;
+
+    fn step(&mut self, inputs: &[Input]) -> Result<StepOutput, SimulationError> {
+        if self.at == Some(self.race.frame().0) {
+            self.race.place_car(0, Pose::from_translation(Vec3::new(4.0, 0.3, 0.0)), Vec3::ZERO)?;
+        }
+        Ok(self.race.step(inputs)?)
+    }
+
+    fn save(&self) -> SavedRace {
+        self.race.save()
+    }
+
+    fn load(&mut self, state: &SavedRace) -> Result<(), SimulationError> {
+        self.race.load(state)
+    }
+
+    fn encode(&self, state: &SavedRace) -> Result<Vec<u8>, SimulationError> {
+        self.race.encode(state)
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError> {
+        self.at = None;
+        self.race.decode(bytes)
+    }
+
+    fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {
+        self.race.explain(ours, theirs)
+    }
+}
+
+fn race(cars: u8, laps: u8) -> Race {
+    let track = Fixture::Oval.track(Some(cars)).unwrap();
+    Race::new(RaceDef::new(track, Fleet::Light.cars(cars)).with_laps(laps)).unwrap()
+}
+
+fn link(latency_ms: u64, jitter_ms: u64, loss: f64) -> Link {
+    let [latency, jitter] = [latency_ms, jitter_ms].map(Duration::from_millis);
+    Link::new(Conditions::new(latency, jitter, loss), 1)
+}
+
+fn script(player: PeerId, frame: Frame) -> Input {
+    let kick = [Skill::Boost, Skill::Brake][frame.0 as usize / 30 % 2];
+    Input::skills((frame.0 % 30 == 7 * u32::from(player.0) + 2).then_some(kick))
+}
+
+/// Each peer has a race of its own, as on its own machine.
+fn testbed(players: u8, frames: u32) -> Testbed<Race> {
+    let settings = Settings::new(players).with_frames(frames);
+    Testbed::new(settings, link(60, 20, 0.1), |_| race(players, 3)).unwrap()
+}
+
+/// Runs to the end, where all have one anchor, and had the first peer's hash for each frame since
+/// `from`. Returns the first frame that the last peer settled without a break.
+fn agree<S: Simulation<Input = Input>>(testbed: &mut Testbed<S>, from: u32) -> u32 {
+    assert!(testbed.run(5000, script));
+    let (first, mut unbroken) = (testbed.log(PeerId(0)), 0);
+    for (peer, log) in testbed.logs() {
+        assert_eq!(log.outcome.clone().unwrap().unwrap(), first.outcome.clone().unwrap().unwrap());
+        for settled in log.settled.iter().filter(|settled| settled.frame.0 >= from) {
+            assert_eq!(settled.hash, first.settled[settled.frame.0 as usize].hash, "{peer}");
+        }
+        let last_run = log.settled.chunk_by(|a, b| a.frame + 1 == b.frame).last();
+        unbroken = last_run.unwrap()[0].frame.0;
+    }
+    unbroken
+}
+
+fn rejoined_at<S: Simulation>(log: &PeerLog<S>) -> u32 {
+    let rejoined =
+        |event: &Event| if let Event::Rejoined { from, .. } = event { Some(from.0) } else { None };
+    log.events.iter().find_map(rejoined).unwrap()
+}
+
+#[test]
+fn a_peer_frozen_for_300_frames_rejoins_and_agrees_for_600_more() {
+    let mut testbed = testbed(3, 1000);
+    testbed.run(60, script);
+    testbed.freeze(PeerId(2), 300);
+    assert!(agree(&mut testbed, 0) < 400);
+
+    let log = testbed.log(PeerId(0));
+    assert!(rejoined_at(log) < 400 && log.stats.rollbacks > 20 && log.stats.desyncs == 0);
+    assert!(
+        log.settled[400..]
+            .iter()
+            .all(|settled| settled.inputs[2] == script(PeerId(2), settled.frame))
+    );
+}
+
+fn meddled(players: u8) -> Testbed<Meddled> {
+    let start =
+        |id: PeerId| Meddled { race: race(players, 3), at: (id.0 == players - 1).then_some(100) };
+    Testbed::new(Settings::new(players).with_frames(400), link(60, 20, 0.1), start).unwrap()
+}
+
+#[test]
+fn a_corrupted_peer_among_three_is_named_and_recovers() {
+    let mut testbed = meddled(3);
+    agree(&mut testbed, 200);
+    for (_, log) in testbed.logs() {
+        let [Event::Desync { frame, minority }, ..] = &log.events[..] else {
+            panic!("{:?}", log.events)
+        };
+        assert_eq!((*frame, &minority[..], log.stats.desyncs), (Frame(120), &[PeerId(2)][..], 1));
+        let report = log
+            .events
+            .iter()
+            .find_map(|event| if let Event::Report(report) = event { Some(report) } else { None });
+        assert_eq!(report.unwrap().diverged_in, Some(Frame(100)));
+        assert!(report.unwrap().differences[0].subject.ends_with("(car 0)"));
+        assert!(rejoined_at(log) < 300);
+    }
+}
+
+#[test]
+fn two_that_disagree_tie() {
+    let mut testbed = meddled(2);
+    assert!(testbed.run(500, script));
+    assert!(
+        testbed
+            .logs()
+            .all(|(_, log)| matches!(log.outcome, Some(Err(Error::Tied { frame: Frame(120) }))))
+    );
+}
+
+#[test]
+fn a_bad_snapshot_moves_catch_up_to_the_next_source() {
+    let mut testbed = testbed(3, 400);
+    testbed.run(150, script);
+    testbed.start(PeerId(2), race(3, 3)).unwrap();
+    // Only a snapshot's chunks fill a datagram.
+    testbed.intercept(|from, datagram| {
+        if from == PeerId(0) && datagram.bytes.len() > 1100 {
+            datagram.bytes[600] ^= 1;
+        }
+    });
+    agree(&mut testbed, 0);
+    let events = testbed.log(PeerId(2)).events.iter();
+    let fetches = Vec::from_iter(
+        events.filter(|event| !matches!(event, Event::Dropped { .. } | Event::Rejoined { .. })),
+    );
+    assert!(
+        matches!(
+            fetches[..],
+            [
+                Event::SnapshotRefused { source: PeerId(0), .. },
+                Event::CaughtUp { source: PeerId(1), .. }
+            ]
+        ),
+        "{fetches:?}"
+    );
+}
+
+#[test]
+fn a_late_spectator_matches_every_checksum() {
+    let mut testbed = testbed(2, 500);
+    testbed.run(200, script);
+    testbed.start(PeerId(2), race(2, 3)).unwrap();
+    assert_eq!(agree(&mut testbed, 0), 120);
+    assert_eq!(testbed.log(PeerId(2)).stats.desyncs, 0);
+}
+
+#[test]
+fn a_mispredicted_lap_is_never_delivered_as_settled() {
+    let mut start = race(2, 1);
+    let gate = *start.route().start();
+    let pose = *start.cars().nth(1).unwrap().primary().pose();
+    let short_of_the_line = pose.translation - gate.forward * 0.15 - gate.up * 0.045;
+    start.place_car(1, Pose::from_parts(short_of_the_line, pose.rotation), gate.forward).unwrap();
+
+    let mut settings = Settings::new(2).with_frames(20);
+    settings.input_delay = 0;
+    let mut testbed = Testbed::new(settings, link(200, 0, 0.0), |_| start.clone()).unwrap();
+    let brakes = |player, frame: Frame| {
+        Input::skills((player == PeerId(1) && frame.0 < 8).then_some(Skill::Brake))
+    };
+    let mut was_predicted = false;
+    while !testbed.run(1, brakes) {
+        let shown = testbed.session(PeerId(0)).unwrap().simulation();
+        was_predicted |= shown.cars().any(|car| car.finished_at().is_some());
+    }
+    let settled = &testbed.log(PeerId(0)).settled;
+    assert!(was_predicted && settled.len() == 20);
+    assert!(settled.iter().all(|settled| settled.output.laps == [0, 0]));
+}
+
+#[test]
+fn early_wrong_predictions_on_a_300_ms_round_trip_are_no_desync() {
+    let mut settings = Settings::new(2).with_frames(150);
+    (settings.input_delay, settings.checksum_interval) = (0, 1);
+    let mut testbed = Testbed::new(settings, link(150, 0, 0.0), |_| race(2, 3)).unwrap();
+    agree(&mut testbed, 0);
+    assert!(testbed.logs().all(|(_, log)| log.stats.rollbacks >= 4 && log.events.is_empty()));
+}
+
+#[test]
+fn races_that_differ_outside_their_state_do_not_start() {
+    let mut testbed =
+        Testbed::new(Settings::new(2), link(10, 0, 0.0), |id| race(2, 1 + id.0)).unwrap();
+    assert!(testbed.run(200, script));
+    let error = testbed.log(PeerId(0)).outcome.clone().unwrap().unwrap_err().to_string();
+    assert!(error.contains("1 laps") && error.contains("2 laps"), "{error}");
+}
+
+#[test]
+fn a_race_passes_the_sync_test() {
+    let (mut test, mut plain) = (SyncTest::new(race(2, 3), 4).unwrap(), race(2, 3));
+    for frame in (0..90).map(Frame) {
+        let inputs = [0, 1].map(|player| script(PeerId(player), frame));
+        assert_eq!(test.step(&inputs).unwrap(), plain.step(&inputs).unwrap());
+    }
+}
+
+#[test]
+fn the_comparison_with_an_offline_race_can_fail() {
+    let settings = Settings::new(2).with_frames(50);
+    let race =
+        NetRace { scene: Scene::LANES, settings, conditions: Conditions::default(), seed: 1 };
+    let peers = race.simulate(|_| {}).unwrap();
+    assert!(race.report(&peers).unwrap().agrees());
+    assert!(!NetRace { seed: 2, ..race }.report(&peers).unwrap().agrees());
+}

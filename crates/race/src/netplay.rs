@@ -1,0 +1,74 @@
+//! A race as a [`rollback::Simulation`]. Each player drives the car in the slot of its number.
+
+use rollback::{Difference, Digest, Simulation, SimulationError};
+use snapshot::Subject;
+
+use crate::{Input, InputEvent, Race, SavedRace, StepOutput};
+
+impl Simulation for Race {
+    type Input = Input;
+    type State = SavedRace;
+    type Output = StepOutput;
+
+    fn step(&mut self, inputs: &[Input]) -> Result<StepOutput, SimulationError> {
+        Ok(Race::step(self, inputs)?)
+    }
+
+    fn save(&self) -> SavedRace {
+        self.save_state()
+    }
+
+    fn save_into(&self, state: &mut SavedRace) {
+        Race::save_into(self, state);
+    }
+
+    fn load(&mut self, state: &SavedRace) -> Result<(), SimulationError> {
+        Ok(self.load_own_state(state)?)
+    }
+
+    fn encode(&self, state: &SavedRace) -> Result<Vec<u8>, SimulationError> {
+        Ok(state.to_bytes()?)
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError> {
+        Ok(self.load_state(bytes)?)
+    }
+
+    fn hash(&self, state: &SavedRace) -> Result<Digest, SimulationError> {
+        Ok(Digest(state.exact_hash().0))
+    }
+
+    /// Held skills go on, and a press is not repeated.
+    fn predict(mut last: Input) -> Input {
+        last.events.retain(|event| matches!(event, InputEvent::Skill(skill) if skill.is_held()));
+        last
+    }
+
+    fn is_over(&self) -> bool {
+        Race::is_over(self)
+    }
+
+    /// All that decides a race, and is not in its state.
+    fn version(&self) -> String {
+        let specs = Vec::from_iter(self.cars().map(|car| car.spec()));
+        let cars = Digest::of(format!("{specs:?}").as_bytes());
+        let (engine, track) =
+            (snapshot::engine_version(), self.track().manifest().id().digest.to_string());
+        format!("{engine}; track {track:.16}; cars {cars:.16}; {} laps", self.setup.laps)
+    }
+
+    fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {
+        let differences = snapshot::diff(ours, theirs).unwrap_or_default().into_iter();
+        differences
+            .map(|found| Difference::new(self.name(found.subject), found.field, found.values))
+            .collect()
+    }
+}
+
+impl Race {
+    fn name(&self, subject: Subject) -> String {
+        let name = subject.to_string();
+        let owner = self.cars().position(|car| car.bodies().any(|body| body.to_string() == name));
+        owner.map_or(name.clone(), |slot| format!("{name} (car {slot})"))
+    }
+}

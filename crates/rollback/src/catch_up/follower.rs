@@ -1,0 +1,256 @@
+//! A peer that follows the match from outside: a spectator, or a player on its way back in.
+
+use std::collections::BTreeMap;
+
+use super::feed::Feed;
+use super::{Download, MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
+use crate::ids::Players;
+use crate::input::InputLog;
+use crate::ledger::{HISTORY_FRAMES, Ledger};
+use crate::node::Node;
+use crate::roster::{Epoch, Roster, Seat};
+use crate::wire::{Blob, Message, Offer};
+use crate::{Digest, Error, Event, Frame, PeerId, Phase, Simulation};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Watch,
+    Play(PeerId),
+}
+
+impl Purpose {
+    /// Counts a state that differed from the majority's. A player gives up at the third running,
+    /// and a spectator after three new checkpoints.
+    pub(crate) fn strike<S: Simulation>(
+        self,
+        node: &mut Node<S>,
+        frame: Frame,
+    ) -> Result<(), Error> {
+        node.strikes += 1;
+        let is_out = node.strikes >= if self == Self::Watch { 4 } else { 3 };
+        if is_out { Err(Error::PersistentDesync { frame }) } else { Ok(()) }
+    }
+}
+
+enum Stage {
+    /// Gathering each source's offers, until a majority has one in common.
+    Choosing(BTreeMap<PeerId, Vec<Offer>>),
+    Fetching {
+        offer: Offer,
+        untried: Players,
+        download: Download,
+    },
+    Playing(Feed),
+}
+
+pub(crate) struct Follower {
+    purpose: Purpose,
+    /// The players that it can reach.
+    reachable: Players,
+    /// Those whose checkpoint failed its checks.
+    refused: Players,
+    stage: Stage,
+    /// The epoch in which it asked for its seat back.
+    asked_in: Option<Epoch>,
+    /// It has been given its seat, and is now a member.
+    pub(crate) is_seated: bool,
+}
+
+impl Follower {
+    pub(crate) fn new(purpose: Purpose, reachable: Players) -> Self {
+        let (refused, stage) = (Players::default(), Stage::Choosing(BTreeMap::new()));
+        Self { purpose, reachable, refused, stage, asked_in: None, is_seated: false }
+    }
+
+    fn sources<S: Simulation>(&self, node: &Node<S>) -> Players {
+        self.reachable & node.roster().members()
+    }
+
+    pub(crate) fn receive<S: Simulation>(
+        &mut self,
+        node: &mut Node<S>,
+        from: PeerId,
+        message: Message,
+    ) -> Result<(), Error> {
+        match (message, &mut self.stage) {
+            (Message::Roster(roster), _) if roster.epoch > node.roster().epoch => {
+                self.learn(node, roster)
+            }
+            (Message::Offers { terms, offers }, Stage::Choosing(heard)) => {
+                node.terms.compare(from, &terms)?;
+                heard.insert(from, offers);
+            }
+            (message, Stage::Fetching { download, .. }) => {
+                download.receive(from, &message, node.now)
+            }
+            (message, Stage::Playing(feed)) => feed.receive(node, message),
+            (_, Stage::Choosing(_)) => {}
+        }
+        Ok(())
+    }
+
+    /// A seat is taken only if it answers this peer's own request. Any other is from before a
+    /// restart or a desync, and is given up.
+    fn learn<S: Simulation>(&mut self, node: &mut Node<S>, roster: Roster) {
+        if let (Purpose::Play(me), Stage::Playing(_)) = (self.purpose, &self.stage)
+            && self.asked_in == Some(roster.epoch - 1)
+            && roster.members().contains(me)
+            && roster.floor < node.timeline.current() + HISTORY_FRAMES
+        {
+            let old = node.roster().clone();
+            [&old, &roster].into_iter().for_each(|roster| node.inputs.reseat(roster));
+            self.is_seated = true;
+        }
+        node.adopt(roster);
+    }
+
+    pub(crate) fn tick<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<Phase, Error> {
+        self.choose(node)?;
+        self.fetch(node)?;
+        let phase = self.play(node)?;
+        self.announce(node);
+        if node.is_out_of_patience() {
+            return Err(Error::NoSource { frame: node.timeline.settled() });
+        }
+        Ok(phase)
+    }
+
+    /// Picks the newest checkpoint that most of the sources name.
+    fn choose<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Error> {
+        let (sources, Stage::Choosing(heard)) = (self.sources(node), &self.stage) else {
+            return Ok(());
+        };
+        let naming =
+            |offer| sources.that(|peer| heard.get(&peer).is_some_and(|all| all.contains(offer)));
+        let offers = heard.values().flatten().map(|offer| (*offer, naming(offer)));
+        let chosen = offers
+            .filter(|(_, naming)| 2 * naming.len() > sources.len())
+            .max_by_key(|(offer, _)| *offer);
+        let Some((offer, naming)) = chosen.filter(|&(_, naming)| !self.refused.includes(naming))
+        else {
+            self.reachable.iter().for_each(|peer| node.outbox.send(peer, &Message::Ask));
+            return Ok(());
+        };
+        let limit = if self.purpose == Purpose::Watch {
+            MAX_SPECTATOR_SNAPSHOT_BYTES
+        } else {
+            MAX_SNAPSHOT_BYTES
+        };
+        if offer.bytes > limit as u64 {
+            return Err(Error::SnapshotTooLarge { bytes: offer.bytes, limit });
+        }
+        self.try_next(node, offer, naming - self.refused);
+        Ok(())
+    }
+
+    fn try_next<S: Simulation>(&mut self, node: &Node<S>, offer: Offer, untried: Players) {
+        self.stage = untried.lowest().map_or(Stage::Choosing(BTreeMap::new()), |source| {
+            let blob = Blob::Checkpoint(offer.frame);
+            let download = Download::new(source, blob, offer.bytes as usize, node.now);
+            Stage::Fetching { offer, untried: untried - source, download }
+        });
+    }
+
+    fn fetch<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Error> {
+        let Stage::Fetching { offer, untried, ref mut download } = self.stage else {
+            return Ok(());
+        };
+        let source = download.source;
+        let Some(bytes) = download.bytes() else {
+            download.ask(&mut node.outbox, node.now);
+            if download.idle_for(node.now) > node.settings().timeout / 2 {
+                self.try_next(node, offer, untried);
+            }
+            return Ok(());
+        };
+        match load(node, offer, &bytes)? {
+            Ok(()) => {
+                node.events.push(Event::CaughtUp { checkpoint: offer.frame, source });
+                self.stage = Stage::Playing(Feed::new(source, offer.frame, node.now));
+            }
+            Err(cause) => {
+                self.refused = self.refused | source;
+                if self.refused.includes(self.sources(node)) {
+                    return Err(Error::BadSnapshot { peer: source, cause });
+                }
+                node.events.push(Event::SnapshotRefused { source, cause });
+                self.try_next(node, offer, untried);
+            }
+        }
+        Ok(())
+    }
+
+    fn play<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<Phase, Error> {
+        let (sources, agreed) = (self.sources(node), node.ledger.agreed);
+        let Stage::Playing(feed) = &mut self.stage else { return Ok(Phase::CatchingUp) };
+        let steps = feed.play(node, self.purpose)?;
+        let checked = feed.check(node);
+        feed.ask(node, sources);
+        if self.purpose == Purpose::Watch && node.ledger.agreed > agreed {
+            node.strikes = 0;
+        }
+        if feed.is_lost || checked.is_err() {
+            (self.stage, self.asked_in) = (Stage::Choosing(BTreeMap::new()), None);
+        }
+        if let Err(frame) = checked {
+            let minority = match self.purpose {
+                Purpose::Play(me) => vec![me],
+                Purpose::Watch => Vec::new(),
+            };
+            node.events.push(Event::Desync { frame, minority });
+            node.stats.desyncs += 1;
+            self.purpose.strike(node, frame)?;
+        }
+        Ok(match (self.purpose, steps) {
+            (Purpose::Watch, 0) => Phase::Waiting,
+            (Purpose::Watch, 1) => Phase::Playing,
+            _ => Phase::CatchingUp,
+        })
+    }
+
+    /// Whether it is following a state that is not known to be wrong.
+    pub(crate) fn is_playing(&self) -> bool {
+        matches!(self.stage, Stage::Playing(_))
+    }
+
+    /// Tells the members its epoch, so that they send it a newer roster. A player asks for its seat
+    /// once it is level, and past the last of its old inputs.
+    fn announce<S: Simulation>(&mut self, node: &mut Node<S>) {
+        let epoch = node.roster().epoch;
+        let (audience, wants_seat) = match (self.purpose, &self.stage) {
+            (Purpose::Play(me), Stage::Playing(feed)) => {
+                let seat = node.roster().seats[me.index()];
+                let is_past =
+                    matches!(seat, Seat::Empty { from } if node.timeline.current() >= from);
+                (self.reachable, is_past && feed.is_level(node) && node.ledger.end.is_none())
+            }
+            (Purpose::Watch, Stage::Playing(feed)) => (feed.source.into(), false),
+            _ => (self.reachable, false),
+        };
+        self.asked_in = wants_seat.then_some(epoch).or(self.asked_in);
+        audience
+            .iter()
+            .for_each(|peer| node.outbox.send(peer, &Message::Outside { epoch, wants_seat }));
+    }
+}
+
+/// Checks a checkpoint, and starts again from it. The inner error is why it was refused.
+fn load<S: Simulation>(
+    node: &mut Node<S>,
+    offer: Offer,
+    bytes: &[u8],
+) -> Result<Result<(), String>, Error> {
+    if bytes.len() as u64 != offer.bytes {
+        return Ok(Err(format!("it has {} bytes, and not {}", bytes.len(), offer.bytes)));
+    } else if Digest::of(bytes) != offer.digest {
+        return Ok(Err("its digest is not the one that the majority named".into()));
+    } else if let Err(refusal) = node.timeline.jump(offer.frame, bytes)? {
+        return Ok(Err(refusal.to_string()));
+    }
+    let (settings, base) = (*node.settings(), node.timeline.base());
+    let hash = node.timeline.simulation().hash(&base.state).map_err(Error::simulation)?;
+    node.ledger = Ledger::new(settings.checksum_interval, offer.frame, base, hash);
+    node.inputs = InputLog::new(settings.players, offer.frame);
+    node.note_progress();
+    Ok(Ok(()))
+}

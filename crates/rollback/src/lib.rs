@@ -1,0 +1,41 @@
+#![doc = include_str!("../README.md")]
+
+mod catch_up;
+mod error;
+mod greeting;
+mod ids;
+mod input;
+mod ledger;
+mod link;
+mod node;
+mod player;
+mod report;
+mod roster;
+mod session;
+mod settings;
+mod simulation;
+mod spectator;
+mod stats;
+mod sync_test;
+mod testbed;
+mod tick;
+mod timeline;
+mod udp;
+mod wire;
+
+pub use catch_up::{MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
+pub use error::Error;
+pub use ids::{Digest, Frame, MAX_PLAYERS, PeerId};
+pub use input::MAX_INPUT_BYTES;
+pub use link::{Conditions, Link};
+pub use report::{Difference, Report};
+pub use session::Session;
+pub use settings::Settings;
+pub use simulation::{Simulation, SimulationError};
+pub use spectator::Spectator;
+pub use stats::{Connection, Ignored, Stats};
+pub use sync_test::SyncTest;
+pub use testbed::{PeerLog, Testbed};
+pub use tick::{Anchor, Event, Phase, Settled, Tick};
+pub use udp::Udp;
+pub use wire::{Datagram, MAX_DATAGRAM_BYTES};

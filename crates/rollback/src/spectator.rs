@@ -1,0 +1,78 @@
+use std::time::Duration;
+
+use crate::catch_up::{Follower, Purpose};
+use crate::ids::Players;
+use crate::node::Node;
+use crate::settings::within;
+use crate::{Error, Frame, PeerId, Phase, Settings, Simulation, Stats, Tick};
+
+/// Watches a match, from any time on. It gives no input, casts no vote and holds nobody up.
+///
+/// It starts from the latest checkpoint, and plays only settled frames, so it never rolls back. If
+/// its state differs from the players', it fetches a new checkpoint, at most three times running.
+pub struct Spectator<S: Simulation> {
+    node: Node<S>,
+    sources: Players,
+    follower: Follower,
+    error: Option<Error>,
+}
+
+impl<S: Simulation> Spectator<S> {
+    /// Takes a simulation in the match's starting state. Each of `sources` is a player who has
+    /// [admitted](crate::Session::admit_spectator) it. Most of them must name the same checkpoint.
+    pub fn new(simulation: S, settings: Settings, sources: &[PeerId]) -> Result<Self, Error> {
+        let node = Node::new(simulation, settings)?;
+        let players = u128::from(settings.players);
+        sources.iter().try_for_each(|id| within("a source's id", id.0, 0..=players - 1))?;
+        let sources: Players = sources.iter().copied().collect();
+        within("the number of sources", sources.len() as u64, 1..=players)?;
+        Ok(Self { node, sources, follower: Follower::new(Purpose::Watch, sources), error: None })
+    }
+
+    /// Takes a datagram. What cannot be used is [counted](Stats::ignored) and dropped.
+    pub fn receive(&mut self, from: PeerId, datagram: &[u8]) {
+        if !self.sources.contains(from) {
+            self.node.stats.ignored.unknown_sender += 1;
+            return;
+        }
+        for message in self.node.read(datagram).unwrap_or_default() {
+            let result = self.follower.receive(&mut self.node, from, message);
+            self.error = self.error.take().or(result.err());
+        }
+    }
+
+    /// Plays a frame, or more if it is behind. Call it once a frame, with the time from any steady
+    /// clock. An error is final.
+    pub fn tick(&mut self, now: Duration) -> Result<Tick<S>, Error> {
+        self.error.clone().map_or(Ok(()), Err)?;
+        self.node.start_tick(now);
+        let phase = match self.node.ledger.anchor().filter(|_| self.follower.is_playing()) {
+            Some(anchor) => Phase::Finished(anchor),
+            None => self.follower.tick(&mut self.node).unwrap_or_else(|error| {
+                self.error = Some(error);
+                Phase::Closing
+            }),
+        };
+        Ok(self.node.finish_tick(phase, 0.0))
+    }
+
+    /// The simulation at the [current frame](Self::current_frame), to draw.
+    pub fn simulation(&self) -> &S {
+        self.node.timeline.simulation()
+    }
+
+    /// The next frame to simulate.
+    pub fn current_frame(&self) -> Frame {
+        self.node.timeline.current()
+    }
+
+    /// The last frame whose state has been checked against the players'.
+    pub fn checked_frame(&self) -> Frame {
+        self.node.ledger.agreed
+    }
+
+    /// Counts since it began.
+    pub fn stats(&self) -> Stats {
+        self.node.stats
+    }
+}

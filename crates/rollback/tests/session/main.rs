@@ -1,0 +1,9 @@
+//! Whole matches of a cheap game, on a simulated link.
+
+mod catch_up;
+mod desync;
+mod faults;
+mod hostile;
+mod play;
+mod toy;
+mod transport;
