@@ -185,7 +185,7 @@ fn a_late_spectator_matches_every_checksum() {
 fn a_mispredicted_lap_is_never_delivered_as_settled() {
     let mut start = race(2, 1);
     let gate = *start.route().start();
-    let pose = *start.cars().nth(1).unwrap().primary().pose();
+    let pose = start.cars().nth(1).unwrap().primary().pose();
     let short_of_the_line = pose.translation - gate.forward * 0.15 - gate.up * 0.045;
     start.place_car(1, Pose::from_parts(short_of_the_line, pose.rotation), gate.forward).unwrap();
 
