@@ -3,12 +3,16 @@
 mod batch;
 mod definition;
 mod error;
+mod mesh;
 mod registry;
+mod vector;
+mod weld;
 mod wire;
 
 pub use batch::{Batch, BatchDigest, BatchId};
 pub use definition::Definition;
 pub use error::Error;
+pub use mesh::{Areas, Mesh, MeshError, Volume, exposed_areas};
 pub use registry::{Counts, Outcome, Registry, Token};
 pub use wire::{ShapeKey, WireShape};
 

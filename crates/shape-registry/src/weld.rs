@@ -1,0 +1,31 @@
+//! Puts vertices and triangles in an order that depends only on what they are.
+
+/// Sorts `points` by `key`, and keeps one for each key. Also gives each point's new index.
+pub(crate) fn weld<P: Copy, K: Ord>(points: &[P], key: impl Fn(P) -> K) -> (Vec<P>, Vec<u32>) {
+    let mut order: Vec<(K, u32)> = points.iter().map(|&point| key(point)).zip(0..).collect();
+    order.sort_unstable();
+    let (mut welded, mut new_index) = (Vec::new(), vec![0; points.len()]);
+    for equals in order.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, old) in equals {
+            new_index[old as usize] = welded.len() as u32;
+        }
+        welded.push(points[equals[0].1 as usize]);
+    }
+    (welded, new_index)
+}
+
+/// Re-indexes the triangles, starts each at its smallest index, and sorts them. Winding is kept.
+pub(crate) fn reindex(triangles: &[[u32; 3]], new_index: &[u32]) -> Vec<[u32; 3]> {
+    let rotated = triangles.iter().map(|triangle| {
+        let [a, b, c] = triangle.map(|old| new_index[old as usize]);
+        [a, b, c].min([b, c, a]).min([c, a, b])
+    });
+    let mut triangles: Vec<_> = rotated.collect();
+    triangles.sort_unstable_by_key(|&[a, b, c]| (u64::from(a) << 32 | u64::from(b), c));
+    triangles
+}
+
+/// An integer that sorts as the finite number `x` does.
+pub(crate) fn sort_key(x: f64) -> u64 {
+    if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | 1 << 63 }
+}
