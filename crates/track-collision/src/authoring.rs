@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::gltf::{self, Budget, Node};
+use crate::gltf::{self, Node};
 use crate::options::check_count;
 use crate::source::DEFAULT_MATERIAL;
 use crate::{AuthoringError, Error, Limits, MeshNode, TrackSource, WallStrip};
@@ -55,8 +55,7 @@ pub(crate) fn read(
     folder: Option<&Path>,
     limits: &Limits,
 ) -> Result<TrackSource, Error> {
-    let budget = Budget { file_bytes: limits.file_bytes, triangles: limits.visual_triangles };
-    let gltf::Document { extras, nodes } = gltf::read(bytes, folder, budget)?;
+    let gltf::Document { extras, nodes } = gltf::read(bytes, folder, limits.budget())?;
     let in_entity = find_entities(&nodes, limits)?;
     let is_authored = extras.get("open4wd_version").is_some() || extras["type"] == "track";
     let extras: Option<RootExtras> = is_authored.then(|| parse("the root", &extras)).transpose()?;
@@ -68,14 +67,11 @@ pub(crate) fn read(
     let count = nodes.iter().map(|node| node.index as usize + 1).max().unwrap_or(0);
     let mut source = TrackSource::new(vec![MeshNode::new("", Vec::new(), Vec::new()); count]);
     for ((node, material), in_entity) in nodes.into_iter().zip(materials).zip(in_entity) {
-        let Node { index, name, vertices, triangles, is_draco, .. } = node;
         if in_entity {
-            source.entity_triangles += triangles.len();
+            source.entity_triangles += node.triangles.len();
         } else {
-            let (name, vertices) =
-                (name.unwrap_or_default(), vertices.iter().map(|v| v.to_array()).collect());
-            source.nodes[index as usize] =
-                MeshNode { name, material, vertices, triangles, is_draco };
+            let index = node.index as usize;
+            source.nodes[index] = MeshNode::from_gltf(node).with_material(material);
         }
     }
     if let Some(RootExtras { collision, .. }) = extras {

@@ -1,5 +1,6 @@
 use physics_core::rapier3d::glamx::DVec3;
 
+use crate::gltf::Budget;
 use crate::{Error, MaterialTable};
 
 /// How tracks are imported and admitted.
@@ -92,6 +93,10 @@ impl Limits {
         let [pieces, strip_rings, wall_segments] =
             limits.map(|limit| limit.max(self.collider_triangles));
         Self { pieces, strip_rings, wall_segments, ..self }
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        Budget { file_bytes: self.file_bytes, triangles: self.visual_triangles }
     }
 
     pub(crate) fn check_extent(&self, points: impl Iterator<Item = DVec3>) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::error::check_range;
 use crate::options::check_count;
-use crate::{CentreLine, Error, Limits, Ribbon, RoutePoint, Warning, authoring};
+use crate::{CentreLine, Error, Limits, Ribbon, RoutePoint, Warning, authoring, gltf};
 
 /// The material of a mesh that names none.
 pub(crate) const DEFAULT_MATERIAL: &str = "asphalt";
@@ -42,6 +42,23 @@ impl MeshNode {
     /// Sets [`material`](Self::material).
     pub fn with_material(self, material: impl Into<String>) -> Self {
         Self { material: material.into(), ..self }
+    }
+
+    /// Reads every node with triangles from a glTF or GLB file, in world space and depth first.
+    ///
+    /// No convention for tracks applies: names are as in the file, or empty, and all is asphalt.
+    /// Of the limits, only `file_bytes` and `visual_triangles` count.
+    pub fn read_all(path: impl AsRef<Path>, limits: &Limits) -> Result<Vec<Self>, Error> {
+        let path = path.as_ref();
+        let document = gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
+        let nodes = document.nodes.into_iter().filter(|node| !node.triangles.is_empty());
+        Ok(nodes.map(Self::from_gltf).collect())
+    }
+
+    pub(crate) fn from_gltf(node: gltf::Node) -> Self {
+        let gltf::Node { name, vertices, triangles, is_draco, .. } = node;
+        let vertices = vertices.iter().map(|vertex| vertex.to_array()).collect();
+        Self { is_draco, ..Self::new(name.unwrap_or_default(), vertices, triangles) }
     }
 }
 
@@ -106,9 +123,7 @@ impl TrackSource {
     pub fn open(path: impl AsRef<Path>, scale: f64, limits: &Limits) -> Result<Self, Error> {
         let path = path.as_ref();
         if Self::is_gltf(path) {
-            let folder = path.parent().filter(|folder| *folder != Path::new(""));
-            authoring::read(&read(path, limits)?, folder.or(Some(Path::new("."))), limits)?
-                .scaled(scale)
+            authoring::read(&read(path, limits)?, Some(folder_of(path)), limits)?.scaled(scale)
         } else {
             Ribbon::new(CentreLine::open(path, limits)?.scaled(scale)?).source(limits)
         }
@@ -137,6 +152,10 @@ impl TrackSource {
             .for_each(|x| *x *= scale);
         Ok(self)
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Reads a file, but never much past the limit.

@@ -44,6 +44,28 @@ fn extras_give_materials_and_keep_fluids_and_entities_out() {
 }
 
 #[test]
+fn read_all_gives_every_mesh_in_world_space_whatever_the_extras_say() {
+    let mut file = level();
+    (file["extras"]["type"], file["nodes"][3]["translation"]) = (json!("part"), json!([0, 2, 0]));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("part.gltf");
+    let mut limits = Limits::default();
+    assert!(matches!(MeshNode::read_all(&path, &limits), Err(Error::Io(_))));
+
+    std::fs::write(&path, file.to_string()).unwrap();
+    let nodes = MeshNode::read_all(&path, &limits).unwrap();
+    assert_eq!(
+        Vec::from_iter(nodes.iter().map(|node| &node.name)),
+        ["road", "kerb", "pond", "bar"]
+    );
+    assert_eq!(nodes[3].vertices, [[6.0, 2.0, 0.0], [6.0, 2.0, 1.0], [7.0, 2.0, 0.0]]);
+
+    limits.visual_triangles = 3;
+    let refusal = Error::Gltf(GltfError::TooManyTriangles { limit: 3 });
+    assert_eq!(MeshNode::read_all(&path, &limits), Err(refusal));
+}
+
+#[test]
 fn a_file_without_extras_is_all_asphalt_and_has_no_route() {
     let mut file = level();
     (file["extras"], file["nodes"][3]["extras"], file["nodes"][1]["name"]) =
