@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use conformance::{Fleet, Meter};
 use race::{MAX_CARS, Race, RaceDef};
@@ -24,9 +23,9 @@ pub(crate) struct Args {
     /// How many cars start
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u8).range(1..=MAX_CARS as i64))]
     cars: u8,
-    /// Which cars
-    #[arg(long, default_value = "light", value_parser = fleet_parser())]
-    fleet: Fleet,
+    /// light, heavy, mixed, a car's file, or a file that lists cars' files
+    #[arg(long, value_name = "NAME|FILE", default_value = "light")]
+    fleet: PathBuf,
     /// Stops when every car has driven this many laps [default: 3, unless --frames is given]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=10))]
     laps: Option<u8>,
@@ -40,17 +39,10 @@ pub(crate) struct Args {
     output: Output,
 }
 
-fn fleet_parser() -> impl TypedValueParser<Value = Fleet> {
-    PossibleValuesParser::new(["light", "heavy", "mixed"]).map(|name| match name.as_str() {
-        "light" => Fleet::Light,
-        "heavy" => Fleet::Heavy,
-        _ => Fleet::Mixed,
-    })
-}
-
 pub(crate) fn run(args: &Args) -> Result<()> {
+    let cars = Fleet::find(&args.fleet, args.cars)?;
     let track = args.track.import(args.lanes.then_some(args.cars))?.track;
-    let mut def = RaceDef::new(track, args.fleet.cars(args.cars));
+    let mut def = RaceDef::new(track, cars);
     def.laps = args.laps.unwrap_or(def.laps);
     let mut race = Race::new(def)?;
     let mut meter = Meter::new(&race);

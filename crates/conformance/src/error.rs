@@ -16,6 +16,12 @@ pub enum Error {
     /// A golden could not be read or written.
     #[error("{}: {cause}", path.display())]
     GoldenFile { path: PathBuf, cause: String },
+    /// A fleet's file, or one of its cars, was refused.
+    #[error("{}: {cause}", path.display())]
+    Fleet { path: PathBuf, cause: String },
+    /// A car was refused.
+    #[error(transparent)]
+    Car(#[from] race::CarError),
     /// The baseline could not be encoded.
     #[error(transparent)]
     Encode(#[from] bincode::error::EncodeError),

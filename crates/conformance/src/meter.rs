@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use physics_core::{BodyId, BodyKind, Collider, ColliderId, Vec3, World};
-use race::Race;
+use physics_core::{Body, BodyId, BodyKind, Collider, ColliderId, Vec3, World};
+use race::{BreakCause, Race};
 use serde::Serialize;
 
 use crate::stats::percentile;
@@ -26,6 +26,12 @@ pub struct Figures {
     pub escaped: usize,
     /// Impacts above 3 m/s.
     pub hard_impacts: HardImpacts,
+    /// Projectiles fired.
+    pub shots: usize,
+    /// Parts that fatigue broke.
+    pub broken: usize,
+    /// Parts that heat broke.
+    pub overheated: usize,
     /// Of any car in any frame.
     pub top_speed_mps: f32,
     /// Over frames, of each frame's deepest overlap of any car with anything else.
@@ -47,6 +53,8 @@ impl Figures {
             ("finished", self.finished.to_string()),
             ("escaped", self.escaped.to_string()),
             ("hard impacts", format!("{} on walls, {} between cars", hard.wall, hard.car)),
+            ("shots", self.shots.to_string()),
+            ("parts lost", format!("{} broken, {} overheated", self.broken, self.overheated)),
             ("top speed", format!("{:.3} m/s", self.top_speed_mps)),
             ("penetration", format!("P99 {:.3} mm, max {:.3} mm", depth.p99, depth.max)),
             ("joint error", format!("P95 {:.3} mm, max {:.3} mm", gap.p95, gap.max)),
@@ -119,11 +127,16 @@ impl Meter {
     /// The figures for all frames seen.
     pub fn figures(&self, race: &Race) -> Figures {
         let [p99, max] = [99, 100].map(|percent| percentile(&self.penetrations_mm, percent));
+        let breaks = || race.cars().flat_map(|car| car.parts()).filter_map(|part| part.broken);
+        let lost = |cause| breaks().filter(|broken| broken.cause == cause).count();
         Figures {
             frames: race.frame().0,
             finished: race.cars().filter(|car| car.finished_at().is_some()).count(),
             escaped: self.escaped.len(),
             hard_impacts: self.hard_impacts,
+            shots: race.cars().map(|car| car.shots_fired()).sum(),
+            broken: lost(BreakCause::Fatigue),
+            overheated: lost(BreakCause::Heat),
             top_speed_mps: self.top_speed_mps,
             penetration_mm: Tail99 { p99, max },
             joint_error_mm: Tail95::of(&self.joint_errors_mm),
@@ -158,10 +171,16 @@ impl Meter {
 
     fn penetration_m(&self, world: &World) -> Result<f32, Error> {
         let mut deepest_m = 0.0_f32;
-        for (id, collider) in world.colliders() {
+        let is_solid = |collider: &Collider| {
+            collider.is_enabled()
+                && !collider.def().sensor
+                && world.body(collider.body()).is_ok_and(Body::is_enabled)
+        };
+        for (id, collider) in world.colliders().filter(|(_, collider)| is_solid(collider)) {
             let Some(slot) = self.slot(collider) else { continue };
             // The track sorts below every slot, and so each pair is measured once.
-            let is_other = |_: ColliderId, other: &Collider| self.slot(other) < Some(slot);
+            let is_other =
+                |_: ColliderId, other: &Collider| self.slot(other) < Some(slot) && is_solid(other);
             let overlaps =
                 world.overlaps(&collider.def().shape, world.collider_pose(id)?, is_other)?;
             deepest_m = overlaps.iter().map(|overlap| overlap.depth_m).fold(deepest_m, f32::max);

@@ -3,7 +3,8 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use physics_core::{Frame, Pose, Quat, Vec3};
-use race::{Input, Race, RaceDef, Skill};
+use race::{CarSpec, Input, Race, RaceDef, Skill};
+use snapshot::Registry;
 use track_collision::{CentreLine, CentrePoint, Fixture, Options, Ribbon, Track};
 
 use crate::{Error, Figures, Fleet, Meter};
@@ -17,8 +18,8 @@ pub struct Scene {
     pub about: &'static str,
     /// How long it runs.
     pub frames: u32,
-    start: fn() -> Result<Race, Error>,
-    script: fn(Frame, usize) -> Option<Skill>,
+    start: fn(Option<Registry>) -> Result<Race, Error>,
+    script: fn(u32, usize) -> Vec<Skill>,
 }
 
 impl Scene {
@@ -27,8 +28,8 @@ impl Scene {
         name: "lanes",
         about: "Eight light cars lap the oval in lanes.",
         frames: 780,
-        start: || race(Fixture::Oval.track(Some(8))?, Fleet::Light),
-        script: |_, _| None,
+        start: |registry| race(Fixture::Oval.track(Some(8))?, Fleet::Light.cars(8), registry),
+        script: |_, _| Vec::new(),
     };
 
     /// A bend of changing radius and banking, as real circuits have.
@@ -36,13 +37,14 @@ impl Scene {
         name: "banked",
         about: "Light and heavy cars lap a banked, three-lobed loop in lanes.",
         frames: 720,
-        start: || {
+        start: |registry| {
             race(
                 Ribbon::new(three_lobes()?).with_lanes(8).build(&Options::default())?,
-                Fleet::Mixed,
+                Fleet::Reference.cars(8),
+                registry,
             )
         },
-        script: |_, _| None,
+        script: |_, _| Vec::new(),
     };
 
     /// Ramps, banks and changes of material.
@@ -50,8 +52,8 @@ impl Scene {
         name: "jungle",
         about: "Light and heavy cars lap the jungle in lanes.",
         frames: 1680,
-        start: || race(Fixture::Jungle.track(Some(8))?, Fleet::Mixed),
-        script: |_, _| None,
+        start: |registry| race(Fixture::Jungle.track(Some(8))?, Fleet::Reference.cars(8), registry),
+        script: |_, _| Vec::new(),
     };
 
     /// Cars without steering on an open road.
@@ -59,8 +61,8 @@ impl Scene {
         name: "open-road",
         about: "Light and heavy cars crowd along the oval's outer wall, with no lanes.",
         frames: 900,
-        start: || race(Fixture::Oval.track(None)?, Fleet::Mixed),
-        script: |_, _| None,
+        start: |registry| race(Fixture::Oval.track(None)?, Fleet::Reference.cars(8), registry),
+        script: |_, _| Vec::new(),
     };
 
     /// The hardest hits that cars can give each other.
@@ -69,7 +71,7 @@ impl Scene {
         about: "Four pairs of cars crash at full speed: head-on, offset, side-on and from behind.",
         frames: 300,
         start: pile_up,
-        script: |_, _| None,
+        script: |_, _| Vec::new(),
     };
 
     /// Every skill, many times.
@@ -77,21 +79,61 @@ impl Scene {
         name: "skills",
         about: "Eight light cars boost, brake, jump, slam and swerve on the open oval.",
         frames: 480,
-        start: || {
-            let chip = SKILLS.map(|skill| (skill, if skill == Skill::Jump { 10 } else { 18 }));
-            let cars = Fleet::Light.cars(8).into_iter().map(|car| car.with_chip(&chip));
-            let track = Fixture::Oval.track(None)?;
-            Ok(Race::new(RaceDef::new(track, cars.collect::<Result<_, _>>()?))?)
+        start: |registry| {
+            // A chip of this size has three slots, and one is the ram's.
+            let car = |slot: usize| {
+                let [first, second] = [slot, slot + 3].map(|at| SKILLS[at % SKILLS.len()]);
+                let share = |skill| (skill, if skill == Skill::Jump { 10 } else { 18 });
+                CarSpec::light().with_chip(&[share(first), share(second), (Skill::Weapon, 30)])
+            };
+            let cars = (0..8).map(car).collect::<Result<_, _>>()?;
+            race(Fixture::Oval.track(None)?, cars, registry)
         },
-        script: |Frame(frame), slot| {
-            let skill = SKILLS[(frame as usize / 40 + slot) % SKILLS.len()];
-            (skill.is_held() || frame % 40 == 20).then_some(skill)
+        script: |frame, slot| {
+            let skill = SKILLS[(frame as usize / 40 * 3 + slot) % SKILLS.len()];
+            Vec::from_iter((skill.is_held() || frame % 40 == 20).then_some(skill))
+        },
+    };
+
+    /// Every weapon, used on a rival.
+    pub const BATTLE: Self = Self {
+        name: "battle",
+        about: "The mixed fleet fights in pairs: a dart breaks a body, and the rest ram, push and pull.",
+        frames: 240,
+        start: battle,
+        script: |frame, _| Vec::from_iter((frame >= 5 && frame % 80 < 70).then_some(Skill::Weapon)),
+    };
+
+    /// Skills used until something melts.
+    pub const MELTDOWN: Self = Self {
+        name: "meltdown",
+        about: "The mixed fleet uses every skill in lanes, until a chip and a battery overheat.",
+        frames: 420,
+        start: |registry| race(Fixture::Oval.track(Some(8))?, Fleet::Mixed.cars(8), registry),
+        script: |frame, slot| match (slot, frame % 6) {
+            (0 | 1, 0) => vec![Skill::Boost],
+            (0 | 1, 2) | (0, 4) => vec![Skill::Brake],
+            (0, _) if frame == 1 => vec![Skill::Weapon],
+            (0 | 1, _) => Vec::new(),
+            _ => {
+                let skill = SKILLS[(frame as usize / 30 + slot) % SKILLS.len()];
+                let pressed = (skill.is_held() || frame % 30 == 20).then_some(skill);
+                pressed.into_iter().chain([Skill::Stabilize, Skill::Weapon]).collect()
+            }
         },
     };
 
     /// Every scene.
-    pub const ALL: [Self; 6] =
-        [Self::LANES, Self::BANKED, Self::JUNGLE, Self::OPEN_ROAD, Self::PILE_UP, Self::SKILLS];
+    pub const ALL: [Self; 8] = [
+        Self::LANES,
+        Self::BANKED,
+        Self::JUNGLE,
+        Self::OPEN_ROAD,
+        Self::PILE_UP,
+        Self::SKILLS,
+        Self::BATTLE,
+        Self::MELTDOWN,
+    ];
 
     /// The scene with this name.
     pub fn named(name: &str) -> Result<Self, Error> {
@@ -102,7 +144,12 @@ impl Scene {
 
     /// Its race, at frame 0.
     pub fn start(&self) -> Result<Race, Error> {
-        (self.start)()
+        self.start_in(Some(Registry::default()))
+    }
+
+    /// The same, with a given [`registry`](RaceDef::registry).
+    pub fn start_in(&self, registry: Option<Registry>) -> Result<Race, Error> {
+        (self.start)(registry)
     }
 
     /// The inputs for the race's next frame.
@@ -112,7 +159,7 @@ impl Scene {
 
     /// One car's input for a frame.
     pub fn input(&self, frame: Frame, slot: usize) -> Input {
-        Input::skills((self.script)(frame, slot))
+        Input::skills((self.script)(frame.0, slot))
     }
 
     /// Runs it from start to end, and shows each frame to `watch`.
@@ -131,8 +178,10 @@ impl Scene {
 const SKILLS: [Skill; 6] =
     [Skill::Boost, Skill::SwerveLeft, Skill::Jump, Skill::Slam, Skill::SwerveRight, Skill::Brake];
 
-fn race(track: Track, fleet: Fleet) -> Result<Race, Error> {
-    Ok(Race::new(RaceDef::new(track, fleet.cars(8)).with_laps(1))?)
+fn race(track: Track, cars: Vec<CarSpec>, registry: Option<Registry>) -> Result<Race, Error> {
+    let mut def = RaceDef::new(track, cars).with_laps(1);
+    def.registry = registry;
+    Ok(Race::new(def)?)
 }
 
 /// About 50 m, with left-hand bends of 3 m radius banked at 17°, and gentle right-hand ones.
@@ -149,9 +198,7 @@ pub(crate) fn three_lobes() -> Result<CentreLine, Error> {
 }
 
 /// On the flat ends of the oval's straights. Even slots are light cars, and odd ones heavy.
-fn pile_up() -> Result<Race, Error> {
-    let mut race = race(Fixture::Oval.track(None)?, Fleet::Mixed)?;
-    // x, z, the turn to the left from −Z, and the speed.
+fn pile_up(registry: Option<Registry>) -> Result<Race, Error> {
     let starts = [
         (4.0, 9.0, 0.0, 6.0),
         (4.0, 7.0, PI, 5.4),
@@ -162,6 +209,30 @@ fn pile_up() -> Result<Race, Error> {
         (-4.0, -7.0, 0.0, 7.0),
         (-4.02, -7.8, 0.1, 0.0),
     ];
+    arranged(Fleet::Reference, starts, registry)
+}
+
+/// The archer is behind the wedge, and the magnet beside the flail. The other pairs meet.
+fn battle(registry: Option<Registry>) -> Result<Race, Error> {
+    let starts = [
+        (4.0, 9.9, 0.0, 0.0),
+        (4.0, -7.0, 0.0, 2.0), (4.0, 9.5, 0.0, 0.0),
+        (4.0, -8.0, PI, 2.0),
+        (-4.0, 7.0, PI, 3.0),
+        (-4.0, -9.5, PI, 0.0),
+        (-4.02, 8.5, 0.0, 3.0),
+        (-4.2, -9.6, PI, 0.0),
+    ];
+    arranged(Fleet::Mixed, starts, registry)
+}
+
+/// Puts cars on the open oval. Each has its x, its z, its turn to the left from −Z, and its speed.
+fn arranged(
+    fleet: Fleet,
+    starts: [(f32, f32, f32, f32); 8],
+    registry: Option<Registry>,
+) -> Result<Race, Error> {
+    let mut race = race(Fixture::Oval.track(None)?, fleet.cars(8), registry)?;
     for (slot, (x, z, turn_rad, speed_mps)) in starts.into_iter().enumerate() {
         let pose = Pose::from_parts(Vec3::new(x, 0.005, z), Quat::from_rotation_y(turn_rad));
         race.place_car(slot, pose, pose.rotation * Vec3::NEG_Z * speed_mps)?;

@@ -1,30 +1,35 @@
-//! Builds a car in a world. Tyres and rollers are bodies of their own, and all other parts make
-//! up the *primary* body.
+//! Builds a car in a world. Wheels, a weapon's links and projectiles are bodies of their own, and
+//! all else makes up the *primary* body.
 
 use physics_core::{
-    BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Combine, Contact, Mass, Pose, Quat, Shape,
-    Vec3, Velocity, Wheel, WheelDef, World,
+    BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Combine, JointDef, JointId, JointKind,
+    Mass, Pose, Vec3, Velocity, Wheel, WheelDef, World,
 };
 use track_collision::MaterialTable;
 
-use crate::spec::{Form, Part, PartKind};
-use crate::{CarSpec, Error};
+use crate::heat::HeatBody;
+use crate::spec::{Fastening, Part, Proxy};
+use crate::{CarSpec, Error, PartKind};
 
-/// A car's bodies and joints. This never changes during a race.
+/// A car's bodies, colliders and joints. This never changes during a race.
 #[derive(Debug)]
 pub(crate) struct Assembly {
     pub(crate) spec: CarSpec,
     pub(crate) primary: BodyId,
-    /// The tyres and rollers, in the order of their parts.
-    pub(crate) wheels: Vec<CarWheel>,
-    pub(crate) mass_kg: f32,
+    /// By part.
+    pub(crate) parts: Vec<Fitted>,
 }
 
+/// One part in the world.
 #[derive(Debug)]
-pub(crate) struct CarWheel {
-    pub(crate) ids: Wheel,
-    pub(crate) is_tyre: bool,
-    pub(crate) radius_m: f32,
+pub(crate) struct Fitted {
+    /// By proxy.
+    pub(crate) colliders: Vec<ColliderId>,
+    /// By piece: its body, and the joint that holds it.
+    pub(crate) pieces: Vec<(BodyId, JointId)>,
+    /// For a tyre or a roller, with its radius.
+    pub(crate) wheel: Option<(Wheel, f32)>,
+    pub(crate) heat: HeatBody,
 }
 
 impl Assembly {
@@ -35,93 +40,123 @@ impl Assembly {
         pose: Pose,
     ) -> Result<Self, Error> {
         let primary = world.add_body(BodyDef::new(BodyKind::Dynamic).with_pose(pose))?;
-        let mut wheels = Vec::new();
-        for part in &spec.parts {
-            let collider = collider(part, materials)?;
-            match (part.kind, part.form) {
-                (PartKind::Tyre | PartKind::Roller, Form::Cylinder { radius_m, axis, .. }) => {
-                    let ids = world.add_wheel(primary, wheel(collider, axis))?;
-                    wheels.push(CarWheel { ids, is_tyre: part.kind == PartKind::Tyre, radius_m });
-                }
-                _ => drop(world.add_collider(primary, collider)?),
-            }
-        }
-        let mut car = Self { spec, primary, wheels, mass_kg: 0.0 };
-        car.mass_kg =
-            car.bodies().map(|id| Ok(world.body(id)?.mass_kg())).sum::<Result<_, Error>>()?;
-        Ok(car)
+        let parts = spec.parts().iter().map(|part| fit(world, primary, part, materials));
+        Ok(Self { parts: parts.collect::<Result<_, _>>()?, spec, primary })
     }
 
+    /// The primary, and then every piece.
     pub(crate) fn bodies(&self) -> impl Iterator<Item = BodyId> {
-        [self.primary].into_iter().chain(self.wheels.iter().map(|wheel| wheel.ids.body))
+        [self.primary].into_iter().chain(self.pieces().map(|&(body, _)| body))
     }
 
-    /// The primary's colliders, but for the chassis's.
-    pub(crate) fn loose_parts<'a>(&self, world: &'a World) -> &'a [ColliderId] {
-        world.body(self.primary).map_or(&[], |primary| &primary.colliders()[1..])
+    /// Those that have been neither broken off nor fired.
+    pub(crate) fn attached(&self, world: &World) -> impl Iterator<Item = BodyId> {
+        let held = self.pieces().filter(|(_, joint)| world.joint(*joint).is_ok());
+        [self.primary].into_iter().chain(held.map(|&(body, _)| body))
     }
 
-    pub(crate) fn tyres(&self) -> impl Iterator<Item = &CarWheel> {
-        self.wheels.iter().filter(|wheel| wheel.is_tyre)
+    fn pieces(&self) -> impl Iterator<Item = &(BodyId, JointId)> {
+        self.parts.iter().flat_map(|part| &part.pieces)
     }
 
-    /// Moves all that is attached as one, and sets them going without spin, on tyres that already roll.
+    pub(crate) fn mass_kg(&self, world: &World) -> f32 {
+        self.attached(world).filter_map(|id| Some(world.body(id).ok()?.mass_kg())).sum()
+    }
+
+    /// Each with its part, whether or not it is still there.
+    pub(crate) fn tyres(&self) -> impl Iterator<Item = (&Part, &Fitted)> {
+        self.spec.parts().iter().zip(&self.parts).filter(|(part, _)| part.kind == PartKind::Tyre)
+    }
+
+    /// Moves all that is attached as one, and sets it going without spin, on wheels that already roll.
     pub(crate) fn place(
         &self,
         world: &mut World,
         pose: Pose,
         linear_mps: Vec3,
     ) -> Result<(), Error> {
-        world.set_pose(self.primary, pose)?;
-        world.set_velocity(self.primary, Velocity::linear(linear_mps))?;
+        let old = world.body(self.primary)?.pose();
+        for body in Vec::from_iter(self.attached(world)) {
+            let on_car = old.inv_mul(&world.body(body)?.pose());
+            world.set_pose(body, if body == self.primary { pose } else { pose * on_car })?;
+            world.set_velocity(body, Velocity::linear(linear_mps))?;
+        }
         let pose = world.body(self.primary)?.pose();
-        for wheel in &self.wheels {
-            let Ok(axle) = world.joint(wheel.ids.axle) else { continue };
+        for (wheel, radius_m) in self.parts.iter().filter_map(|part| part.wheel) {
+            let Ok(axle) = world.joint(wheel.axle) else { continue };
             let hub = pose * axle.frames[0];
-            let rolling = (pose.rotation * Vec3::Y).cross(linear_mps) / wheel.radius_m;
+            let rolling = (pose.rotation * Vec3::Y).cross(linear_mps) / radius_m;
             let angular_rad_s = rolling.project_onto_normalized(hub.rotation * Vec3::X);
-            world.set_pose(wheel.ids.body, hub)?;
-            world.set_velocity(wheel.ids.body, Velocity { linear_mps, angular_rad_s })?;
+            world.set_pose(wheel.body, hub)?;
+            world.set_velocity(wheel.body, Velocity { linear_mps, angular_rad_s })?;
         }
         Ok(())
     }
 }
 
-impl CarWheel {
-    /// Its contacts in the last frame, each with what it touched.
-    pub(crate) fn contacts<'a>(
-        &self,
-        world: &'a World,
-    ) -> impl Iterator<Item = (ColliderId, &'a Contact)> + use<'a> {
-        let own = self.ids.collider;
-        world.contacts().iter().filter_map(move |contact| match contact.colliders {
-            [a, other] | [other, a] if a == own => Some((other, contact)),
-            _ => None,
-        })
+fn fit(
+    world: &mut World,
+    primary: BodyId,
+    part: &Part,
+    materials: &MaterialTable,
+) -> Result<Fitted, Error> {
+    let (colliders, pieces, wheel) = Default::default();
+    let mut fitted = Fitted { colliders, pieces, wheel, heat: HeatBody::of(&part.proxies) };
+    for proxy in &part.proxies {
+        let def = collider(part, proxy, materials)?;
+        let collider = match proxy.piece.map(|piece| fitted.pieces.get(piece)) {
+            None => world.add_collider(primary, def)?,
+            Some(Some(&(body, _))) => world.add_collider(body, def)?,
+            Some(None) => add_piece(world, primary, part, &mut fitted, def)?,
+        };
+        fitted.colliders.push(collider);
     }
+    Ok(fitted)
 }
 
-/// A part's collider, in the car's frame.
-fn collider(part: &Part, materials: &MaterialTable) -> Result<ColliderDef, Error> {
-    let (id, material) = materials.find(part.material)?;
-    let (shape, rotation) = match part.form {
-        Form::Cuboid { size_m } => (Shape::cuboid(size_m)?, Quat::IDENTITY),
-        Form::Cylinder { radius_m, length_m, axis } => {
-            (Shape::cylinder(radius_m, length_m)?, Quat::from_rotation_arc(Vec3::Y, axis))
+/// Adds a part's next piece, with its first collider.
+fn add_piece(
+    world: &mut World,
+    primary: BodyId,
+    part: &Part,
+    fitted: &mut Fitted,
+    collider: ColliderDef,
+) -> Result<ColliderId, Error> {
+    let at = fitted.pieces.len();
+    let (piece, car) = (&part.pieces[at], world.body(primary)?.pose());
+    let (kind, holder) = match piece.fastening {
+        Fastening::Axle(mount) => {
+            let mut def = WheelDef::new(collider);
+            def.mount = mount;
+            let wheel = world.add_wheel(primary, def)?;
+            world.set_pose(wheel.body, car * piece.pose)?;
+            fitted.pieces.push((wheel.body, wheel.axle));
+            fitted.wheel = part.is_wheel().then(|| (wheel, part.radius_m()));
+            return Ok(wheel.collider);
         }
+        Fastening::Link(kind) => {
+            (kind, (fitted.pieces[at - 1].0, part.pieces[at - 1].pose.inv_mul(&piece.pose)))
+        }
+        Fastening::Hold => (JointKind::Fixed, (primary, piece.pose)),
     };
-    Ok(ColliderDef::new(shape)
-        .with_pose(Pose::from_parts(part.centre, rotation))
-        .with_mass(Mass::Kg(part.volume_cm3 * material.density_g_cm3 * part.mass_factor / 1e3))
-        .with_surface(material.surface)
-        .with_user_data(id.user_data()))
+    let body = world.add_body(BodyDef::new(BodyKind::Dynamic).with_pose(car * piece.pose))?;
+    fitted
+        .pieces
+        .push((body, world.add_joint(JointDef::new(kind, holder, (body, Pose::IDENTITY)))?));
+    Ok(world.add_collider(body, collider)?)
 }
 
-fn wheel(collider: ColliderDef, axis: Vec3) -> WheelDef {
-    let mount = Pose::from_parts(collider.pose.translation, Quat::from_rotation_arc(Vec3::X, axis));
-    let on_hub = mount.inv_mul(&collider.pose);
-    let mut wheel = WheelDef::new(collider.with_pose(on_hub));
-    wheel.mount = mount;
-    wheel.collider.surface.restitution_rule = Combine::Min;
-    wheel
+/// A proxy's collider, in the frame of its body.
+fn collider(part: &Part, proxy: &Proxy, materials: &MaterialTable) -> Result<ColliderDef, Error> {
+    let (material, _) = materials.find(&proxy.material.name)?;
+    let mut def = ColliderDef::new(proxy.shape.clone())
+        .with_pose(proxy.piece.map_or(proxy.pose, |at| part.pieces[at].pose.inv_mul(&proxy.pose)))
+        .with_mass(Mass::Kg(proxy.mass_kg))
+        .with_surface(proxy.material.surface)
+        .with_user_data(material.user_data());
+    def.sensor = !proxy.is_solid();
+    if part.is_wheel() {
+        def.surface.restitution_rule = Combine::Min;
+    }
+    Ok(def)
 }

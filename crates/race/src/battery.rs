@@ -16,12 +16,12 @@ pub(crate) struct Battery {
 
 impl Battery {
     pub(crate) fn full(spec: &CarSpec) -> Self {
-        Self { remaining_q: capacity_q(spec), available_mw: spec.battery_output_mw }
+        Self { remaining_q: capacity_q(spec), available_mw: spec.0.battery_output_mw }
     }
 
     /// Fixes the power on offer, for the drive and the skills alike.
     pub(crate) fn start_frame(&mut self, spec: &CarSpec) {
-        let scaled = u128::from(spec.battery_output_mw) * u128::from(self.remaining_q);
+        let scaled = u128::from(spec.0.battery_output_mw) * u128::from(self.remaining_q);
         self.available_mw = (scaled / u128::from(capacity_q(spec))) as u64;
     }
 
@@ -42,7 +42,7 @@ impl Battery {
 }
 
 fn capacity_q(spec: &CarSpec) -> u64 {
-    spec.capacity_mj() * u64::from(FRAMES_PER_SECOND)
+    spec.0.capacity_mj * u64::from(FRAMES_PER_SECOND)
 }
 
 #[cfg(test)]

@@ -1,25 +1,8 @@
-use physics_core::{Body, BodyId, Frame, StateHasher, Wheel, World};
-use serde::{Deserialize, Serialize};
+use physics_core::{Body, BodyId, Frame, Wheel, World};
 
-use crate::CarSpec;
 use crate::assembly::Assembly;
-use crate::battery::Battery;
-use crate::laps::Laps;
-
-/// What changes about a car, outside the physics world.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CarState {
-    pub(crate) battery: Battery,
-    pub(crate) laps: Laps,
-}
-
-impl CarState {
-    pub(crate) fn hash(&self, hasher: &mut StateHasher) {
-        hasher.integer(self.battery.remaining_q);
-        self.laps.hash(hasher);
-    }
-}
+use crate::state::CarState;
+use crate::{CarSpec, PartState};
 
 /// One car of a [`Race`](crate::Race), as it is now.
 #[derive(Debug, Clone, Copy)]
@@ -40,19 +23,49 @@ impl<'a> Car<'a> {
         self.world.body(self.assembly.primary).expect("a race never removes a car's primary body")
     }
 
-    /// The main body, and then each tyre's and roller's.
+    /// The main body, and then those of its wheels, links and projectiles, also if they are gone.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + use<'a> {
         self.assembly.bodies()
     }
 
     /// The driven wheels.
     pub fn tyres(&self) -> impl Iterator<Item = Wheel> + use<'a> {
-        self.assembly.tyres().map(|tyre| tyre.ids)
+        self.assembly.tyres().filter_map(|(_, tyre)| Some(tyre.wheel?.0))
     }
 
-    /// With its wheels.
+    /// Of all that is still on it.
     pub fn mass_kg(&self) -> f32 {
-        self.assembly.mass_kg
+        self.assembly.mass_kg(self.world)
+    }
+
+    /// By the part's index in its [`spec`](Self::spec).
+    pub fn parts(&self) -> &'a [PartState] {
+        &self.state.parts
+    }
+
+    /// How many projectiles it has fired.
+    pub fn shots_fired(&self) -> usize {
+        self.state.weapon.shots.len()
+    }
+
+    /// How many of its rivals' parts it has broken.
+    pub fn destructions(&self) -> u32 {
+        self.state.destructions.into()
+    }
+
+    /// Whether it has its chassis, motor and battery. If not, it has no drive and no skills.
+    pub fn is_powered(&self) -> bool {
+        self.state.is_powered(self.assembly)
+    }
+
+    /// Whether its chassis has broken, which takes it out of the simulation.
+    pub fn is_retired(&self) -> bool {
+        self.state.is_retired(self.assembly)
+    }
+
+    /// When its player left.
+    pub fn left_at(&self) -> Option<Frame> {
+        self.state.left_at
     }
 
     /// Of the main body's centre of mass, in any direction.

@@ -1,10 +1,9 @@
 //! The motor. It turns the tyres through their axles, and only their friction moves the car.
 
-use physics_core::{FRAME_S, Motor, Vec3, World};
+use physics_core::{ColliderId, FRAME_S, MAX_SPIN_RAD_S, Motor, Vec3, World};
 
 use crate::Error;
-use crate::assembly::{Assembly, CarWheel};
-use crate::battery::Battery;
+use crate::stage::Turn;
 
 /// The torque from each watt that goes to torque.
 const TORQUE_NM_PER_W: f32 = 0.0002;
@@ -12,6 +11,9 @@ const TORQUE_NM_PER_W: f32 = 0.0002;
 const SPEED_MPS_PER_W: f32 = 0.015;
 /// The drive is split this many ways, however many tyres are left.
 const TYRE_COUNT: f32 = 4.0;
+/// The shares of the drive's power that heat the motor and the battery.
+const MOTOR_HEAT: f32 = 0.2;
+const BATTERY_HEAT: f32 = 0.02;
 
 /// What the motor makes of its power.
 #[derive(Debug, Clone, Copy)]
@@ -29,6 +31,10 @@ impl Power {
         }
     }
 
+    fn with_grip(self, grip: f32) -> Self {
+        Self { torque_nm: self.torque_nm * grip, top_speed_mps: self.top_speed_mps * grip }
+    }
+
     /// The whole car's forward impulse in one frame: never more than reaches top speed.
     fn impulse_ns(&self, tyre_radius_m: f32, mass_kg: f32, forward_mps: f32) -> f32 {
         let to_top_speed = mass_kg * (self.top_speed_mps - forward_mps).max(0.0);
@@ -37,32 +43,47 @@ impl Power {
 }
 
 /// Pays for one frame of drive, whether or not it is of use, and sets the axles' motors.
-pub(crate) fn run(world: &mut World, car: &Assembly, battery: &mut Battery) -> Result<(), Error> {
-    let drive_mw = battery.draw(car.spec.motor_input_mw().min(battery.available_mw));
-    let power = Power::new(drive_mw, car.spec.torque_pct);
+pub(crate) fn run(turn: &mut Turn) -> Result<(), Error> {
+    let Turn { world, car, state, ledger, .. } = turn;
+    let spec = &*car.spec.0;
+    state.battery.start_frame(&car.spec);
+    let demand_mw = if state.is_powered(car) { spec.motor_input_mw } else { 0 };
+    let drive_mw = state.battery.draw(demand_mw.min(state.battery.available_mw));
+    ledger.heat[spec.roles.motor].power_w += MOTOR_HEAT * drive_mw as f32 / 1e3;
+    ledger.heat[spec.roles.battery].power_w += BATTERY_HEAT * drive_mw as f32 / 1e3;
+
+    let power = Power::new(drive_mw, spec.torque_pct).with_grip(1.0 - ledger.grip_loss);
     let primary = world.body(car.primary)?;
     let forward_mps = primary.velocity().linear_mps.dot(primary.pose().rotation * Vec3::NEG_Z);
-    let mean_radius_m = car.tyres().map(|tyre| tyre.radius_m).sum::<f32>() / TYRE_COUNT;
-    let share_ns = power.impulse_ns(mean_radius_m, car.mass_kg, forward_mps) / TYRE_COUNT;
+    let radii_m = car.tyres().filter_map(|(_, tyre)| Some(tyre.wheel?.1));
+    let mean_radius_m = radii_m.sum::<f32>() / TYRE_COUNT;
+    let share_ns = power.impulse_ns(mean_radius_m, car.mass_kg(world), forward_mps) / TYRE_COUNT;
 
-    for tyre in car.tyres() {
-        let Ok(spin) = world.joint_speed(tyre.ids.axle) else { continue };
-        let impulse_ns = traction_ns(world, tyre)?.map_or(share_ns, |grip| grip.min(share_ns));
+    for (part, tyre) in car.tyres() {
+        let Some((wheel, radius_m)) = tyre.wheel else { continue };
+        let Ok(spin) = world.joint_speed(wheel.axle) else { continue };
+        let impulse_ns =
+            traction_ns(world, &tyre.colliders)?.map_or(share_ns, |grip| grip.min(share_ns));
         // Rolling forwards is a negative spin about +X. Past top speed the motor must not brake.
-        let top_spin = -power.top_speed_mps / tyre.radius_m;
-        let drives = impulse_ns > 0.0 && spin > top_spin;
-        let motor = Motor::new(top_spin, impulse_ns * tyre.radius_m / FRAME_S);
-        world.set_motor(tyre.ids.axle, drives.then_some(motor))?;
+        let forwards = -(part.hub.rotation * Vec3::X).x.signum();
+        let top_spin = (power.top_speed_mps / radius_m).min(MAX_SPIN_RAD_S);
+        let drives = impulse_ns > 0.0 && spin * forwards < top_spin;
+        let motor = Motor::new(top_spin * forwards, impulse_ns * radius_m / FRAME_S);
+        world.set_motor(wheel.axle, drives.then_some(motor))?;
     }
     Ok(())
 }
 
 /// The most that friction could have given a tyre in the last frame. None if it was in the air.
-fn traction_ns(world: &World, tyre: &CarWheel) -> Result<Option<f32>, Error> {
-    let tread = world.collider(tyre.ids.collider)?.def().surface;
-    tyre.contacts(world).try_fold(None, |sum: Option<f32>, (other, contact)| {
-        let friction = tread.friction_with(&world.collider(other)?.def().surface);
-        Ok(Some(sum.unwrap_or(0.0) + contact.normal_impulse_ns * friction))
+fn traction_ns(world: &World, treads: &[ColliderId]) -> Result<Option<f32>, Error> {
+    let mut own = world
+        .contacts()
+        .iter()
+        .filter(|contact| contact.colliders.iter().any(|id| treads.contains(id)));
+    own.try_fold(None, |sum: Option<f32>, contact| {
+        let [a, b] =
+            contact.colliders.map(|id| world.collider(id).map(|found| found.def().surface));
+        Ok(Some(sum.unwrap_or(0.0) + contact.normal_impulse_ns * a?.friction_with(&b?)))
     })
 }
 

@@ -1,6 +1,6 @@
-use crate::{MAX_CARS, Skill};
+use crate::{CarError, MAX_CARS};
 
-/// Why a race or a car was refused.
+/// Why a race was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
@@ -20,15 +20,12 @@ pub enum Error {
     /// A slot of the grid is empty.
     #[error("there is no car in slot {slot}: the race has {cars}")]
     UnknownCar { slot: usize, cars: usize },
-    /// A car has no such wheel or part.
-    #[error("the car has no {what} {index}")]
-    UnknownPart { what: &'static str, index: usize },
-    /// A chip gives a skill no power, or lists it twice.
-    #[error("the chip must list {0:?} once, with 1 to 100% of the power")]
-    BadAllocation(Skill),
-    /// A chip hands out more power than there is.
-    #[error("the chip's skills take {0}% of the power, and there is only 100%")]
-    OverAllocated(u32),
+    /// A car has no such part.
+    #[error("there is no part {index}: the car has {parts}")]
+    UnknownPart { index: usize, parts: usize },
+    /// A car was refused.
+    #[error(transparent)]
+    Car(#[from] CarError),
     /// A car names a material that the track's table lacks.
     #[error(transparent)]
     Track(#[from] track_collision::Error),

@@ -17,12 +17,16 @@ pub enum Skill {
     SwerveLeft,
     /// A push to the right, while held.
     SwerveRight,
+    /// Damps the car's turning, while held.
+    Stabilize,
+    /// Works the car's weapon, while held.
+    Weapon,
 }
 
 impl Skill {
     /// A held skill is sent on every frame that it lasts. Any other is sent once for each press.
     pub fn is_held(self) -> bool {
-        matches!(self, Self::SwerveLeft | Self::SwerveRight)
+        matches!(self, Self::SwerveLeft | Self::SwerveRight | Self::Stabilize | Self::Weapon)
     }
 }
 
@@ -30,8 +34,11 @@ impl Skill {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum InputEvent {
-    /// Uses a skill. It does nothing if the car's chip lacks it, or it was used in this frame.
+    /// Uses a skill. It does nothing if the car's chip lacks it, if it was used in this frame, or
+    /// if the chip, motor, battery or chassis is broken.
     Skill(Skill),
+    /// The player quits, and no later skill of theirs does anything.
+    Leave,
 }
 
 /// All that one player does in one frame. By default, nothing.

@@ -1,26 +1,40 @@
 #![doc = include_str!("../README.md")]
 
+mod aero;
 mod assembly;
 mod battery;
+mod breakage;
 mod car;
 mod drive;
 mod error;
+mod fatigue;
 mod grid;
+mod heat;
 mod input;
 mod laps;
+mod magnetism;
 mod netplay;
 mod output;
 mod race;
 mod rolling;
+mod rules;
 mod saving;
+mod setup;
 mod skills;
+mod soundness;
 mod spec;
+mod stage;
+mod state;
+mod touch;
+mod weapons;
+mod zones;
 
 pub use car::Car;
 pub use error::Error;
 pub use grid::MAX_CARS;
 pub use input::{Input, InputEvent, Skill};
-pub use output::StepOutput;
+pub use output::{Collision, Fragments, Party, StepOutput, VehicleState, WeaponNode};
 pub use race::{Race, RaceDef};
 pub use saving::SavedRace;
-pub use spec::CarSpec;
+pub use spec::{CAR_VERSION, CarError, CarFault, CarId, CarSpec, Part, PartKind};
+pub use state::{Break, BreakCause, PartState};

@@ -50,11 +50,12 @@ impl Simulation for Race {
 
     /// All that decides a race, and is not in its state.
     fn version(&self) -> String {
-        let specs = Vec::from_iter(self.cars().map(|car| car.spec()));
-        let cars = Digest::of(format!("{specs:?}").as_bytes());
-        let (engine, track) =
-            (snapshot::engine_version(), self.track().manifest().id().digest.to_string());
-        format!("{engine}; track {track:.16}; cars {cars:.16}; {} laps", self.setup.laps)
+        let cars = Vec::from_iter(self.cars().map(|car| car.spec().id().digest.0));
+        let (cars, track) =
+            (Digest::of(cars.as_flattened()), self.track().manifest().id().digest.to_string());
+        let (engine, laps) = (snapshot::engine_version(), self.setup.laps);
+        let chips = if self.setup.allows_chips { "chips" } else { "no chips" };
+        format!("{engine}; track {track:.16}; cars {cars:.16}; {laps} laps; {chips}")
     }
 
     fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {

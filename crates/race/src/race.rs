@@ -5,13 +5,20 @@ use snapshot::{Engine, Policy, Registry};
 use track_collision::{Route, Track};
 
 use crate::assembly::Assembly;
-use crate::battery::Battery;
-use crate::car::CarState;
-use crate::laps::Laps;
-use crate::{Car, CarSpec, Error, Input, StepOutput, drive, grid, rolling, skills};
+use crate::rules::OwnParts;
+use crate::setup::{Air, Owner, Setup};
+use crate::stage::{Stage, Turn};
+use crate::state::CarState;
+use crate::touch::Attitudes;
+use crate::{
+    Break, BreakCause, Car, CarSpec, Error, Input, StepOutput, aero, breakage, drive, fatigue,
+    grid, heat, magnetism, rolling, skills, touch, weapons, zones,
+};
 
 /// A car is 16 cm long.
 const LENGTH_UNIT_M: f32 = 0.1;
+/// A car without power that is slower than this will get no further.
+const STOPPED_MPS: f32 = 0.05;
 
 /// Describes a race for [`Race::new`].
 #[derive(Debug, Clone)]
@@ -23,6 +30,8 @@ pub struct RaceDef {
     pub cars: Vec<CarSpec>,
     /// From 1 to 10, by default 3.
     pub laps: u8,
+    /// Whether skills and active weapons work. By default they do.
+    pub allows_chips: bool,
     /// Holds the track's meshes, so that states need not. By default a new one, which clones of
     /// this definition share. With none, every state holds the whole track.
     pub registry: Option<Registry>,
@@ -31,7 +40,7 @@ pub struct RaceDef {
 impl RaceDef {
     /// A race of three laps.
     pub fn new(track: Track, cars: Vec<CarSpec>) -> Self {
-        Self { track, cars, laps: 3, registry: Some(Registry::default()) }
+        Self { track, cars, laps: 3, allows_chips: true, registry: Some(Registry::default()) }
     }
 
     /// Sets [`laps`](Self::laps).
@@ -50,25 +59,10 @@ pub struct Race {
     pub(crate) engine: Engine<Vec<CarState>>,
 }
 
-/// All that stays the same from start to finish.
-#[derive(Debug)]
-pub(crate) struct Setup {
-    track: Track,
-    pub(crate) route: Route,
-    pub(crate) laps: u8,
-    pub(crate) cars: Vec<Assembly>,
-}
-
-impl Setup {
-    fn car(&self, slot: usize) -> Result<&Assembly, Error> {
-        self.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })
-    }
-}
-
 impl Race {
     /// Puts the cars on the grid, at frame 0.
     pub fn new(def: RaceDef) -> Result<Self, Error> {
-        let RaceDef { track, cars: specs, laps, registry } = def;
+        let RaceDef { track, cars: specs, laps, allows_chips, registry } = def;
         if !(1..=10).contains(&laps) {
             return Err(Error::LapCount(laps));
         }
@@ -76,15 +70,18 @@ impl Race {
         let poses = grid::poses(route.start(), specs.len())?;
         let mut world = World::new(Settings::default().with_length_unit(LENGTH_UNIT_M))?;
         track.add_to(&mut world)?;
-        let (mut assemblies, mut cars) = (Vec::new(), Vec::new());
+        let (mut assemblies, mut cars, air) = (Vec::new(), Vec::new(), Air::STILL);
         for (spec, pose) in specs.into_iter().zip(poses) {
             let car = Assembly::new(&mut world, spec, track.materials(), pose)?;
-            let centre = world.body(car.primary)?.centre_of_mass();
-            cars.push(CarState { battery: Battery::full(&car.spec), laps: Laps::new(centre) });
+            let state = CarState::new(&car.spec, world.body(car.primary)?.centre_of_mass(), air);
+            breakage::take_away(&mut world, &car, &state)?;
+            cars.push(state);
             assemblies.push(car);
         }
+        let owners = Owner::list(&assemblies);
+        let setup = Setup { track, route, laps, allows_chips, air, cars: assemblies, owners };
         let engine = Engine::new(world, cars, Policy::Sealed, registry.as_ref())?;
-        Ok(Self { setup: Arc::new(Setup { track, route, laps, cars: assemblies }), engine })
+        Ok(Self { setup: Arc::new(setup), engine })
     }
 
     /// Advances one frame. `inputs` is by slot, and cars past its end have none.
@@ -96,24 +93,25 @@ impl Race {
         if inputs.len() > cars.len() {
             return Err(Error::UnknownCar { slot: inputs.len() - 1, cars: cars.len() });
         }
-        for (car, state) in setup.cars.iter().zip(cars.iter_mut()) {
-            state.battery.start_frame(&car.spec);
-            drive::run(world, car, &mut state.battery)?;
-        }
-        for ((car, state), input) in setup.cars.iter().zip(cars.iter_mut()).zip(inputs) {
-            skills::run(world, car, &mut state.battery, input)?;
-        }
-        let work = world.step()?;
-        for (car, state) in setup.cars.iter().zip(cars.iter_mut()) {
-            rolling::resist(world, car, setup.track.materials())?;
-            let centre = world.body(car.primary)?.centre_of_mass();
-            state.laps.advance(&setup.route, centre, world.frame(), setup.laps);
-        }
-        Ok(StepOutput {
-            frame: world.frame(),
-            laps: cars.iter().map(|car| car.laps.completed).collect(),
-            work,
-        })
+        let stage = &mut Stage::new(setup, world, cars);
+
+        zones::run(stage)?;
+        stage.each_car(drive::run)?;
+        stage.each_car(|turn| skills::run(turn, inputs.get(turn.slot)))?;
+        magnetism::run(stage)?;
+        stage.each_car(aero::run)?;
+
+        let before = Attitudes::of(stage.world);
+        let work = stage.world.step_with(&OwnParts { setup, cars: stage.cars })?;
+
+        let mut touches = touch::gather(stage, &before)?;
+        rolling::resist(stage, &mut touches)?;
+        heat::run(stage, &touches)?;
+        fatigue::run(stage, &touches)?;
+        stage.each_car(count_laps)?;
+        stage.each_car(weapons::clear_shots)?;
+        breakage::commit(stage)?;
+        Ok(self.output(work))
     }
 
     /// Teleports a whole car, and sets it rolling. On error nothing changes.
@@ -127,24 +125,14 @@ impl Race {
         Ok(())
     }
 
-    /// Takes a wheel off its axle, to roll on alone. The tyres are wheels 0 to 3, front left first,
-    /// and the rollers follow.
-    pub fn detach_wheel(&mut self, slot: usize, index: usize) -> Result<(), Error> {
-        let wheel = self
-            .setup
-            .car(slot)?
-            .wheels
-            .get(index)
-            .ok_or(Error::UnknownPart { what: "wheel", index })?;
-        Ok(self.engine.world.remove_joint(wheel.ids.axle)?)
-    }
-
-    /// Takes away the mass and the shape of a part that is neither a wheel nor the chassis. Part 0
-    /// is a reference car's shell.
-    pub fn lose_part(&mut self, slot: usize, index: usize) -> Result<(), Error> {
-        let parts = self.setup.car(slot)?.loose_parts(&self.engine.world);
-        let &part = parts.get(index).ok_or(Error::UnknownPart { what: "part", index })?;
-        Ok(self.engine.world.set_collider_enabled(part, false)?)
+    /// Breaks a part at once, by its index in the car's [`parts`](CarSpec::parts). Nobody gets the
+    /// credit, and one that is already broken stays as it is.
+    pub fn break_part(&mut self, slot: usize, index: usize) -> Result<(), Error> {
+        let (car, Engine { world, game: cars, .. }) = (self.setup.car(slot)?, &mut self.engine);
+        let part = cars[slot].parts.get_mut(index);
+        let part = part.ok_or(Error::UnknownPart { index, parts: car.parts.len() })?;
+        part.broken.get_or_insert(Break { frame: world.frame(), cause: BreakCause::Removed });
+        breakage::take_away(world, car, &cars[slot])
     }
 
     /// How many steps it has taken.
@@ -158,9 +146,11 @@ impl Race {
         cars.map(|(assembly, state)| Car { world: &self.engine.world, assembly, state })
     }
 
-    /// Whether every car has completed its laps.
+    /// Whether every car has completed its laps, retired, or come to a stop without power.
     pub fn is_over(&self) -> bool {
-        self.cars().all(|car| car.finished_at().is_some())
+        let is_out =
+            |car: &Car| car.is_retired() || (!car.is_powered() && car.speed_mps() < STOPPED_MPS);
+        self.cars().all(|car| car.finished_at().is_some() || is_out(&car))
     }
 
     /// Where it is run.
@@ -187,6 +177,12 @@ impl Race {
     pub fn state_hash(&self) -> StateHash {
         hash(StateHasher::quantised(), self.world(), &self.engine.game)
     }
+}
+
+fn count_laps(Turn { setup, world, car, state, .. }: &mut Turn) -> Result<(), Error> {
+    let centre = world.body(car.primary)?.centre_of_mass();
+    state.laps.advance(&setup.route, centre, world.frame(), setup.laps);
+    Ok(())
 }
 
 pub(crate) fn hash(mut hasher: StateHasher, world: &World, cars: &[CarState]) -> StateHash {

@@ -1,41 +1,39 @@
 //! Rolling resistance, for tyres and rollers.
 
-use physics_core::{Vec3, World};
-use track_collision::MaterialTable;
+use physics_core::Vec3;
 
 use crate::Error;
-use crate::assembly::{Assembly, CarWheel};
+use crate::stage::{Stage, push};
+use crate::touch::Touch;
 
 /// The share of a wheel's load that resists its travel, before the two materials' factors.
 const ROLLING_RESISTANCE: f32 = 0.0001;
+/// Any slower, and rolling wears nothing.
+pub(crate) const MIN_WEAR_SPEED_MPS: f32 = 0.001;
 
-/// Slows each wheel that touched something in the last frame.
-pub(crate) fn resist(
-    world: &mut World,
-    car: &Assembly,
-    materials: &MaterialTable,
-) -> Result<(), Error> {
-    for wheel in &car.wheels {
-        let impulse_ns = resistance(world, wheel, materials)?;
-        if impulse_ns != Vec3::ZERO {
-            world.apply_impulse(wheel.ids.body, impulse_ns)?;
+/// Slows each wheel that touched something, and notes the energy that it lost there.
+pub(crate) fn resist(stage: &mut Stage, touches: &mut [Touch]) -> Result<(), Error> {
+    let Stage { setup, world, .. } = stage;
+    for touch in touches.iter_mut().filter(|touch| setup.part(touch.owner).is_wheel()) {
+        let [wheel, under] =
+            [world.collider(touch.own)?.body(), world.collider(touch.other)?.body()];
+        let (hub, under_mps) =
+            (world.body(wheel)?, world.body(under)?.motion().velocity_at(touch.contact.point));
+        let along = (hub.pose().rotation * Vec3::X).cross(touch.contact.normal).normalize_or_zero();
+        let speed_mps = (hub.velocity().linear_mps - under_mps).dot(along);
+
+        let factor = |collider| {
+            setup.material(world, collider).map_or(1.0, |found| found.rolling_resistance)
+        };
+        let most_ns =
+            most_ns([touch.own, touch.other].map(factor), touch.contact.normal_impulse_ns);
+        let impulse_ns = (speed_mps * hub.mass_kg()).clamp(-most_ns, most_ns);
+        if speed_mps.abs() >= MIN_WEAR_SPEED_MPS {
+            touch.rolling_j = impulse_ns * speed_mps;
         }
+        push(world, wheel, -along * impulse_ns)?;
     }
     Ok(())
-}
-
-fn resistance(world: &World, wheel: &CarWheel, materials: &MaterialTable) -> Result<Vec3, Error> {
-    let factor = |collider| materials.of(collider).map_or(1.0, |found| found.rolling_resistance);
-    let (hub, tread) = (world.body(wheel.ids.body)?, world.collider(wheel.ids.collider)?);
-    wheel.contacts(world).try_fold(Vec3::ZERO, |sum, (other, contact)| {
-        let other = world.collider(other)?;
-        let along = (hub.pose().rotation * Vec3::X).cross(contact.normal).normalize_or_zero();
-        let under_mps = world.body(other.body())?.motion().velocity_at(contact.point);
-        let travel_mps = hub.velocity().linear_mps + sum / hub.mass_kg() - under_mps;
-        let stopping_ns = -travel_mps.dot(along) * hub.mass_kg();
-        let most_ns = most_ns([factor(tread), factor(other)], contact.normal_impulse_ns);
-        Ok(sum + along * stopping_ns.clamp(-most_ns, most_ns))
-    })
 }
 
 fn most_ns(factors: [f32; 2], normal_impulse_ns: f32) -> f32 {

@@ -1,10 +1,10 @@
 //! Saving and loading a race.
 
-use physics_core::{StateHash, StateHasher, World};
+use physics_core::{StateHash, StateHasher};
 use snapshot::OwnState;
 
-use crate::car::CarState;
-use crate::race::{Setup, hash};
+use crate::race::hash;
+use crate::state::CarState;
 use crate::{Error, Race};
 
 /// A copy of a race's state in memory. Only the race that made it, or a clone, accepts it.
@@ -55,31 +55,5 @@ impl Race {
     /// The same, for a state that was stored by an earlier revision of the physics.
     pub fn migrate_state(&mut self, bytes: &[u8]) -> Result<(), Error> {
         Ok(self.engine.migrate_state(bytes, |world, cars| self.setup.check(world, cars))?)
-    }
-}
-
-impl Setup {
-    /// Whether a race could have come to this state.
-    fn check(&self, world: &World, cars: &[CarState]) -> Result<(), String> {
-        if cars.len() != self.cars.len() {
-            return Err(format!("it has {} cars, not {}", cars.len(), self.cars.len()));
-        }
-        if let Some((id, _)) = world.bodies().find(|(_, body)| !body.is_enabled()) {
-            return Err(format!("{id} is disabled"));
-        }
-        let is_part = |id| self.cars.iter().any(|car| car.loose_parts(world).contains(&id));
-        if let Some((id, _)) =
-            world.colliders().find(|&(id, collider)| !collider.is_enabled() && !is_part(id))
-        {
-            return Err(format!("{id} is disabled"));
-        }
-        for (slot, (car, state)) in self.cars.iter().zip(cars).enumerate() {
-            if !state.battery.is_sound(&car.spec) {
-                return Err(format!("car {slot} has more charge than its battery holds"));
-            } else if !state.laps.is_sound(&self.route, self.laps, world.frame()) {
-                return Err(format!("car {slot} has progress that no car could make"));
-            }
-        }
-        Ok(())
     }
 }

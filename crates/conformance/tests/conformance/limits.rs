@@ -1,5 +1,7 @@
 //! What must hold in a race, measured from poses and geometry.
 
+use std::collections::BTreeSet;
+
 use conformance::gates::STATE_BUDGET_BYTES;
 use conformance::{Figures, Fleet, Meter, Scene};
 use physics_core::{Pose, Quat, Vec3};
@@ -41,7 +43,28 @@ fn hard_impacts_let_nothing_through_and_tear_nothing_off() {
 }
 
 #[test]
-fn so_do_a_hundred_random_pile_ups() {
+fn the_mixed_fleet_fires_breaks_and_overheats_things_and_nothing_escapes() {
+    let [battle, meltdown] = [Scene::BATTLE, Scene::MELTDOWN].map(|scene| scene.run(|_| {}).unwrap());
+    assert!(battle.shots == 4 && battle.broken > 0 && battle.hard_impacts.car > 0, "{battle:?}");
+    assert!(battle.escaped == 0 && battle.state_bytes_max <= STATE_BUDGET_BYTES, "{battle:?}");
+    assert!(meltdown.overheated == 2 && survives(&meltdown), "{meltdown:?}");
+}
+
+#[test]
+fn the_mixed_fleet_is_eight_different_cars_with_hulls_and_every_skill_and_weapon() {
+    let list = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/cars/mixed.json");
+    let cars = Fleet::Mixed.cars(8);
+    assert_eq!(Fleet::find(list.as_ref(), 8).unwrap(), cars);
+    let files = BTreeSet::from_iter(cars.iter().map(|car| String::from_utf8(car.to_json()).unwrap()));
+    assert!(files.len() == 8 && files.iter().all(|file| file.contains("\"hull\"")));
+    let skills = "boost brake jump slam swerve_left swerve_right stabilize weapon";
+    for word in skills.split(' ').chain(["passive", "push", "actuated", "spherical", "launch", "magnet"]) {
+        assert!(files.iter().any(|file| file.contains(&format!("\"{word}\""))), "{word}");
+    }
+}
+
+#[test]
+fn a_hundred_random_pile_ups_let_nothing_through() {
     let track = Fixture::Oval.track(None).unwrap();
     let mut seed = 1_u32;
     let mut random = || {
@@ -50,7 +73,7 @@ fn so_do_a_hundred_random_pile_ups() {
     };
     let mut hard_impacts = 0;
     for case in 0..100 {
-        let mut race = Race::new(RaceDef::new(track.clone(), Fleet::Mixed.cars(8))).unwrap();
+        let mut race = Race::new(RaceDef::new(track.clone(), Fleet::Reference.cars(8))).unwrap();
         // Two rows beside the wall. In every other case they head roughly the same way, and glance.
         let spread_rad = [1.2, std::f32::consts::TAU][case % 2];
         for slot in 0..8_u8 {

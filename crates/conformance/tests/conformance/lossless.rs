@@ -13,7 +13,7 @@ fn failures(
 
 #[test]
 fn a_race_and_an_open_world_pass_the_lossless_gates() {
-    for name in ["jungle, heavy", "open world"] {
+    for name in ["battle", "open world"] {
         assert_eq!(failures(name, LosslessCase::continue_from), []);
     }
 }
@@ -32,8 +32,10 @@ fn a_peer_that_runs_on_from_another_state_fails_its_gate() {
 /// The stored file must open in every later version, and must never be rewritten.
 #[test]
 fn a_race_stored_in_version_1_still_opens() {
-    let mut race = Scene::PILE_UP.start().unwrap();
+    let mut race = Scene::BATTLE.start().unwrap();
     race.migrate_state(include_bytes!("../../../../fixtures/formats/race-state-v1.cbor")).unwrap();
     assert_eq!(race.frame().0, 30);
     assert!(race.cars().all(|car| (99.9..100.0).contains(&car.charge_pct())));
+    let archer = race.cars().next().unwrap();
+    assert_eq!((archer.shots_fired(), archer.destructions()), (2, 1));
 }

@@ -9,10 +9,19 @@ use race::{Input, Race, RaceDef, SavedRace, Skill, StepOutput};
 use rollback::*;
 use track_collision::Fixture;
 
-/// A race in which something happens to the first car, at one frame.
+/// A race that is watched, and in which something may happen to the first car at one frame.
 struct Meddled {
     race: Race,
     at: Option<u32>,
+/// Each frame in which it has simulated a shot, and a break. A rollback does not undo these.
+shots: Vec<u32>,
+breaks: Vec<u32>,
+}
+
+impl Meddled {
+    fn new(race: Race, at: Option<u32>) -> Self {
+        Self { race, at, shots: Vec::new(), breaks: Vec::new() }
+    }
 }
 
 impl Simulation for Meddled {
@@ -24,7 +33,11 @@ impl Simulation for Meddled {
         if self.at == Some(self.race.frame().0) {
             self.race.place_car(0, Pose::from_translation(Vec3::new(4.0, 0.3, 0.0)), Vec3::ZERO)?;
         }
-        Ok(self.race.step(inputs)?)
+        let shots = |race: &Race| race.cars().map(|car| car.shots_fired()).sum::<usize>();
+        let (before, output) = (shots(&self.race), self.race.step(inputs)?);
+        self.shots.extend((shots(&self.race) > before).then_some(output.frame.0));
+        self.breaks.extend(output.fragments.iter().any(|new| new.frame == output.frame).then_some(output.frame.0));
+        Ok(output)
     }
 
     fn save(&self) -> SavedRace {
@@ -110,7 +123,7 @@ fn a_peer_frozen_for_300_frames_rejoins_and_agrees_for_600_more() {
 
 fn meddled(players: u8) -> Testbed<Meddled> {
     let start =
-        |id: PeerId| Meddled { race: race(players, 3), at: (id.0 == players - 1).then_some(100) };
+        |id: PeerId| Meddled::new(race(players, 3), (id.0 == players - 1).then_some(100));
     Testbed::new(Settings::new(players).with_frames(400), link(60, 20, 0.1), start).unwrap()
 }
 
@@ -202,7 +215,7 @@ fn a_mispredicted_lap_is_never_delivered_as_settled() {
     }
     let settled = &testbed.log(PeerId(0)).settled;
     assert!(was_predicted && settled.len() == 20);
-    assert!(settled.iter().all(|settled| settled.output.laps == [0, 0]));
+    assert!(settled.iter().all(|settled| settled.output.finished.is_empty()));
 }
 
 #[test]
@@ -240,4 +253,31 @@ fn the_comparison_with_an_offline_race_can_fail() {
     let peers = race.simulate(|_| {}).unwrap();
     assert!(race.report(&peers).unwrap().agrees());
     assert!(!NetRace { seed: 2, ..race }.report(&peers).unwrap().agrees());
+}
+
+#[test]
+fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
+    for scene in [Scene::BATTLE, Scene::MELTDOWN] {
+        let mut settings = Settings::new(2).with_frames(60);
+        (settings.input_delay, settings.checksum_interval) = (0, 1);
+        // Neither chip has a jump, but pressing it is mispredicted, so most frames are replayed.
+        let input = |player: PeerId, frame: Frame| {
+            let mut input = scene.input(physics_core::Frame(frame.0), player.index());
+            input.events.extend(Input::skills((frame.0 % 2 == 0).then_some(Skill::Jump)).events);
+            input
+        };
+        let start = |_| Meddled::new(scene.start().unwrap(), None);
+        let mut testbed = Testbed::new(settings, link(30, 10, 0.1), start).unwrap();
+        assert!(testbed.run(1000, input));
+
+        let mut offline = scene.start().unwrap();
+        for frame in (0..60).map(Frame) {
+            offline.step(&[0, 1].map(|player| input(PeerId(player), frame))).unwrap();
+        }
+        let Meddled { race, shots, breaks, .. } = testbed.session(PeerId(0)).unwrap().simulation();
+        let repeats = |frames: &[u32]| frames.iter().any(|frame| frames.iter().filter(|&other| other == frame).count() > 1);
+        assert!(repeats(shots) && repeats(breaks), "{}: {shots:?}, {breaks:?}", scene.name);
+        assert_eq!(race.exact_hash(), offline.exact_hash());
+        assert!(testbed.logs().all(|(_, log)| matches!(log.outcome, Some(Ok(_)))));
+    }
 }

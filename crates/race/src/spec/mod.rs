@@ -1,73 +1,171 @@
-//! What a car is made of. Its frame has −Z forward, +X right and +Y up, with the origin in the
-//! middle of the chassis's underside.
+//! Cars as data: file → design → admitted car.
+//!
+//! A car's frame is its chassis's, with −Z forward, +X right and +Y up.
 
-mod reference;
+mod admit;
+mod design;
+mod error;
+mod file;
+mod mesh;
+mod mounts;
+mod part;
+mod proxy;
+mod weapon;
 
-use physics_core::Vec3;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::{Error, Skill, drive};
+use serde::{Deserialize, Serialize};
+use track_collision::{Digest, MaterialTable};
 
-/// A motor takes this much power for each cubic centimetre.
-const MOTOR_INPUT_MW_PER_CM3: f64 = 80_000.0;
-/// A battery stores this much for each cubic centimetre.
-const BATTERY_ENERGY_MJ_PER_CM3: f64 = 9e7;
+pub(crate) use design::Curve;
+pub use design::PartKind;
+pub use error::{CarError, CarFault};
+pub use part::Part;
+pub(crate) use part::{Fastening, Piece};
+pub(crate) use proxy::Proxy;
+pub(crate) use weapon::{Actuator, MAX_ACTUATORS, MAX_PROJECTILES, Weapon, WeaponKind};
 
-/// The design of a car.
-#[derive(Debug, Clone, PartialEq)]
-pub struct CarSpec {
+use crate::aero::Shell;
+use crate::{Skill, drive};
+use design::{Design, SkillDef};
+
+/// The version of the car format that this library writes.
+pub const CAR_VERSION: u32 = 1;
+/// With all six rollers, a chip and a weapon.
+pub(crate) const MAX_PARTS: usize = 16;
+
+/// Names one car. Peers who agree on it have the same car.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CarId {
+    /// The version of its format.
+    pub version: u32,
+    /// Of all that it holds.
+    pub digest: Digest,
+}
+
+/// An *admitted* car: checked once against every limit, measured, and ready for any number of
+/// races. It never changes, and clones share it.
+#[derive(Debug, Clone)]
+pub struct CarSpec(pub(crate) Arc<Admitted>);
+
+#[derive(Debug)]
+pub(crate) struct Admitted {
+    design: Design,
+    digest: Digest,
+    materials: MaterialTable,
     pub(crate) parts: Vec<Part>,
+    pub(crate) roles: Roles,
     /// The share of the motor's power that goes to torque. The rest goes to top speed.
     pub(crate) torque_pct: u8,
+    pub(crate) motor_input_mw: u64,
     pub(crate) battery_output_mw: u64,
+    pub(crate) capacity_mj: u64,
     /// Each skill's share of the battery's output.
-    pub(crate) chip: Vec<(Skill, u8)>,
+    pub(crate) skills: Vec<(Skill, u8)>,
+    pub(crate) shell: Shell,
+    pub(crate) weapon: Option<Weapon>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum PartKind {
-    Chassis,
-    Body,
-    Tyre,
-    Roller,
-    Motor,
-    Battery,
-    Chip,
-    Weapon,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Form {
-    Cuboid { size_m: Vec3 },
-    Cylinder { radius_m: f32, length_m: f32, axis: Vec3 },
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Part {
-    pub(crate) kind: PartKind,
-    pub(crate) material: &'static str,
-    pub(crate) form: Form,
-    pub(crate) centre: Vec3,
-    /// Parts are hollow: this much material is spread evenly through the form.
-    pub(crate) volume_cm3: f32,
-    /// The share of that material's mass that a chip's bonus leaves.
-    pub(crate) mass_factor: f32,
+/// Which part is which.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Roles {
+    pub(crate) chassis: usize,
+    pub(crate) body: usize,
+    pub(crate) motor: usize,
+    pub(crate) battery: usize,
+    pub(crate) chip: Option<usize>,
 }
 
 impl CarSpec {
-    /// Replaces the chip's skills. Each takes 1 to 100% of the battery's output, and all
-    /// together at most 100%.
-    pub fn with_chip(self, skills: &[(Skill, u8)]) -> Result<Self, Error> {
-        let mut total_pct = 0;
-        for (at, &(skill, pct)) in skills.iter().enumerate() {
-            if !(1..=100).contains(&pct) || skills[..at].iter().any(|&(other, _)| other == skill) {
-                return Err(Error::BadAllocation(skill));
+    /// 204 g and 6 m/s, with four rollers and a ram. Its chip has boost and brake.
+    pub fn light() -> Self {
+        Self::reference(include_bytes!("../../cars/light.json"))
+    }
+
+    /// 364 g and 5.4 m/s, with six rollers and a rotor. Its chip has slam, stabilize and weapon.
+    pub fn heavy() -> Self {
+        Self::reference(include_bytes!("../../cars/heavy.json"))
+    }
+
+    fn reference(json: &[u8]) -> Self {
+        Self::from_json(json, &MaterialTable::default()).expect("the reference cars are legal")
+    }
+
+    /// Reads a car's file, and the meshes that it names in or under its folder.
+    pub fn open(path: impl AsRef<Path>, materials: &MaterialTable) -> Result<Self, CarError> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(file::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| CarFault::File(cause.to_string()))?;
+        let mut design = file::parse(&bytes)?;
+        admit::check_roll(&design)?;
+        for part in &mut design.parts {
+            if let Some(mesh) = part.mesh.take() {
+                let proxies = mesh::proxies(&mesh, path.parent().unwrap_or(path));
+                part.proxies.extend(proxies.map_err(|fault| fault.in_part(&part.name))?);
             }
-            total_pct += u32::from(pct);
         }
-        if total_pct > 100 {
-            return Err(Error::OverAllocated(total_pct));
+        Self::new(design, materials)
+    }
+
+    /// Reads a car that names no mesh. This touches no file.
+    pub fn from_json(bytes: &[u8], materials: &MaterialTable) -> Result<Self, CarError> {
+        Self::new(file::parse(bytes)?, materials)
+    }
+
+    /// Accepts a [stored](Self::to_json) car, if it is the one expected.
+    pub fn admit(
+        bytes: &[u8],
+        expected: CarId,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarError> {
+        let car = Self::from_json(bytes, materials)?;
+        match car.id() {
+            CarId { version: found, .. } if found != expected.version => {
+                Err(CarFault::Version { found, expected: expected.version }.into())
+            }
+            CarId { digest: found, .. } if found != expected.digest => {
+                Err(CarFault::Digest { found, expected: expected.digest }.into())
+            }
+            _ => Ok(car),
         }
-        Ok(Self { chip: skills.to_vec(), ..self })
+    }
+
+    /// The form to store or send: its file, with each mesh replaced by what was measured of it.
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(&self.0.design).expect("a design is plain data")
+    }
+
+    /// Its version and digest.
+    pub fn id(&self) -> CarId {
+        CarId { version: self.0.design.version, digest: self.0.digest }
+    }
+
+    /// The same car with other skills on its chip, each with its percentage of the power.
+    pub fn with_chip(&self, skills: &[(Skill, u8)]) -> Result<Self, CarError> {
+        let mut design = self.0.design.clone();
+        let chip = self.0.roles.chip.ok_or(CarFault::Rule("the car has no chip"))?;
+        let skills =
+            skills.iter().map(|&(skill, pct)| SkillDef { skill, allocation_pct: pct.into() });
+        design.parts[chip].skills = Some(skills.collect());
+        Self::new(design, &self.0.materials)
+    }
+
+    /// As its file gives it.
+    pub fn name(&self) -> &str {
+        &self.0.design.name
+    }
+
+    /// In the order of its file. A part's *index* is its place here.
+    pub fn parts(&self) -> &[Part] {
+        &self.0.parts
+    }
+
+    /// A skill's percentage of the battery's output, if the chip has it.
+    pub fn allocation_pct(&self, skill: Skill) -> Option<u8> {
+        self.0.skills.iter().find(|(own, _)| *own == skill).map(|&(_, pct)| pct)
     }
 
     /// How fast the motor alone can drive it, on a full battery.
@@ -80,27 +178,19 @@ impl CarSpec {
         self.full_power().torque_nm
     }
 
+    fn new(design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
+        let _span = tracing::debug_span!("admit_car", name = design.name).entered();
+        Ok(Self(Arc::new(admit::admit(design, materials)?)))
+    }
+
     fn full_power(&self) -> drive::Power {
-        drive::Power::new(self.motor_input_mw().min(self.battery_output_mw), self.torque_pct)
+        drive::Power::new(self.0.motor_input_mw.min(self.0.battery_output_mw), self.0.torque_pct)
     }
+}
 
-    pub(crate) fn motor_input_mw(&self) -> u64 {
-        (self.volume_cm3(PartKind::Motor) * MOTOR_INPUT_MW_PER_CM3).round() as u64
-    }
-
-    pub(crate) fn capacity_mj(&self) -> u64 {
-        (self.volume_cm3(PartKind::Battery) * BATTERY_ENERGY_MJ_PER_CM3).round() as u64
-    }
-
-    pub(crate) fn allocation_pct(&self, skill: Skill) -> Option<u8> {
-        self.chip.iter().find(|(own, _)| *own == skill).map(|&(_, pct)| pct)
-    }
-
-    fn volume_cm3(&self, kind: PartKind) -> f64 {
-        self.parts
-            .iter()
-            .filter(|part| part.kind == kind)
-            .map(|part| f64::from(part.volume_cm3))
-            .sum()
+/// Two cars are equal if their files say the same.
+impl PartialEq for CarSpec {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
     }
 }

@@ -19,6 +19,8 @@ pub struct Material {
     pub surface: Surface,
     /// Multiplies the rolling resistance of a wheel that is made of it, or runs on it.
     pub rolling_resistance: f32,
+    /// How strongly a magnet pulls on it: 1 for steel, and 0 for most.
+    pub susceptibility: f32,
     /// None if it cannot be damaged.
     pub strength: Option<Strength>,
     /// None if it takes no part in heat.
@@ -92,6 +94,7 @@ impl Material {
             density_g_cm3,
             surface,
             rolling_resistance: 1.0,
+            susceptibility: 0.0,
             strength: None,
             thermal: None,
         }
@@ -131,6 +134,7 @@ impl MaterialTable {
         for material in given {
             check_range("a material's density", material.density_g_cm3.into(), 1e-3, 1e2)?;
             check_range("a rolling resistance", material.rolling_resistance.into(), 0.0, 1e3)?;
+            check_range("a susceptibility", material.susceptibility.into(), 0.0, 1e3)?;
             match materials.iter_mut().find(|old| old.name == material.name) {
                 Some(old) => *old = material,
                 None => materials.push(material),

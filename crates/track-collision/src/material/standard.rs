@@ -64,6 +64,7 @@ fn solid(row: Solid, scope: Scope) -> Material {
     Material {
         scope,
         rolling_resistance,
+        susceptibility: if name == "steel" { 1.0 } else { 0.0 },
         strength: strength.map(|[yield_mpa, ultimate_mpa]| Strength { yield_mpa, ultimate_mpa }),
         thermal: Some(Thermal { conductivity, specific_heat, limit_celsius }),
         ..Material::new(name, density, Surface::new(friction, restitution))

@@ -8,7 +8,7 @@ use snapshot::Registry;
 use track_collision::Fixture;
 
 use super::{Depth, Figure, Gate, Limit};
-use crate::{Error, Fleet};
+use crate::{Error, Fleet, Scene};
 use subject::Subject;
 
 /// The most that a state of eight cars may take.
@@ -23,10 +23,16 @@ const LOAD_PERIOD: u32 = 37;
 pub struct LosslessCase {
     /// Unique among the cases.
     pub name: String,
-    /// None for the open world.
-    race: Option<(Fixture, Fleet)>,
+    kind: Kind,
     /// How long the three ways run. The other gates take a half and a quarter of it.
     pub frames: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Kind {
+    Lanes(Fixture, Fleet),
+    Scene(Scene),
+    OpenWorld,
 }
 
 /// What one frame is compared by: its quantised hash, and the digests of its wire form, its native
@@ -37,29 +43,31 @@ type Link = ([StateHash; 3], Option<StateHash>);
 pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
-    /// Three tracks with each of two fleets, and an open world.
+    /// Three tracks with each of two fleets, the scenes that break things, and an open world.
     pub fn all() -> Vec<Self> {
-        let fleets = [("light", Fleet::Light), ("heavy", Fleet::Heavy)];
+        let case = |name: String, kind, frames| Self { name, kind, frames };
+        let fleets = [("mixed", Fleet::Mixed), ("heavy", Fleet::Heavy)];
         let races =
             [Fixture::Snowy, Fixture::Urban, Fixture::Jungle].into_iter().flat_map(|fixture| {
                 fleets.map(|(name, fleet)| {
-                    (format!("{}, {name}", fixture.name()), Some((fixture, fleet)))
+                    case(format!("{}, {name}", fixture.name()), Kind::Lanes(fixture, fleet), 600)
                 })
             });
-        races
-            .chain([("open world".into(), None)])
-            .map(|(name, race)| Self { name, race, frames: 600 })
-            .collect()
+        let scenes = [Scene::BATTLE, Scene::MELTDOWN]
+            .map(|scene| case(scene.name.into(), Kind::Scene(scene), scene.frames));
+        races.chain(scenes).chain([case("open world".into(), Kind::OpenWorld, 600)]).collect()
     }
 
     fn starter(&self) -> Result<impl Fn(Option<&Registry>) -> Result<Subject, Error>, Error> {
-        let race = self
-            .race
-            .map(|(fixture, fleet)| fixture.track(Some(8)).map(|track| (track, fleet)))
-            .transpose()?;
-        Ok(move |registry: Option<&Registry>| match &race {
-            Some((track, fleet)) => Subject::race(track.clone(), *fleet, registry),
-            None => Subject::open(registry),
+        let kind = self.kind;
+        let track =
+            if let Kind::Lanes(fixture, _) = kind { Some(fixture.track(Some(8))?) } else { None };
+        Ok(move |registry: Option<&Registry>| match (kind, &track) {
+            (Kind::Lanes(_, fleet), Some(track)) => Subject::race(track.clone(), fleet, registry),
+            (Kind::Scene(scene), _) => {
+                Ok(Subject::Race(scene.start_in(registry.cloned())?, Some(scene)))
+            }
+            _ => Subject::open(registry),
         })
     }
 

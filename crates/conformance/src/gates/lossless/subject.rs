@@ -1,19 +1,20 @@
 //! The simulations that the lossless gates save and load.
 
 use physics_core::{BodyDef, BodyKind, Settings, StateHash, Vec3, WheelDef, World};
-use race::{Input, Race, RaceDef, SavedRace, Skill};
+use race::{Input, PartKind, Race, RaceDef, SavedRace, Skill};
 use snapshot::{Engine, OpenLimits, OwnState, Policy, Registry};
 use track_collision::{Fixture, Track};
 
-use crate::{Error, Fleet};
+use crate::{Error, Fleet, Scene};
 
-/// The frames at which the script removes a joint, and disables a collider.
-const JOINT_REMOVED_AT: u32 = 20;
-const COLLIDER_DISABLED_AT: u32 = 50;
+/// The frames at which the script breaks a tyre, which removes a joint, and then a body.
+const TYRE_BROKEN_AT: u32 = 20;
+const BODY_BROKEN_AT: u32 = 50;
 
 /// A scripted simulation.
 pub(super) enum Subject {
-    Race(Race),
+    /// By a scene's script, or else by the one here.
+    Race(Race, Option<Scene>),
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
 }
@@ -32,7 +33,7 @@ impl Subject {
     ) -> Result<Self, Error> {
         let mut def = RaceDef::new(track, fleet.cars(8));
         def.registry = registry.cloned();
-        Ok(Self::Race(Race::new(def)?))
+        Ok(Self::Race(Race::new(def)?, None))
     }
 
     /// Carts rain on the oval, and the oldest are taken away.
@@ -44,35 +45,36 @@ impl Subject {
 
     pub(super) fn step(&mut self) -> Result<(), Error> {
         match self {
-            Self::Race(race) => step_race(race),
+            Self::Race(race, None) => step_race(race),
+            Self::Race(race, Some(scene)) => Ok(race.step(&scene.inputs(race)).map(drop)?),
             Self::Open(engine) => step_open(engine),
         }
     }
 
     pub(super) fn world(&self) -> &World {
         match self {
-            Self::Race(race) => race.world(),
+            Self::Race(race, _) => race.world(),
             Self::Open(engine) => &engine.world,
         }
     }
 
     pub(super) fn state_hash(&self) -> StateHash {
         match self {
-            Self::Race(race) => race.state_hash(),
+            Self::Race(race, _) => race.state_hash(),
             Self::Open(engine) => engine.world.state_hash(),
         }
     }
 
     pub(super) fn save(&self) -> Saved {
         match self {
-            Self::Race(race) => Saved::Race(race.save_state()),
+            Self::Race(race, _) => Saved::Race(race.save_state()),
             Self::Open(engine) => Saved::Open(engine.save_state()),
         }
     }
 
     pub(super) fn load_own(&mut self, saved: &Saved) -> Result<(), Error> {
         match (self, saved) {
-            (Self::Race(race), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
+            (Self::Race(race, _), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
             (Self::Open(engine), Saved::Open(saved)) => Ok(engine.load_own_state(saved)?),
             _ => Err(snapshot::Error::NotOwn.into()),
         }
@@ -80,14 +82,14 @@ impl Subject {
 
     pub(super) fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         match self {
-            Self::Race(race) => Ok(race.to_bytes()?),
+            Self::Race(race, _) => Ok(race.to_bytes()?),
             Self::Open(engine) => Ok(engine.to_bytes()?),
         }
     }
 
     pub(super) fn load(&mut self, bytes: &[u8]) -> Result<(), Error> {
         match self {
-            Self::Race(race) => Ok(race.load_state(bytes)?),
+            Self::Race(race, _) => Ok(race.load_state(bytes)?),
             Self::Open(engine) => Ok(engine.load_state(bytes)?),
         }
     }
@@ -95,14 +97,19 @@ impl Subject {
 
 fn step_race(race: &mut Race) -> Result<(), Error> {
     let frame = race.frame().0;
-    match frame {
-        JOINT_REMOVED_AT => race.detach_wheel(2, 3)?,
-        COLLIDER_DISABLED_AT => race.lose_part(5, 0)?,
-        _ => {}
+    for (at, slot, kind) in
+        [(TYRE_BROKEN_AT, 2, PartKind::Tyre), (BODY_BROKEN_AT, 5, PartKind::Body)]
+    {
+        let part = race
+            .cars()
+            .nth(slot)
+            .and_then(|car| car.spec().parts().iter().rposition(|part| part.kind() == kind));
+        part.filter(|_| frame == at).map_or(Ok(()), |part| race.break_part(slot, part))?;
     }
     let skills = |slot: u32| match (frame + 17 * slot) % 150 {
         0 => vec![Skill::Boost, Skill::Slam],
         75 => vec![Skill::Brake],
+        100..130 => vec![Skill::Weapon, Skill::Stabilize],
         _ => Vec::new(),
     };
     Ok(race.step(&Vec::from_iter((0..8).map(|slot| Input::skills(skills(slot))))).map(drop)?)

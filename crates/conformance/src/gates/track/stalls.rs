@@ -50,8 +50,10 @@ pub(super) fn marginal_climb(cut: Cut) -> Result<Vec<Figure>, Error> {
 pub(super) fn truncation(cut: Cut) -> Result<Vec<Figure>, Error> {
     let (mut truncated, mut fewest_judged) = (0_u16, u16::MAX);
     for fixture in [Fixture::Snowy, Fixture::Urban, Fixture::Jungle] {
-        let mut race =
-            Race::new(RaceDef::new(cut.import(fixture.source(Some(3))?)?, Fleet::Mixed.cars(3)))?;
+        let mut race = Race::new(RaceDef::new(
+            cut.import(fixture.source(Some(3))?)?,
+            Fleet::Reference.cars(3),
+        ))?;
         let mut judged = [0; 3];
         for _ in 0..1500 {
             let before: Vec<Vec3> = race.cars().map(|car| car.primary().centre_of_mass()).collect();

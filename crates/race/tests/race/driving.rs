@@ -1,39 +1,10 @@
 //! Whole cars, against the figures that their designs give.
 
 use physics_core::{FRAME_S, Frame, Pose, Vec3};
-use race::{Car, CarSpec, Error, Input, Race, RaceDef, Skill};
-use track_collision::{
-    CentreLine, CentrePoint, Fixture, MeshNode, Options, Ribbon, Track, TrackSource,
-};
+use race::{CarSpec, Error, Input, Race, RaceDef, Skill};
+use track_collision::{Fixture, MeshNode, Options, TrackSource};
 
-/// A circle so large that its start is as good as straight. The start climbs at this grade.
-fn wide_loop(grade: f64, width_m: f64) -> Track {
-    let points = (0..64).map(|step| {
-        let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(step) / 64.0);
-        CentrePoint::new([200.0 * (cos - 1.0), 200.0 * grade * sin, -200.0 * sin], width_m)
-    });
-    let mut ribbon = Ribbon::new(CentreLine::new(points.collect()).unwrap());
-    ribbon.quad_width_m = 8.0;
-    ribbon.build(&Options::default()).unwrap()
-}
-
-fn alone(spec: CarSpec, grade: f64) -> Race {
-    Race::new(RaceDef::new(wide_loop(grade, 8.0), vec![spec])).unwrap()
-}
-
-fn car(race: &Race) -> Car<'_> {
-    race.cars().next().unwrap()
-}
-
-fn run(race: &mut Race, frames: u32) {
-    for _ in 0..frames {
-        race.step(&[]).unwrap();
-    }
-}
-
-fn momentum(race: &Race) -> Vec3 {
-    race.world().bodies().map(|(_, body)| body.velocity().linear_mps * body.mass_kg()).sum()
-}
+use crate::bench::*;
 
 #[test]
 fn the_reference_cars_have_their_stated_figures() {
@@ -103,8 +74,11 @@ fn a_car_climbs_a_grade_and_pays_for_every_frame() {
 
 /// The momentum that one frame's input gives a car in the air, with half the power for `skill`.
 fn impulse_of(skill: Skill, used: &[Skill]) -> Vec3 {
-    let mut idle = alone(CarSpec::light().with_chip(&[(skill, 50)]).unwrap(), 0.0);
+    let mut idle =
+        alone(CarSpec::light().with_chip(&[(skill, 50), (Skill::Weapon, 30)]).unwrap(), 0.0);
     idle.place_car(0, Pose::from_translation(Vec3::Y), Vec3::ZERO).unwrap();
+    // The air would take a little of the impulse back.
+    idle.break_part(0, part(&idle, 0, "body")).unwrap();
     let mut active = idle.clone();
     idle.step(&[]).unwrap();
     active.step(&[Input::skills(used.iter().copied())]).unwrap();
@@ -171,10 +145,6 @@ fn a_bad_race_is_refused_with_the_cause() {
     );
     assert!(race.place_car(0, Pose::IDENTITY, Vec3::NAN).is_err());
     assert_eq!(race.exact_hash(), before);
-
-    let chip = |skills: &[(Skill, u8)]| CarSpec::light().with_chip(skills).unwrap_err();
-    assert_eq!(chip(&[(Skill::Jump, 60), (Skill::Slam, 41)]), Error::OverAllocated(101));
-    assert_eq!(chip(&[(Skill::Jump, 1), (Skill::Jump, 1)]), Error::BadAllocation(Skill::Jump));
 }
 
 #[test]
@@ -200,4 +170,77 @@ fn a_state_that_this_race_could_not_reach_is_refused() {
     );
     assert_eq!(marathon.frame(), Frame(0));
     assert!(marathon.load_own_state(&sprint.save_state()).is_err());
+}
+
+#[test]
+fn drag_slows_a_flying_car_and_downforce_pulls_it_down_until_its_body_is_gone() {
+    let loss_ns = |has_body: bool| {
+        let mut race = aloft(vec![CarSpec::light()], &[(Vec3::ZERO, 0.0)]);
+        race.place_car(0, Pose::from_translation(SKY), Vec3::NEG_Z * 6.0).unwrap();
+        if !has_body {
+            race.break_part(0, part(&race, 0, "body")).unwrap();
+        }
+        let before = momentum(&race) + car(&race).mass_kg() * 9.81 * FRAME_S * Vec3::NEG_Y;
+        run(&mut race, 1);
+        momentum(&race) - before
+    };
+    assert!(loss_ns(true).distance(Vec3::new(0.0, -0.009_850, 0.049_25) * FRAME_S) < 5e-6);
+    assert!(loss_ns(false).length() < 5e-6);
+}
+
+#[test]
+fn stabilize_damps_a_spin_for_as_long_as_it_is_held() {
+    let mut idle = aloft(vec![CarSpec::heavy()], &[(Vec3::ZERO, 0.0)]);
+    // Starting the rotor turns the car the other way.
+    hold(&mut idle, 1, &[Skill::Weapon]);
+    let mut held = idle.clone();
+    run(&mut idle, 30);
+    hold(&mut held, 30, &[Skill::Stabilize]);
+    // 120 W is 2 J a frame, and so a damping of 1/s, on the primary's share of the inertia.
+    let [idle_rad_s, held_rad_s] =
+        [&idle, &held].map(|race| car(race).primary().velocity().angular_rad_s.y);
+    assert!((0.6..0.8).contains(&(held_rad_s / idle_rad_s)), "{held_rad_s} of {idle_rad_s}");
+    run(&mut held, 1);
+    assert_eq!(car(&held).primary().damping().angular_per_s, 0.0);
+}
+
+#[test]
+fn skills_cost_and_do_nothing_once_the_player_has_left_or_where_chips_are_banned() {
+    let charge_pct = |allows_chips, first: Input| {
+        let mut def = RaceDef::new(wide_loop(0.0, 8.0), vec![CarSpec::light()]);
+        def.allows_chips = allows_chips;
+        let mut race = Race::new(def).unwrap();
+        race.step(&[first]).unwrap();
+        hold(&mut race, 1, &[Skill::Boost]);
+        car(&race).charge_pct()
+    };
+    let mut leave = Input::default();
+    leave.events.push(race::InputEvent::Leave);
+    assert!(charge_pct(true, Input::default()) < 98.9);
+    assert!(charge_pct(true, leave) > 99.99 && charge_pct(false, Input::default()) > 99.99);
+}
+
+#[test]
+fn a_car_drives_on_polygonal_tyres_and_on_axles_that_point_left() {
+    let polygon = (0..13).flat_map(|corner| {
+        let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(corner) / 13.0);
+        [-6.0, 6.0].map(|x| [x, 16.0 * cos, 16.0 * sin])
+    });
+    let hull = serde_json::json!({ "hull": { "points_mm": Vec::from_iter(polygon) } });
+    let cogged = edited("light", |car| {
+        parts(car, "tyre").for_each(|tyre| tyre["proxies"][0]["shape"] = hull.clone());
+    });
+    let mirrored = edited("light", |car| {
+        mount(car, "Mount_Tire_FL")["axes"] =
+            serde_json::json!([[-1, 0, 0], [0, 1, 0], [0, 0, -1]]);
+    });
+    let [cogged_m, mirrored_m, round_m] = [cogged.unwrap(), mirrored.unwrap(), CarSpec::light()]
+        .map(|spec| {
+            let mut race = alone(spec, 0.0);
+            run(&mut race, 90);
+            car(&race).progress_m()
+        });
+    // A polygon loses speed each time that a corner lands.
+    assert!(0.25 < cogged_m && cogged_m < 0.9 * round_m, "{cogged_m} of {round_m}");
+    assert!((mirrored_m / round_m - 1.0).abs() < 0.01);
 }

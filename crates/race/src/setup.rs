@@ -1,0 +1,80 @@
+//! All that stays the same from the start of a race to its finish.
+
+use physics_core::{ColliderId, Vec3, World};
+use track_collision::{Material, Route, Track};
+
+use crate::Error;
+use crate::assembly::Assembly;
+use crate::spec::{Part, Proxy};
+
+#[derive(Debug)]
+pub(crate) struct Setup {
+    pub(crate) track: Track,
+    pub(crate) route: Route,
+    pub(crate) laps: u8,
+    pub(crate) allows_chips: bool,
+    pub(crate) air: Air,
+    pub(crate) cars: Vec<Assembly>,
+    /// Of every car's colliders, in order of id.
+    pub(crate) owners: Vec<(ColliderId, Owner)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Air {
+    /// Every surface stays at this temperature too.
+    pub(crate) celsius: f32,
+    pub(crate) wind_mps: Vec3,
+}
+
+impl Air {
+    pub(crate) const STILL: Self = Self { celsius: 20.0, wind_mps: Vec3::ZERO };
+}
+
+/// Names one proxy of one car.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Owner {
+    pub(crate) slot: usize,
+    pub(crate) part: usize,
+    pub(crate) proxy: usize,
+}
+
+impl Owner {
+    /// Cars are built in order of slot, part and proxy, and so that is the order of their ids.
+    pub(crate) fn list(cars: &[Assembly]) -> Vec<(ColliderId, Self)> {
+        let mut owners = Vec::new();
+        for (slot, car) in cars.iter().enumerate() {
+            for (part, fitted) in car.parts.iter().enumerate() {
+                let colliders = fitted.colliders.iter().enumerate();
+                owners.extend(colliders.map(|(proxy, &id)| (id, Self { slot, part, proxy })));
+            }
+        }
+        owners
+    }
+}
+
+impl Setup {
+    pub(crate) fn car(&self, slot: usize) -> Result<&Assembly, Error> {
+        self.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })
+    }
+
+    /// None for the track's.
+    pub(crate) fn owner(&self, collider: ColliderId) -> Option<Owner> {
+        let at = self.owners.binary_search_by_key(&collider, |&(id, _)| id).ok()?;
+        Some(self.owners[at].1)
+    }
+
+    pub(crate) fn part(&self, owner: Owner) -> &Part {
+        &self.cars[owner.slot].spec.parts()[owner.part]
+    }
+
+    pub(crate) fn proxy(&self, owner: Owner) -> &Proxy {
+        &self.part(owner).proxies[owner.proxy]
+    }
+
+    pub(crate) fn material(&self, world: &World, collider: ColliderId) -> Option<&Material> {
+        match self.owner(collider) {
+            Some(owner) => Some(&self.proxy(owner).material),
+            None => self.track.materials().of(world.collider(collider).ok()?),
+        }
+    }
+}

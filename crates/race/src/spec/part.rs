@@ -1,0 +1,149 @@
+//! A part that has been checked, measured and put in its place on the car.
+
+use std::sync::Arc;
+
+use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
+use physics_core::{JointKind, Pose};
+use track_collision::MaterialTable;
+
+use super::design::PartDef;
+use super::error::{CarFault, count, within};
+use super::proxy::MAX_PROXIES;
+use super::{PartKind, Proxy};
+
+/// One part of a car.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub(super) name: String,
+    pub(crate) kind: PartKind,
+    /// Where it is mounted on the chassis. A wheel turns about this pose's X.
+    pub(crate) hub: Pose,
+    /// Its own frame, in the car's.
+    pub(super) origin: Pose,
+    /// Those of each piece are adjacent, and in the order of the pieces.
+    pub(crate) proxies: Vec<Proxy>,
+    pub(crate) pieces: Vec<Piece>,
+    /// The share of fatigue and of incoming heat that it takes: less than 1 for a passive weapon.
+    pub(crate) frailty: f32,
+}
+
+/// A body of its own: a wheel, a link of a weapon, or a projectile.
+#[derive(Debug, Clone)]
+pub(crate) struct Piece {
+    pub(crate) name: Arc<str>,
+    /// At the start, in the car's frame.
+    pub(crate) pose: Pose,
+    pub(crate) fastening: Fastening,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Fastening {
+    /// It turns on the primary body, about this pose's X.
+    Axle(Pose),
+    /// It hangs from the piece before it.
+    Link(JointKind),
+    /// It is held to the primary body until it is fired.
+    Hold,
+}
+
+impl Part {
+    pub(super) fn new(
+        def: &PartDef,
+        hub: Pose,
+        origin: Pose,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarFault> {
+        check_fields(def)?;
+        let is_wheel = matches!(def.kind, PartKind::Tyre | PartKind::Roller);
+        let wheel =
+            Piece { name: def.name.as_str().into(), pose: hub, fastening: Fastening::Axle(hub) };
+        Ok(Self {
+            name: def.name.clone(),
+            kind: def.kind,
+            hub,
+            origin,
+            proxies: Proxy::group(&def.proxies, origin, is_wheel.then_some(0), materials)?,
+            pieces: Vec::from_iter(is_wheel.then_some(wheel)),
+            frailty: 1.0,
+        })
+    }
+
+    /// As its file gives it. It is unique on its car.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it is for.
+    pub fn kind(&self) -> PartKind {
+        self.kind
+    }
+
+    /// With all its moving pieces.
+    pub fn mass_kg(&self) -> f32 {
+        self.proxies.iter().map(|proxy| proxy.mass_kg).sum()
+    }
+
+    /// Of the material in it.
+    pub fn volume_m3(&self) -> f64 {
+        self.proxies.iter().map(|proxy| proxy.volume_m3).sum()
+    }
+
+    pub(crate) fn is_wheel(&self) -> bool {
+        matches!(self.kind, PartKind::Tyre | PartKind::Roller)
+    }
+
+    /// How far it reaches from its axle.
+    pub(crate) fn radius_m(&self) -> f32 {
+        self.proxies.iter().map(|proxy| proxy.radius_about_m(self.hub)).fold(0.0, f32::max)
+    }
+
+    pub(super) fn check(&self) -> Result<(), CarFault> {
+        count("proxies", self.proxies.len(), 1, MAX_PROXIES)?;
+        for extent_m in bounds(&self.proxies, self.origin).extents().to_array() {
+            within("its size along an axis, in mm,", f64::from(extent_m) * 1e3, 1.0..=1e3)?;
+        }
+        let densities = self.proxies.iter().map(|proxy| proxy.material.density_g_cm3);
+        let ratio = densities.clone().fold(0.0, f32::max) / densities.fold(f32::MAX, f32::min);
+        within("the ratio of its materials' densities", ratio.into(), 1.0..=50.0)?;
+        match self.proxies.iter().find(|proxy| !proxy.is_solid() && self.kind != PartKind::Weapon) {
+            Some(fluid) => Err(CarFault::Material {
+                name: fluid.material.name.clone(),
+                cause: "is a fluid, which only a weapon may hold",
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The box around some proxies, in a frame of the car.
+pub(super) fn bounds<'a>(proxies: impl IntoIterator<Item = &'a Proxy>, frame: Pose) -> Aabb {
+    proxies.into_iter().fold(Aabb::new_invalid(), |all, proxy| all.merged(&proxy.bounds_in(frame)))
+}
+
+/// Refuses a field that would be ignored.
+fn check_fields(def: &PartDef) -> Result<(), CarFault> {
+    use PartKind::*;
+    let misplaced = [
+        (def.slot.is_some() && def.kind == Chassis, "a chassis has no `slot`"),
+        (def.mesh.is_some(), "a `mesh` can be read only by opening the car's file"),
+        (
+            def.torque_ratio.is_some() != (def.kind == Motor),
+            "a motor, and nothing else, has a `torque_ratio`",
+        ),
+        (
+            def.output_w.is_some() != (def.kind == Battery),
+            "a battery, and nothing else, has an `output_w`",
+        ),
+        (def.skills.is_some() != (def.kind == Chip), "a chip, and nothing else, has `skills`"),
+        (
+            def.weapon.is_some() != (def.kind == Weapon),
+            "a weapon, and nothing else, has a `weapon`",
+        ),
+        (def.axis.is_some() && def.kind != Weapon, "only a weapon has an `axis`"),
+        (def.aero.is_some() && def.kind != Body, "only a body has `aero`"),
+    ];
+    misplaced
+        .into_iter()
+        .find(|(is_wrong, _)| *is_wrong)
+        .map_or(Ok(()), |(_, rule)| Err(CarFault::Rule(rule)))
+}

@@ -1,0 +1,89 @@
+//! What the systems of one frame work on. Nothing here outlives the frame.
+
+use physics_core::{BodyId, MAX_SPEED_MPS, MAX_SPIN_RAD_S, Vec3, World};
+
+use crate::Error;
+use crate::assembly::Assembly;
+use crate::fatigue::Harm;
+use crate::heat::Inflow;
+use crate::setup::Setup;
+use crate::spec::MAX_PARTS;
+use crate::state::CarState;
+
+/// What one system tells a later one about a car.
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// By part.
+    pub(crate) heat: [Inflow; MAX_PARTS],
+    /// The fatigue that its parts have taken, and who gave it.
+    pub(crate) harm: Vec<Harm>,
+    /// The share of its drive that fluids take away.
+    pub(crate) grip_loss: f32,
+    /// Of its weapon, if that is a magnet and has been paid for.
+    pub(crate) magnet_strength_n: f32,
+}
+
+pub(crate) struct Stage<'a> {
+    pub(crate) setup: &'a Setup,
+    pub(crate) world: &'a mut World,
+    /// By slot, as are the ledgers.
+    pub(crate) cars: &'a mut [CarState],
+    pub(crate) ledgers: Vec<Ledger>,
+}
+
+/// The stage, from one car's side.
+pub(crate) struct Turn<'a> {
+    pub(crate) setup: &'a Setup,
+    pub(crate) world: &'a mut World,
+    pub(crate) slot: usize,
+    pub(crate) car: &'a Assembly,
+    pub(crate) state: &'a mut CarState,
+    pub(crate) ledger: &'a mut Ledger,
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) fn new(setup: &'a Setup, world: &'a mut World, cars: &'a mut [CarState]) -> Self {
+        Self { setup, world, ledgers: cars.iter().map(|_| Ledger::default()).collect(), cars }
+    }
+
+    /// Runs a system for each car that has not retired, in order of slot.
+    pub(crate) fn each_car(
+        &mut self,
+        mut system: impl FnMut(&mut Turn) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Self { setup, world, cars, ledgers } = self;
+        for (slot, ((car, state), ledger)) in
+            setup.cars.iter().zip(cars.iter_mut()).zip(ledgers).enumerate()
+        {
+            if !state.is_retired(car) {
+                system(&mut Turn { setup, world, slot, car, state, ledger })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Gives a dynamic body an impulse at its centre of mass, and an angular one. A legal car can be
+/// strong enough to pass the world's limits on speed, so it is held just under them.
+pub(crate) fn kick(
+    world: &mut World,
+    id: BodyId,
+    linear_ns: Vec3,
+    angular_nms: Vec3,
+) -> Result<(), Error> {
+    let body = world.body(id)?;
+    let mut velocity = body.velocity();
+    if body.mass_kg() > 0.0 {
+        velocity.linear_mps = (velocity.linear_mps + linear_ns / body.mass_kg())
+            .clamp_length_max(0.9999 * MAX_SPEED_MPS);
+        velocity.angular_rad_s = (velocity.angular_rad_s + body.spin_from(angular_nms))
+            .clamp_length_max(0.9999 * MAX_SPIN_RAD_S);
+        world.set_velocity(id, velocity)?;
+    }
+    Ok(())
+}
+
+/// The same, with no angular impulse.
+pub(crate) fn push(world: &mut World, id: BodyId, impulse_ns: Vec3) -> Result<(), Error> {
+    kick(world, id, impulse_ns, Vec3::ZERO)
+}
