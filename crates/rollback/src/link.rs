@@ -74,15 +74,13 @@ impl Link {
             let copies = 1 + usize::from(self.random.f64() < duplication);
             for bytes in std::iter::repeat_n(bytes, copies) {
                 let hold = if self.random.f64() < reordering { MAX_HOLD } else { Duration::ZERO };
-                let spread =
-                    jitter.mul_f64(2.0 * self.random.f64()) + hold.mul_f64(self.random.f64());
+                let spread = scale(jitter, 2.0 * self.random.f64())
+                    .saturating_add(scale(hold, self.random.f64()));
+                let delay = latency.saturating_add(spread).saturating_sub(jitter);
                 let inbox = self.inboxes.entry(to).or_default();
                 if inbox.len() < MAX_IN_FLIGHT {
                     self.sent += 1;
-                    inbox.insert(
-                        (now + (latency + spread).saturating_sub(jitter), self.sent),
-                        (from, bytes),
-                    );
+                    inbox.insert((now.saturating_add(delay), self.sent), (from, bytes));
                 }
             }
         }
@@ -114,4 +112,9 @@ impl Link {
         let splits = |group: &BTreeSet<_>| group.contains(&from) != group.contains(&to);
         self.cuts.contains(&(from, to)) || self.partitions.iter().any(splits)
     }
+}
+
+/// Saturates, since `Duration::MAX` is a natural way to say never.
+fn scale(time: Duration, factor: f64) -> Duration {
+    Duration::try_from_secs_f64(time.as_secs_f64() * factor).unwrap_or(Duration::MAX)
 }

@@ -62,3 +62,13 @@ fn udp_names_the_sender_and_drops_strangers() {
     });
     assert_eq!((received, ours.strangers()), (Some((PeerId(1), vec![7])), 1));
 }
+
+#[test]
+fn a_link_takes_any_conditions() {
+    let never = Duration::MAX;
+    for (latency, jitter) in [(never, ms(0)), (never, ms(5)), (ms(5), never)] {
+        let mut link = Link::new(Conditions::new(latency, jitter, f64::NAN), 1);
+        link.send(ms(1), PeerId(0), vec![Datagram { to: PeerId(1), bytes: vec![] }; 20]);
+        assert!(latency != never || link.receive(ms(1_000_000), PeerId(1)).is_none());
+    }
+}
