@@ -7,6 +7,7 @@ use super::Purpose;
 use crate::ids::Players;
 use crate::ledger::HISTORY_FRAMES;
 use crate::node::{MAX_STEPS_PER_TICK, Node};
+use crate::player::MAX_HASHES_AHEAD;
 use crate::wire::Message;
 use crate::{Digest, Error, Frame, PeerId, Simulation};
 
@@ -49,6 +50,9 @@ impl Feed {
             Message::Agreed(checksums) => {
                 let is_new = |&(frame, _): &(_, _)| node.ledger.agreed < frame && frame < horizon;
                 self.checksums.extend(checksums.into_iter().filter(is_new));
+                while self.checksums.len() > MAX_HASHES_AHEAD {
+                    self.checksums.pop_last();
+                }
             }
             Message::Gone(frame) => self.is_lost |= frame == node.inputs.complete(),
             _ => {}

@@ -7,7 +7,7 @@ mod poll;
 mod remote;
 
 pub(crate) use election::Stance;
-pub(crate) use poll::{CHECKSUM_BYTES, Count, MAX_OPEN_POLLS, Verdict};
+pub(crate) use poll::{CHECKSUM_BYTES, Count, MAX_HASHES_AHEAD, MAX_OPEN_POLLS, Verdict};
 
 use crate::ids::Players;
 use crate::input::Packed;

@@ -12,6 +12,8 @@ use crate::{Digest, Frame, PeerId, Simulation};
 
 /// Settling waits when this many polls are open, since each holds a state.
 pub(crate) const MAX_OPEN_POLLS: usize = 64;
+/// No honest peer sends this many hashes that have yet to be compared.
+pub(crate) const MAX_HASHES_AHEAD: usize = 2 * MAX_OPEN_POLLS;
 /// A frame and a digest.
 pub(crate) const CHECKSUM_BYTES: usize = 37;
 
@@ -70,12 +72,13 @@ impl<S: Simulation> Polls<S> {
     pub(super) fn hear(&mut self, node: &mut Node<S>, from: PeerId, votes: Vec<(Frame, Digest)>) {
         // Honest peers vote only on the polls that this one will open next.
         let span =
-            (2 * MAX_OPEN_POLLS as u32 * node.settings().checksum_interval).min(HISTORY_FRAMES);
+            (MAX_HASHES_AHEAD as u32 * node.settings().checksum_interval).min(HISTORY_FRAMES);
+        let mut held = self.votes.keys().filter(|&&(_, peer)| peer == from).count();
         for (frame, hash) in votes {
-            if frame > self.decided + span {
+            if frame > self.decided + span || held == MAX_HASHES_AHEAD {
                 node.stats.ignored.far_future += 1;
             } else if frame > self.decided {
-                self.votes.insert((frame, from), hash);
+                held += usize::from(self.votes.insert((frame, from), hash).is_none());
             }
         }
     }

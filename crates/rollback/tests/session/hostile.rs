@@ -104,3 +104,15 @@ fn damage(random: &mut Rng, bytes: &mut Vec<u8>) {
         _ => bytes[at] ^= 1 << random.u8(..8),
     }
 }
+
+#[test]
+fn a_vote_on_every_frame_does_not_pass_the_bound_on_hashes() {
+    let [mut ours, mut theirs] = started();
+    let good = tick(&mut theirs, 1).datagrams.remove(0).bytes;
+    for frame in 251..1800_u16 {
+        let vote = [&good[..9], &[4, 1, 251], &frame.to_le_bytes(), &[0; 32]].concat();
+        ours.receive(PeerId(1), &vote);
+    }
+    assert!(tick(&mut ours, 1).events.is_empty());
+    assert!((100..=136).contains(&ours.stats().most_hashes), "{:?}", ours.stats());
+}
