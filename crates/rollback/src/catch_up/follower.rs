@@ -158,7 +158,8 @@ impl Follower {
         let source = download.source;
         let Some(bytes) = download.bytes() else {
             download.ask(&mut node.outbox, node.now);
-            if download.idle_for(node.now) > node.settings().timeout / 2 {
+            // The first chunk takes a round trip, which on a slow link is much of the time-out.
+            if download.idle_for(node.now) > node.settings().timeout {
                 self.try_next(node, offer, untried);
             }
             return Ok(());

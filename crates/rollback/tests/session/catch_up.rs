@@ -196,3 +196,12 @@ fn a_spectator_that_falls_out_of_the_history_starts_again() {
     finish(&mut testbed, &[0, 1, 2]);
     assert!(testbed.log(PeerId(2)).settled.len() < 1000);
 }
+
+#[test]
+fn a_checkpoint_arrives_over_a_round_trip_of_most_of_the_timeout() {
+    let settings = Settings::new(3).with_frames(200);
+    let mut testbed = Testbed::new(settings, steady_link(600), |_| Toy::default()).unwrap();
+    testbed.run(300, script);
+    testbed.start(PeerId(2), Toy::default()).unwrap();
+    finish(&mut testbed, &[0, 1, 2]);
+}
