@@ -25,6 +25,8 @@ pub(crate) struct Node<S: Simulation> {
     pub(crate) events: Vec<Event>,
     /// How many times running its state has differed from the majority's.
     pub(crate) strikes: u8,
+    /// The frame at which it last did.
+    pub(crate) struck_at: Frame,
     /// The time that it has been awake.
     pub(crate) now: Duration,
     roster: Roster,
@@ -49,6 +51,7 @@ impl<S: Simulation> Node<S> {
             stats: Stats::default(),
             events: Vec::new(),
             strikes: 0,
+            struck_at: Frame(0),
             now: Duration::ZERO,
             roster: Roster::full(settings.players),
             last_tick: None,
@@ -108,8 +111,12 @@ impl<S: Simulation> Node<S> {
         self.progress_at = self.now;
     }
 
+    pub(crate) fn stalled_for(&self) -> Duration {
+        self.now - self.progress_at
+    }
+
     pub(crate) fn is_out_of_patience(&self) -> bool {
-        self.now - self.progress_at > self.settings().patience
+        self.stalled_for() > self.settings().patience
     }
 
     pub(crate) fn start_tick(&mut self, now: Duration) {

@@ -26,7 +26,7 @@ impl Purpose {
         node: &mut Node<S>,
         frame: Frame,
     ) -> Result<(), Error> {
-        node.strikes += 1;
+        (node.strikes, node.struck_at) = (node.strikes + 1, frame);
         let is_out = node.strikes >= if self == Self::Watch { 4 } else { 3 };
         if is_out { Err(Error::PersistentDesync { frame }) } else { Ok(()) }
     }
@@ -123,7 +123,10 @@ impl Follower {
         let naming =
             |offer| sources.that(|peer| heard.get(&peer).is_some_and(|all| all.contains(offer)));
         let offers = heard.values().flatten().map(|offer| (*offer, naming(offer)));
+        // From before a desync it would play the same frame again, and likely go wrong the same way.
+        let is_pressed = node.stalled_for() > node.settings().patience / 2;
         let chosen = offers
+            .filter(|(offer, _)| offer.frame >= node.struck_at || is_pressed)
             .filter(|(_, naming)| 2 * naming.len() > sources.len())
             .max_by_key(|(offer, _)| *offer);
         let Some((offer, naming)) = chosen.filter(|&(_, naming)| !self.refused.includes(naming))

@@ -185,3 +185,16 @@ fn a_sync_test_finds_state_that_is_not_saved() {
         "{error}"
     );
 }
+
+#[test]
+fn one_bad_frame_is_one_desync_since_it_is_not_played_again() {
+    let mut settings = Settings::new(3).with_frames(500);
+    settings.checksum_interval = 1;
+    let mut testbed = one_faulty(settings, 130..131);
+    testbed.start(PeerId(3), Toy::faulty(250..251)).unwrap();
+    finish(&mut testbed, &[0, 1]);
+    for log in [2, 3].map(|peer| testbed.log(PeerId(peer))) {
+        assert!(matches!(log.outcome, Some(Ok(_))), "{:?}", log.outcome);
+        assert_eq!(log.stats.desyncs, 1);
+    }
+}
