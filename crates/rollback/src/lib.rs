@@ -6,6 +6,7 @@ mod greeting;
 mod ids;
 mod input;
 mod ledger;
+mod life;
 mod link;
 mod node;
 mod player;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::catch_up::{Follower, Purpose, Server};
 use crate::greeting::{Entry, Greeting, answer_hello};
 use crate::ids::Players;
+use crate::life::Life;
 use crate::node::Node;
 use crate::player::{Count, Player, Verdict};
 use crate::report::Inquiry;
@@ -40,6 +41,7 @@ struct Ending {
 pub struct Session<S: Simulation> {
     node: Node<S>,
     me: PeerId,
+    life: Life,
     role: Role<S>,
     spectators: BTreeSet<PeerId>,
     server: Server,
@@ -52,11 +54,21 @@ pub struct Session<S: Simulation> {
 impl<S: Simulation> Session<S> {
     /// Takes a simulation in its starting state, which must be the same for every player.
     pub fn new(simulation: S, settings: Settings, me: PeerId) -> Result<Self, Error> {
+        Self::with_life(simulation, settings, me, Life::random())
+    }
+
+    pub(crate) fn with_life(
+        simulation: S,
+        settings: Settings,
+        me: PeerId,
+        life: Life,
+    ) -> Result<Self, Error> {
         let node = Node::new(simulation, settings)?;
         within("a player's id", me.0, 0..=u128::from(settings.players - 1))?;
         Ok(Self {
             node,
             me,
+            life,
             role: Role::Greeting(Greeting::new(Players::all(settings.players) - me)),
             spectators: BTreeSet::new(),
             server: Server::default(),
@@ -230,7 +242,7 @@ impl<S: Simulation> Session<S> {
         let Some(plays) = plays else { return Ok(()) };
         self.node.note_progress();
         self.role = if plays {
-            Role::Playing(Player::new(&self.node, self.me))
+            Role::Playing(Player::new(&self.node, self.me, self.life))
         } else {
             Role::Following(Follower::new(Purpose::Play(self.me), self.others()))
         };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::life::Life;
 use crate::{
     Anchor, Datagram, Error, Event, Frame, Link, PeerId, Phase, Session, Settings, Settled,
     Simulation, Spectator, Stats,
@@ -49,6 +50,8 @@ pub struct Testbed<S: Simulation> {
     now: Duration,
     peers: BTreeMap<PeerId, Peer<S>>,
     interceptor: Interceptor,
+    /// Numbers the sessions' lives, so that a seed gives the same bytes.
+    starts: u32,
 }
 
 impl<S: Simulation> Testbed<S> {
@@ -60,7 +63,7 @@ impl<S: Simulation> Testbed<S> {
     ) -> Result<Self, Error> {
         let (now, peers, interceptor) =
             (Duration::ZERO, BTreeMap::new(), Box::new(|_, _: &mut _| {}));
-        let mut testbed = Self { link, settings, now, peers, interceptor };
+        let mut testbed = Self { link, settings, now, peers, interceptor, starts: 0 };
         // With too few players, the first still has its settings checked.
         for id in (0..settings.players.max(1)).map(PeerId) {
             testbed.start(id, start(id))?;
@@ -72,7 +75,9 @@ impl<S: Simulation> Testbed<S> {
     pub fn start(&mut self, id: PeerId, simulation: S) -> Result<(), Error> {
         let players = Vec::from_iter((0..self.settings.players).map(PeerId));
         let process = if players.contains(&id) || players.is_empty() {
-            Process::Player(Box::new(Session::new(simulation, self.settings, id)?))
+            self.starts += 1;
+            let life = Life::numbered(self.starts);
+            Process::Player(Box::new(Session::with_life(simulation, self.settings, id, life)?))
         } else {
             Process::Spectator(Box::new(Spectator::new(simulation, self.settings, &players)?))
         };

@@ -23,7 +23,8 @@ impl<S: Simulation> Player<S> {
         let remote = &mut self.remotes[from.index()];
         match message {
             Message::Status(status) if is_member && status.epoch == our_epoch => {
-                // They hold inputs that this process never made, so an earlier one did.
+                // They know an earlier process in this seat, or hold inputs that one made.
+                self.must_leave |= status.echo_life.is_some_and(|life| life != self.life);
                 self.must_leave |= status.held[self.me.index()] > node.inputs.of(self.me).end();
                 remote.hear(status, node.now, node.timeline.current());
             }
@@ -73,6 +74,8 @@ impl<S: Simulation> Player<S> {
             }
             let status = Status {
                 epoch,
+                life: self.life,
+                echo_life: remote.status.as_ref().map(|status| status.life),
                 sent_ms: node.now.as_millis() as u64,
                 echo_ms: remote.status.as_ref().map_or(0, |status| status.sent_ms),
                 current: node.timeline.current(),

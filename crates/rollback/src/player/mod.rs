@@ -11,6 +11,7 @@ pub(crate) use poll::{CHECKSUM_BYTES, Count, MAX_HASHES_AHEAD, MAX_OPEN_POLLS, V
 
 use crate::ids::Players;
 use crate::input::Packed;
+use crate::life::Life;
 use crate::node::{MAX_STEPS_PER_TICK, Node};
 use crate::roster::Roster;
 use crate::{Connection, Error, Frame, PeerId, Simulation};
@@ -26,6 +27,9 @@ const BEHIND_FRAMES: u32 = 2;
 
 pub(crate) struct Player<S: Simulation> {
     me: PeerId,
+    life: Life,
+    /// No earlier process can have given input for the frames that this one will.
+    owns_seat: bool,
     /// By player. This peer's own is not used.
     remotes: Vec<Remote>,
     /// Every player's input before this frame is held, and will not change.
@@ -39,12 +43,15 @@ pub(crate) struct Player<S: Simulation> {
 
 impl<S: Simulation> Player<S> {
     /// Takes a seat of the node's roster.
-    pub(crate) fn new(node: &Node<S>, me: PeerId) -> Self {
+    pub(crate) fn new(node: &Node<S>, me: PeerId, life: Life) -> Self {
         let settled = node.timeline.settled();
         // If the match has just ended, its anchor is still to be voted on.
         let decided = node.ledger.end.map_or(settled, |end| end - 1);
         Self {
             me,
+            life,
+            // A later roster seats a player past all its old inputs.
+            owns_seat: node.roster().epoch > 0,
             remotes: vec![Remote::new(node.now); node.settings().players.into()],
             confirmed: settled,
             election: Election::default(),
@@ -88,9 +95,10 @@ impl<S: Simulation> Player<S> {
         node.stats.replayed_frames += u64::from(depth);
         node.stats.deepest_rollback = node.stats.deepest_rollback.max(depth);
 
-        let advanced = self.advance(node, input)?;
+        self.owns_seat = self.owns_seat || self.is_known_to_all(node);
+        let advanced = self.owns_seat && self.advance(node, input)?;
         for _ in 1..MAX_STEPS_PER_TICK {
-            if !(self.is_behind(node) && self.advance(node, input)?) {
+            if !(self.owns_seat && self.is_behind(node) && self.advance(node, input)?) {
                 break;
             }
         }
@@ -102,6 +110,14 @@ impl<S: Simulation> Player<S> {
             return Err(Error::CutOff { frame: node.timeline.settled(), silent });
         }
         Ok(advanced)
+    }
+
+    /// Each member knows only the first process that it hears in a seat, so of two that both think
+    /// the match is starting, at most one passes this.
+    fn is_known_to_all(&self, node: &Node<S>) -> bool {
+        let council = Council::new(node, self.me, &self.remotes);
+        let knowing = council.that(|status| status.echo_life == Some(self.life)) | self.me;
+        knowing.includes(council.live) && council.is_quorum(knowing)
     }
 
     /// Takes the input that is due, and simulates a frame if the window allows.

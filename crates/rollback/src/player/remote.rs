@@ -15,7 +15,7 @@ const WISH_LIFE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(super) struct Remote {
-    /// The newest, which may be of an earlier epoch.
+    /// The newest from the process that was heard first. It may be of an earlier epoch.
     pub(super) status: Option<Status>,
     pub(super) has_resigned: bool,
     pub(super) asked_for_seat_at: Option<Duration>,
@@ -45,7 +45,7 @@ impl Remote {
 
     pub(super) fn hear(&mut self, status: Status, now: Duration, our_frame: Frame) {
         let old = self.status.as_ref();
-        if old.is_some_and(|old| old.sent_ms > status.sent_ms) {
+        if old.is_some_and(|old| old.life != status.life || old.sent_ms > status.sent_ms) {
             return;
         }
         if old.is_none_or(|old| status.echo_ms > old.echo_ms) && status.echo_ms > 0 {

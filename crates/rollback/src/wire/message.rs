@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::Packed;
 use crate::ledger::CHECKPOINTS_KEPT;
+use crate::life::Life;
 use crate::player::Stance;
 use crate::roster::{Epoch, Roster};
 use crate::settings::Terms;
@@ -79,6 +80,9 @@ pub(crate) enum Message {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Status {
     pub(crate) epoch: Epoch,
+    pub(crate) life: Life,
+    /// The receiver's, as the sender first heard it.
+    pub(crate) echo_life: Option<Life>,
     /// On the sender's clock.
     pub(crate) sent_ms: u64,
     /// The latest `sent_ms` that it has from the receiver.

@@ -11,7 +11,7 @@ use crate::toy::*;
 fn started() -> [Session<Toy>; 2] {
     let mut pair =
         [0, 1].map(|id| Session::new(Toy::default(), Settings::new(2), PeerId(id)).unwrap());
-    for at in [0, 1, 0, 1] {
+    for at in [0, 1, 0, 1, 0, 1] {
         for datagram in tick(&mut pair[at], 1).datagrams {
             pair[1 - at].receive(PeerId(at as u8), &datagram.bytes);
         }
@@ -25,10 +25,12 @@ fn tick(session: &mut Session<Toy>, input: u8) -> Tick<Toy> {
 
 #[test]
 fn two_inputs_for_one_frame_are_equivocation() {
-    let ([mut ours, mut theirs], [_, mut twin]) = (started(), started());
-    for (session, input) in [(&mut theirs, 2), (&mut twin, 3)] {
-        ours.receive(PeerId(1), &tick(session, input).datagrams[0].bytes);
-    }
+    let [mut ours, mut theirs] = started();
+    let mut bytes = tick(&mut theirs, 2).datagrams.remove(0).bytes;
+    ours.receive(PeerId(1), &bytes);
+    // The newest input comes last.
+    *bytes.last_mut().unwrap() = 3;
+    ours.receive(PeerId(1), &bytes);
     let frame = theirs.current_frame() + 1;
     assert_eq!(tick(&mut ours, 1).events, [Event::Equivocation { peer: PeerId(1), frame }]);
 }

@@ -5,5 +5,6 @@ mod desync;
 mod faults;
 mod hostile;
 mod play;
+mod restart;
 mod toy;
 mod transport;
