@@ -48,6 +48,13 @@ impl<'a> Council<'a> {
     pub(super) fn is_quorum(&self, group: Players) -> bool {
         !self.needs_majority || is_quorum(group & self.members, self.members, self.resigned)
     }
+
+    /// Whether what a group holds is safe. The lower of two members is a quorum by itself, but if
+    /// it leaves or restarts, the other plays on without what only it held.
+    pub(super) fn is_safe_with(&self, group: Players) -> bool {
+        let is_shared = group.len() > 1 || group.includes(self.members - self.resigned);
+        self.is_quorum(group) && (is_shared || !self.needs_majority)
+    }
 }
 
 fn is_quorum(group: Players, members: Players, resigned: Players) -> bool {

@@ -156,7 +156,7 @@ impl<S: Simulation> Player<S> {
         let council = Council::new(node, self.me, &self.remotes);
         for frame in node.timeline.settled().until(self.confirmed.min(node.timeline.current())) {
             let holders = council.that(|status| status.confirmed > frame) | self.me;
-            if !(council.is_quorum(holders) && self.polls.has_room(frame)) {
+            if !(council.is_safe_with(holders) && self.polls.has_room(frame)) {
                 break;
             }
             node.settle()?;

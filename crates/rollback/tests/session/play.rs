@@ -49,8 +49,10 @@ fn a_peer_waits_at_the_edge_of_the_window() {
     testbed.freeze(PeerId(1), 100);
     testbed.run(60, script);
     let [running, frozen] = [0, 1].map(|peer| testbed.session(PeerId(peer)).unwrap());
-    assert_eq!(running.settled_frame(), frozen.current_frame() + 2);
-    assert_eq!(running.current_frame(), running.settled_frame() + 8);
+    let confirmed = frozen.current_frame() + 2;
+    assert_eq!(running.current_frame(), confirmed + 8);
+    // The frozen peer never said that it holds the last of those.
+    assert_eq!(running.settled_frame(), confirmed - 1);
 }
 
 #[test]

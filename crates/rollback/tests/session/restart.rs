@@ -43,3 +43,16 @@ fn two_who_restart_together_do_not_start_the_match_again() {
         assert_quiet(&testbed);
     }
 }
+
+#[test]
+fn the_first_of_two_players_settles_no_input_that_only_it_holds() {
+    let settings = Settings::new(2).with_frames(200);
+    let mut testbed = Testbed::new(settings, steady_link(50), |_| Toy::default()).unwrap();
+    testbed.run(100, script);
+    testbed.link.cut(PeerId(0), PeerId(1));
+    testbed.run(20, script);
+    testbed.link.heal();
+    testbed.leave(PeerId(0));
+    finish(&mut testbed, &[1]);
+    one_history(testbed.logs().map(|(_, log)| log));
+}
