@@ -30,6 +30,7 @@ fn play(seed: u64) -> usize {
     let ((settings, link), is_harsh) = (random_match(&mut random), seed % 2 == 1);
     let mut testbed = Testbed::new(settings, link, |_| Toy::default()).unwrap();
     let (players, mut restarts) = (settings.players, 0);
+    let mut remembering = Vec::from_iter((0..players).map(PeerId));
     testbed.start(PeerId(players), Toy::default()).unwrap();
 
     for _ in 0..random.u8(1..=5) {
@@ -49,6 +50,11 @@ fn play(seed: u64) -> usize {
             _ => {
                 restarts += 1;
                 testbed.start(a, Toy::default()).unwrap();
+                remembering.retain(|&peer| peer != a);
+                // If all have restarted, this may be a new match, and not the one that was watched.
+                if remembering.is_empty() {
+                    testbed.start(PeerId(players), Toy::default()).unwrap();
+                }
             }
         }
         testbed.run(ticks, script);
