@@ -118,3 +118,29 @@ fn a_vote_on_every_frame_does_not_pass_the_bound_on_hashes() {
     assert!(tick(&mut ours, 1).events.is_empty());
     assert!((100..=136).contains(&ours.stats().most_hashes), "{:?}", ours.stats());
 }
+
+#[test]
+fn a_flood_of_requests_gets_another_checkpoint_only_after_120_ticks() {
+    let mut pair = started();
+    pair[0].admit_spectator(PeerId(2)).unwrap();
+    // Asks many times for a checkpoint's first chunk, plays a frame, and counts the answers' bytes.
+    let mut fetch = |frame: u8| {
+        let request = [&b"BTRB\x01\0\0\0\0"[..], &[9, 0, frame, 1, 0]].concat();
+        (0..50).for_each(|_| pair[0].receive(PeerId(2), &request));
+        let mut answered = 0;
+        for at in [0, 1] {
+            for Datagram { to, bytes } in tick(&mut pair[at], 1).datagrams {
+                match pair.get_mut(to.index()) {
+                    Some(player) => player.receive(PeerId(at as u8), &bytes),
+                    None => answered += bytes.len(),
+                }
+            }
+        }
+        answered
+    };
+    // Frame 1 is no checkpoint.
+    assert!((0..130).all(|_| fetch(1) == 0));
+    // A header, and three chunks of 18 bytes.
+    assert_eq!(fetch(0), 9 + 3 * 18);
+    assert_eq!((1..200).find(|_| fetch(120) > 0), Some(120));
+}
