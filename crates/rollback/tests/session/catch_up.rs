@@ -205,3 +205,35 @@ fn a_checkpoint_arrives_over_a_round_trip_of_most_of_the_timeout() {
     testbed.start(PeerId(2), Toy::default()).unwrap();
     finish(&mut testbed, &[0, 1, 2]);
 }
+
+#[test]
+fn a_player_is_dropped_after_an_input_that_the_leader_lacks_and_nobody_has_confirmed() {
+    let settings = Settings::new(3).with_frames(200);
+    let mut testbed = Testbed::new(settings, steady_link(10), |_| Toy::default()).unwrap();
+    testbed.run(100, script);
+    testbed.link.partition([PeerId(0)]);
+    testbed.run(5, script);
+    let end = testbed.session(PeerId(2)).unwrap().current_frame() + 2;
+    testbed.link.heal();
+    testbed.leave(PeerId(2));
+    // Peer 1 gets the leader's inputs only with its ballot, and so cannot confirm them first.
+    testbed.link.cut(PeerId(0), PeerId(1));
+    testbed.run(3, script);
+    testbed.link.heal();
+    assert_eq!(absences(&finish(&mut testbed, &[0, 1]), 2)[2], end.0);
+}
+
+#[test]
+fn a_roster_stands_if_its_leader_is_cut_off_at_any_step_of_the_election() {
+    for ticks in 0..20 {
+        let settings = Settings::new(5).with_frames(200);
+        let mut testbed = Testbed::new(settings, steady_link(30), |_| Toy::default()).unwrap();
+        testbed.run(50, script);
+        testbed.leave(PeerId(4));
+        testbed.run(ticks, script);
+        testbed.link.partition([PeerId(0)]);
+        testbed.run(170, script);
+        testbed.link.heal();
+        finish(&mut testbed, &[0, 1, 2, 3]);
+    }
+}
