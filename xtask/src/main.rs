@@ -4,6 +4,7 @@ mod bench;
 mod diff;
 mod gates;
 mod golden;
+mod mesh;
 mod net;
 mod output;
 mod race;
@@ -24,6 +25,8 @@ enum Command {
     Race(race::Args),
     /// Imports and cuts a track, and reports on it
     Track(track::Args),
+    /// Measures and fingerprints a glTF or GLB file, and compares it with another
+    Mesh(mesh::Args),
     /// Runs the quality gates, and prints each figure beside its limit
     Gates(gates::Args),
     /// Races peers against each other over a bad network, and compares them with an offline run
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Command::Golden(args) => golden::run(&args),
         Command::Race(args) => race::run(&args),
         Command::Track(args) => track::run(&args),
+        Command::Mesh(args) => mesh::run(&args),
         Command::Gates(args) => gates::run(&args),
         Command::Net(args) => net::run(&args),
         Command::Diff(args) => diff::run(&args),

@@ -50,6 +50,11 @@ pub(crate) fn progress(length: u64, message: &'static str) -> Result<ProgressBar
         .with_finish(ProgressFinish::AndClear))
 }
 
+/// A name from a file, made fit for a table's cell.
+pub(crate) fn printable(name: &str) -> String {
+    name.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
 /// The first rows, and how many more there are.
 pub(crate) fn shortened(
     rows: impl ExactSizeIterator<Item = Vec<String>>,

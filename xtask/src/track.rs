@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use track_collision::{Digest, Import, NodeReport, PieceKind, Report};
 
-use crate::output::{Output, shortened};
+use crate::output::{Output, printable, shortened};
 use crate::track_source::TrackArgs;
 
 #[derive(clap::Args)]
@@ -81,9 +81,8 @@ fn rows(summary: &Summary) -> Vec<Vec<String>> {
 
 fn node_row(node: &NodeReport) -> Vec<String> {
     let NodeReport { name, material, triangles, pieces, class, cost, .. } = node;
-    let name = name.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
     vec![
-        name,
+        printable(name),
         material.clone(),
         triangles.to_string(),
         pieces.to_string(),

@@ -3,6 +3,7 @@
 mod batch;
 mod definition;
 mod error;
+mod fingerprint;
 mod mesh;
 mod registry;
 mod vector;
@@ -12,6 +13,7 @@ mod wire;
 pub use batch::{Batch, BatchDigest, BatchId};
 pub use definition::Definition;
 pub use error::Error;
+pub use fingerprint::{Features, Fingerprint, FingerprintIndex, MeshDigest, Similarity, Verdict};
 pub use mesh::{Areas, Mesh, MeshError, Volume, exposed_areas};
 pub use registry::{Counts, Outcome, Registry, Token};
 pub use wire::{ShapeKey, WireShape};
