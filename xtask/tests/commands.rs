@@ -141,12 +141,21 @@ fn race_takes_a_users_car_or_fleet_and_names_the_part_at_fault() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_string();
     let light = include_str!("../../fixtures/cars/light.json");
-    for (name, text) in [("a.json", light), ("b.json", &light.replace("copper", "brass")), ("fleet.json", r#"["a.json", "b.json"]"#)] {
+    for (name, text) in [
+        ("a.json", light),
+        ("b.json", &light.replace("copper", "brass")),
+        ("fleet.json", r#"["a.json", "b.json"]"#),
+    ] {
         std::fs::write(path(name), text).unwrap();
     }
-    let race = |fleet: &str| xtask(&["race", "oval", "--cars", "2", "--frames", "5", "--fleet", fleet]);
+    let race =
+        |fleet: &str| xtask(&["race", "oval", "--cars", "2", "--frames", "5", "--fleet", fleet]);
     assert_eq!(race(&path("a.json")).unwrap(), race("light").unwrap());
-    assert!(race(&path("fleet.json")).unwrap_err().contains(r#"b.json: part "motor": material "brass" is unknown"#));
+    assert!(
+        race(&path("fleet.json"))
+            .unwrap_err()
+            .contains(r#"b.json: part "motor": material "brass" is unknown"#)
+    );
     assert!(race("hevy").unwrap_err().contains("hevy: it is not light, heavy, mixed or a file"));
 }
 

@@ -216,7 +216,8 @@ fn pile_up(registry: Option<Registry>) -> Result<Race, Error> {
 fn battle(registry: Option<Registry>) -> Result<Race, Error> {
     let starts = [
         (4.0, 9.9, 0.0, 0.0),
-        (4.0, -7.0, 0.0, 2.0), (4.0, 9.5, 0.0, 0.0),
+        (4.0, -7.0, 0.0, 2.0),
+        (4.0, 9.5, 0.0, 0.0),
         (4.0, -8.0, PI, 2.0),
         (-4.0, 7.0, PI, 3.0),
         (-4.0, -9.5, PI, 0.0),

@@ -44,7 +44,8 @@ fn hard_impacts_let_nothing_through_and_tear_nothing_off() {
 
 #[test]
 fn the_mixed_fleet_fires_breaks_and_overheats_things_and_nothing_escapes() {
-    let [battle, meltdown] = [Scene::BATTLE, Scene::MELTDOWN].map(|scene| scene.run(|_| {}).unwrap());
+    let [battle, meltdown] =
+        [Scene::BATTLE, Scene::MELTDOWN].map(|scene| scene.run(|_| {}).unwrap());
     assert!(battle.shots == 4 && battle.broken > 0 && battle.hard_impacts.car > 0, "{battle:?}");
     assert!(battle.escaped == 0 && battle.state_bytes_max <= STATE_BUDGET_BYTES, "{battle:?}");
     assert!(meltdown.overheated == 2 && survives(&meltdown), "{meltdown:?}");
@@ -55,10 +56,13 @@ fn the_mixed_fleet_is_eight_different_cars_with_hulls_and_every_skill_and_weapon
     let list = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/cars/mixed.json");
     let cars = Fleet::Mixed.cars(8);
     assert_eq!(Fleet::find(list.as_ref(), 8).unwrap(), cars);
-    let files = BTreeSet::from_iter(cars.iter().map(|car| String::from_utf8(car.to_json()).unwrap()));
+    let files =
+        BTreeSet::from_iter(cars.iter().map(|car| String::from_utf8(car.to_json()).unwrap()));
     assert!(files.len() == 8 && files.iter().all(|file| file.contains("\"hull\"")));
     let skills = "boost brake jump slam swerve_left swerve_right stabilize weapon";
-    for word in skills.split(' ').chain(["passive", "push", "actuated", "spherical", "launch", "magnet"]) {
+    for word in
+        skills.split(' ').chain(["passive", "push", "actuated", "spherical", "launch", "magnet"])
+    {
         assert!(files.iter().any(|file| file.contains(&format!("\"{word}\""))), "{word}");
     }
 }

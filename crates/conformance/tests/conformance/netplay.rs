@@ -13,9 +13,9 @@ use track_collision::Fixture;
 struct Meddled {
     race: Race,
     at: Option<u32>,
-/// Each frame in which it has simulated a shot, and a break. A rollback does not undo these.
-shots: Vec<u32>,
-breaks: Vec<u32>,
+    /// Each frame in which it has simulated a shot, and a break. A rollback does not undo these.
+    shots: Vec<u32>,
+    breaks: Vec<u32>,
 }
 
 impl Meddled {
@@ -36,7 +36,9 @@ impl Simulation for Meddled {
         let shots = |race: &Race| race.cars().map(|car| car.shots_fired()).sum::<usize>();
         let (before, output) = (shots(&self.race), self.race.step(inputs)?);
         self.shots.extend((shots(&self.race) > before).then_some(output.frame.0));
-        self.breaks.extend(output.fragments.iter().any(|new| new.frame == output.frame).then_some(output.frame.0));
+        self.breaks.extend(
+            output.fragments.iter().any(|new| new.frame == output.frame).then_some(output.frame.0),
+        );
         Ok(output)
     }
 
@@ -122,8 +124,7 @@ fn a_peer_frozen_for_300_frames_rejoins_and_agrees_for_600_more() {
 }
 
 fn meddled(players: u8) -> Testbed<Meddled> {
-    let start =
-        |id: PeerId| Meddled::new(race(players, 3), (id.0 == players - 1).then_some(100));
+    let start = |id: PeerId| Meddled::new(race(players, 3), (id.0 == players - 1).then_some(100));
     Testbed::new(Settings::new(players).with_frames(400), link(60, 20, 0.1), start).unwrap()
 }
 
@@ -275,7 +276,9 @@ fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
             offline.step(&[0, 1].map(|player| input(PeerId(player), frame))).unwrap();
         }
         let Meddled { race, shots, breaks, .. } = testbed.session(PeerId(0)).unwrap().simulation();
-        let repeats = |frames: &[u32]| frames.iter().any(|frame| frames.iter().filter(|&other| other == frame).count() > 1);
+        let repeats = |frames: &[u32]| {
+            frames.iter().any(|frame| frames.iter().filter(|&other| other == frame).count() > 1)
+        };
         assert!(repeats(shots) && repeats(breaks), "{}: {shots:?}, {breaks:?}", scene.name);
         assert_eq!(race.exact_hash(), offline.exact_hash());
         assert!(testbed.logs().all(|(_, log)| matches!(log.outcome, Some(Ok(_)))));

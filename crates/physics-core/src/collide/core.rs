@@ -19,12 +19,14 @@ pub(crate) struct Core {
 }
 
 impl Core {
-    /// None for a shape whose turn can be followed. A hit that blocks `blocked_m` of its movement
-    /// may turn it too.
-    pub(crate) fn of(sweep: &Sweep, blocked_m: f32) -> Option<Self> {
-        let whirls = sweep.motion.turn.length().max(blocked_m / sweep.arm_m) > WHIRL_RAD;
-        (whirls && sweep.shape.is_convex()).then(|| Self {
-            ball: Ball::new(CORE_SHARE * thickness(sweep.shape)),
+    /// None for a shape that needs no such defence. Unhindered, it would end `depth_m` into
+    /// something: a hit that deep may set it whirling, or leave its middle on the far side.
+    pub(crate) fn of(sweep: &Sweep, depth_m: f32) -> Option<Self> {
+        let whirls = sweep.motion.turn.length() > WHIRL_RAD;
+        let may_need = sweep.shape.is_convex() && (whirls || depth_m > 0.0);
+        let radius_m = may_need.then(|| CORE_SHARE * thickness(sweep.shape))?;
+        (whirls || depth_m > WHIRL_RAD * radius_m).then(|| Self {
+            ball: Ball::new(radius_m),
             motion: Motion::new(sweep.middle, sweep.travel, Vec3::ZERO),
         })
     }

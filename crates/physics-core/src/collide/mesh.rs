@@ -103,6 +103,10 @@ impl CornerTest<'_> {
             let (beyond, rate) = (edge.beyond(corner), path.dot(edge.outward));
             window.keep_below(beyond, rate, if sharp { 0.0 } else { near });
             entry.keep_below(beyond, rate, 0.0);
+            // A corner that passes under a sharp edge meets the edge or the next face, not this one.
+            if sharp && beyond > 0.0 && gap_m + closing_m * beyond / rate < -reach.slop_m {
+                return None;
+            }
         }
         let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m, behind_m: (-gap_m).max(0.0) };
         window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))

@@ -8,6 +8,8 @@ pub(crate) const MAX_TOUCHES: usize = 4;
 const MAX_PATCHES: usize = 16;
 /// Faces within a quarter of a degree count as one plane.
 const SAME_PLANE_COSINE: f32 = 0.999_99;
+/// Of a patch's width.
+const LEVEL_SHARE: f32 = 0.01;
 
 /// A point of the first shape that may meet the second.
 #[derive(Debug, Clone, Copy)]
@@ -106,7 +108,8 @@ impl Patches {
 }
 
 impl Plane {
-    /// Keeps the most urgent touch, and the three that span the most area with it.
+    /// Keeps the most urgent touch, and the three that span the most area with it. A gap counts
+    /// against a touch: of two corners above each other, the lower one must stay.
     fn reduce(&mut self) {
         if self.touches.len() <= MAX_TOUCHES {
             return;
@@ -114,9 +117,14 @@ impl Plane {
         let urgent = self.best(|touch| -touch.final_gap_m());
         let origin = self.touches[urgent].0.points[0];
         let offset = |touch: &Touch| (touch.points[0] - origin).reject_from_normalized(self.normal);
-        let far = self.best(|touch| offset(touch).length_squared());
-        let across = offset(&self.touches[far].0).cross(self.normal);
-        let [left, right] = [across, -across].map(|side| self.best(|t| offset(t).dot(side)));
+        // Gaps that are nearly level count as level, or a resting box would keep changing corners.
+        let width_m = offset(&self.touches[self.best(|t| offset(t).length_squared())].0).length();
+        let level_m = self.touches[urgent].0.gap_m + LEVEL_SHARE * width_m;
+        let height_m = |touch: &Touch| (touch.gap_m - level_m).max(0.0);
+        let far = self.best(|touch| offset(touch).length() - height_m(touch));
+        let across = offset(&self.touches[far].0).cross(self.normal).normalize_or_zero();
+        let [left, right] =
+            [across, -across].map(|side| self.best(|t| offset(t).dot(side) - height_m(t)));
         let mut kept = (0..).map(|at| [urgent, far, left, right].contains(&at));
         self.touches.retain(|_| kept.next() == Some(true));
     }

@@ -8,7 +8,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use super::layout::Layout;
 use super::spin::Start;
 use crate::collide::{
-    Core, Facets, Motion, Patch, Patches, Reach, Sweep, Touch, convex_patch, mesh_patches,
+    Core, Facets, Motion, Patch, Patches, Reach, Sweep, convex_patch, mesh_patches,
 };
 use crate::index::{ColliderTree, Leaf};
 use crate::{Collider, ColliderId, ContactRules, SensorTouch, WorldParts};
@@ -178,10 +178,13 @@ impl<'a> Search<'a> {
                     let second = cores[1].as_ref().map_or(other.sweep, Core::sweep);
                     convex_patch(&first, &second, reach, patches);
                 }
-                let (core, mut blocked_m) = (cores.iter().flatten().next(), 0.0_f32);
+                let (core, mut depth_m) = (cores.iter().flatten().next(), 0.0_f32);
                 for mut patch in patches.drain() {
-                    blocked_m =
-                        patch.touches.iter().map(Touch::blocked_m).fold(blocked_m, f32::max);
+                    depth_m = patch
+                        .touches
+                        .iter()
+                        .map(|touch| -touch.final_gap_m())
+                        .fold(depth_m, f32::max);
                     if let Some(core) = core {
                         patch
                             .touches
@@ -195,13 +198,13 @@ impl<'a> Search<'a> {
                         is_inner: core.is_some(),
                     });
                 }
-                blocked_m
+                depth_m
             };
-            let blocked_m = pair(&[None, None]);
+            let depth_m = pair(&[None, None]);
             let cores = [own, other].map(|placed| {
                 let is_free =
                     self.is_dynamic(placed) && self.layout.roles[placed.body].axle.is_none();
-                Core::of(&placed.sweep, if is_free { blocked_m } else { 0.0 })
+                Core::of(&placed.sweep, if is_free { depth_m } else { 0.0 })
             });
             if cores.iter().any(Option::is_some) {
                 pair(&cores);

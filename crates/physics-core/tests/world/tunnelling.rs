@@ -251,3 +251,25 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(5), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+
+    /// Friction at one end of a fast rod throws its other end at the floor.
+    #[test]
+    fn a_dart_that_skips_along_a_floor_stays_on_top_of_it(
+        (sink_mps, speed_mps) in (0.0..4.0_f32, 10.0..40.0_f32),
+        spin in [-100.0..100.0_f32, -100.0..100.0_f32, -100.0..100.0_f32],
+    ) {
+        let mut world = earth(0.1);
+        let floor = ColliderDef::new(tiles([100, 100], 0.3)).with_surface(Surface::new(0.85, 0.2));
+        Thing::add(&mut world, BodyDef::new(BodyKind::Fixed), floor);
+        let velocity = Velocity { linear_mps: Vec3::new(0.0, -sink_mps, -speed_mps), angular_rad_s: spin.into() };
+        let body = BodyDef::new(BodyKind::Dynamic).at(Vec3::Y * 0.03).with_velocity(velocity);
+        let dart = Thing::add(&mut world, body, cuboid([0.007, 0.007, 0.048], 0.003));
+        for frame in 0..20 {
+            world.step().unwrap();
+            prop_assert!(dart.position(&world).y > 0.002, "sunk at frame {frame}");
+        }
+    }
+}
