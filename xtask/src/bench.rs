@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use conformance::bench::{Bench, BenchReport, BenchSide};
+use conformance::bench::{Bench, BenchReport, BenchSide, largest_vs_bare};
+use serde::Serialize;
 
 use crate::output::{Output, progress};
 
@@ -13,6 +14,13 @@ pub(crate) struct Args {
     output: Output,
 }
 
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    race: BenchReport,
+    largest_vs_bare: f32,
+}
+
 pub(crate) fn run(args: &Args) -> Result<()> {
     let bar = progress(args.rounds.into(), "timing")?;
     let mut bench = Bench::new()?;
@@ -20,11 +28,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         bench.round()?;
         bar.inc(1);
     }
+    let report = Report { race: bench.report(), largest_vs_bare: largest_vs_bare()? };
     drop(bar);
 
-    let report = bench.report();
     args.output.print(&report, &rows(&report))?;
-    let [ours, stock] = [&report.ours, &report.stock].map(|side| side.mean_speed_mps);
+    let [ours, stock] = [&report.race.ours, &report.race.stock].map(|side| side.mean_speed_mps);
     ensure!(
         ours >= stock,
         "the times do not compare: our cars made {ours} m/s, and the baseline's {stock}"
@@ -32,7 +40,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn rows(report: &BenchReport) -> Vec<Vec<String>> {
+fn rows(Report { race: report, largest_vs_bare }: &Report) -> Vec<Vec<String>> {
     let both = |name: &str, cell: fn(&BenchSide) -> String, ratio: Option<f32>| {
         let ratio = ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
         vec![name.into(), cell(&report.ours), cell(&report.stock), ratio]
@@ -57,5 +65,6 @@ fn rows(report: &BenchReport) -> Vec<Vec<String>> {
         ours("8-frame rollback", report.rollback8_ms),
         ours("save and encode", report.encode_ms),
         ours("foreign load", report.foreign_load_ms),
+        vec!["largest ÷ bare course".into(), format!("{largest_vs_bare:.2}")],
     ]
 }

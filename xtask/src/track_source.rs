@@ -7,7 +7,7 @@ use track_collision::{CentreLine, Fixture, Import, Options, Ribbon, TrackSource}
 
 #[derive(clap::Args)]
 pub(crate) struct TrackArgs {
-    /// A fixture (oval, snowy, urban, jungle), a centre-line CSV, or a glTF or GLB file
+    /// A fixture (oval, snowy, urban, jungle, loop), a centre-line CSV, or a glTF or GLB file
     track: PathBuf,
     /// Multiplies the track's size; 0.15 suits a real circuit
     #[arg(long, value_name = "S", default_value_t = 1.0, allow_negative_numbers = true)]
@@ -31,7 +31,7 @@ impl TrackArgs {
         let Some(lanes) = lanes else { return Ok(TrackSource::open(path, *scale, limits)?) };
         ensure!(
             !TrackSource::is_gltf(path),
-            "lanes follow a centre line, and a mesh's route is missing"
+            "lanes are built along a centre line: a mesh has only the walls that it was drawn with"
         );
         Ok(Ribbon::new(CentreLine::open(path, limits)?.scaled(*scale)?)
             .with_lanes(lanes)

@@ -19,6 +19,7 @@ fn main() {
         ("bend", Scene::LANES, 300),
         ("crowd", Scene::OPEN_ROAD, 330),
         ("crash", Scene::PILE_UP, 9),
+        ("largest", Scene::LARGEST, 400),
     ];
     for (name, scene, frame) in moments {
         let race = at_frame(scene, frame);

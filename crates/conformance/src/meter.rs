@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use physics_core::{Body, BodyId, BodyKind, Collider, ColliderId, Vec3, World};
-use race::{BreakCause, Race};
+use race::{BreakCause, PenaltyPhase, Race, RoundEnd, Standing};
 use serde::Serialize;
 
 use crate::stats::percentile;
@@ -32,6 +32,12 @@ pub struct Figures {
     pub broken: usize,
     /// Parts that heat broke.
     pub overheated: usize,
+    /// Entities that broke.
+    pub entities_broken: usize,
+    /// How often a car was put back on the course.
+    pub respawns: usize,
+    /// The most weather patches in any frame.
+    pub patches_max: usize,
     /// Of any car in any frame.
     pub top_speed_mps: f32,
     /// Over frames, of each frame's deepest overlap of any car with anything else.
@@ -42,6 +48,10 @@ pub struct Figures {
     pub state_bytes_max: usize,
     /// Of the last frame.
     pub exact_hash: String,
+    /// When and why the race ended, if it has.
+    pub end: Option<RoundEnd>,
+    /// The cars in order.
+    pub standings: Vec<Standing>,
 }
 
 impl Figures {
@@ -55,11 +65,24 @@ impl Figures {
             ("hard impacts", format!("{} on walls, {} between cars", hard.wall, hard.car)),
             ("shots", self.shots.to_string()),
             ("parts lost", format!("{} broken, {} overheated", self.broken, self.overheated)),
+            (
+                "course",
+                format!(
+                    "{} entities broken, {} respawns, {} patches",
+                    self.entities_broken, self.respawns, self.patches_max
+                ),
+            ),
             ("top speed", format!("{:.3} m/s", self.top_speed_mps)),
             ("penetration", format!("P99 {:.3} mm, max {:.3} mm", depth.p99, depth.max)),
             ("joint error", format!("P95 {:.3} mm, max {:.3} mm", gap.p95, gap.max)),
             ("largest state", format!("{} bytes", self.state_bytes_max)),
             ("exact hash", self.exact_hash.clone()),
+            (
+                "end",
+                self.end.map_or("not yet".into(), |end| {
+                    format!("{} at frame {}", end.reason, end.frame)
+                }),
+            ),
         ]
     }
 }
@@ -80,6 +103,8 @@ pub struct Meter {
     centres: Vec<Vec3>,
     escaped: BTreeSet<usize>,
     hard_impacts: HardImpacts,
+    respawns: usize,
+    patches_max: usize,
     top_speed_mps: f32,
     penetrations_mm: Vec<f32>,
     joint_errors_mm: Vec<f32>,
@@ -96,6 +121,8 @@ impl Meter {
             centres: race.cars().map(|car| car.primary().centre_of_mass()).collect(),
             escaped: BTreeSet::new(),
             hard_impacts: HardImpacts::default(),
+            respawns: 0,
+            patches_max: 0,
             top_speed_mps: 0.0,
             penetrations_mm: Vec::new(),
             joint_errors_mm: Vec::new(),
@@ -107,16 +134,22 @@ impl Meter {
     pub fn observe(&mut self, race: &Race) -> Result<(), Error> {
         let world = race.world();
         let is_track = |_, collider: &Collider| {
-            world.body(collider.body()).is_ok_and(|body| body.kind() == BodyKind::Fixed)
+            !collider.def().sensor
+                && world.body(collider.body()).is_ok_and(|body| body.kind() == BodyKind::Fixed)
         };
         for (slot, car) in race.cars().enumerate() {
             let centre = car.primary().centre_of_mass();
-            if world.cast_ray(self.centres[slot], centre, is_track)?.is_some() {
+            let fade_in = (PenaltyPhase::FadingIn, PenaltyPhase::FadingIn.frames());
+            if car.penalty().is_some_and(|penalty| (penalty.phase, penalty.frames_left) == fade_in)
+            {
+                self.respawns += 1;
+            } else if world.cast_ray(self.centres[slot], centre, is_track)?.is_some() {
                 self.escaped.insert(slot);
             }
             self.centres[slot] = centre;
             self.top_speed_mps = self.top_speed_mps.max(car.speed_mps());
         }
+        self.patches_max = self.patches_max.max(race.patches().len());
         self.count_impacts(world)?;
         self.penetrations_mm.push(1e3 * self.penetration_m(world)?);
         self.joint_errors_mm.push(1e3 * joint_error_m(world)?);
@@ -137,11 +170,16 @@ impl Meter {
             shots: race.cars().map(|car| car.shots_fired()).sum(),
             broken: lost(BreakCause::Fatigue),
             overheated: lost(BreakCause::Heat),
+            entities_broken: race.entities().filter(|entity| entity.broken_at.is_some()).count(),
+            respawns: self.respawns,
+            patches_max: self.patches_max,
             top_speed_mps: self.top_speed_mps,
             penetration_mm: Tail99 { p99, max },
             joint_error_mm: Tail95::of(&self.joint_errors_mm),
             state_bytes_max: self.state_bytes_max,
             exact_hash: race.exact_hash().to_string(),
+            end: race.end(),
+            standings: race.standings(),
         }
     }
 

@@ -68,7 +68,7 @@ impl NetRace {
     pub fn input(&self, player: PeerId, frame: Frame) -> Input {
         let mut input = self.scene.input(physics_core::Frame(frame.0), player.index());
         let clock = u64::from(frame.0) + 7 * u64::from(player.0) + self.seed % 90;
-        if clock % PRESS_INTERVAL_FRAMES == 0 {
+        if clock.is_multiple_of(PRESS_INTERVAL_FRAMES) {
             let kick = [Skill::Boost, Skill::Brake][(clock / PRESS_INTERVAL_FRAMES % 2) as usize];
             input.events.extend([kick, Skill::Slam].map(InputEvent::Skill));
         }

@@ -8,6 +8,7 @@ use physics_core::{
 use track_collision::MaterialTable;
 
 use crate::heat::HeatBody;
+use crate::puddles::Disc;
 use crate::spec::{Fastening, Part, Proxy};
 use crate::{CarSpec, Error, PartKind};
 
@@ -18,6 +19,10 @@ pub(crate) struct Assembly {
     pub(crate) primary: BodyId,
     /// By part.
     pub(crate) parts: Vec<Fitted>,
+    /// By projectile. Only one of a fluid has one.
+    pub(crate) discs: Vec<Option<Disc>>,
+    /// Nothing that is attached gets further than this from the primary body's origin.
+    pub(crate) reach_m: f32,
 }
 
 /// One part in the world.
@@ -41,7 +46,24 @@ impl Assembly {
     ) -> Result<Self, Error> {
         let primary = world.add_body(BodyDef::new(BodyKind::Dynamic).with_pose(pose))?;
         let parts = spec.parts().iter().map(|part| fit(world, primary, part, materials));
-        Ok(Self { parts: parts.collect::<Result<_, _>>()?, spec, primary })
+        let parts = parts.collect::<Result<_, _>>()?;
+        let discs = spec.projectiles().map(|proxy| {
+            (!proxy.is_solid()).then(|| Disc::add(world, proxy, materials)).transpose()
+        });
+        let discs = discs.collect::<Result<_, _>>()?;
+        Ok(Self {
+            reach_m: spec.parts().iter().map(Part::reach_m).fold(0.0, f32::max),
+            spec,
+            primary,
+            parts,
+            discs,
+        })
+    }
+
+    /// The body of a launcher's projectile.
+    pub(crate) fn projectile(&self, shot: usize) -> BodyId {
+        let launcher = self.spec.0.weapon.as_ref().expect("only a weapon has projectiles");
+        self.parts[launcher.part].pieces[shot].0
     }
 
     /// The primary, and then every piece.
@@ -55,6 +77,15 @@ impl Assembly {
         [self.primary].into_iter().chain(held.map(|&(body, _)| body))
     }
 
+    /// The colliders of those, that are enabled and not sensors.
+    pub(crate) fn solids(&self, world: &World) -> impl Iterator<Item = ColliderId> {
+        let bodies = self.attached(world).filter_map(|id| world.body(id).ok());
+        let colliders = bodies.filter(|body| body.is_enabled()).flat_map(|body| body.colliders());
+        colliders.copied().filter(|&id| {
+            world.collider(id).is_ok_and(|found| found.is_enabled() && !found.def().sensor)
+        })
+    }
+
     fn pieces(&self) -> impl Iterator<Item = &(BodyId, JointId)> {
         self.parts.iter().flat_map(|part| &part.pieces)
     }
@@ -66,6 +97,34 @@ impl Assembly {
     /// Each with its part, whether or not it is still there.
     pub(crate) fn tyres(&self) -> impl Iterator<Item = (&Part, &Fitted)> {
         self.spec.parts().iter().zip(&self.parts).filter(|(part, _)| part.kind == PartKind::Tyre)
+    }
+
+    /// How deep it would be in some colliders if it were moved by `shift`. None if it would touch none.
+    pub(crate) fn overlap_m(
+        &self,
+        world: &World,
+        shift: Pose,
+        counts: impl Fn(ColliderId) -> bool,
+    ) -> Result<Option<f32>, Error> {
+        let mut overlaps = Vec::new();
+        for id in self.solids(world) {
+            let (shape, pose) =
+                (&world.collider(id)?.def().shape, shift * world.collider_pose(id)?);
+            overlaps.extend(world.overlaps(shape, pose, |other, _| counts(other))?);
+        }
+        Ok(overlaps.iter().map(|overlap| overlap.depth_m).reduce(f32::max))
+    }
+
+    /// Multiplies the speed and the spin of all that is attached.
+    pub(crate) fn scale_velocities(&self, world: &mut World, kept: f32) -> Result<(), Error> {
+        for body in Vec::from_iter(self.attached(world)) {
+            let Velocity { linear_mps, angular_rad_s } = world.body(body)?.velocity();
+            world.set_velocity(
+                body,
+                Velocity { linear_mps: linear_mps * kept, angular_rad_s: angular_rad_s * kept },
+            )?;
+        }
+        Ok(())
     }
 
     /// Moves all that is attached as one, and sets it going without spin, on wheels that already roll.
@@ -154,7 +213,8 @@ fn collider(part: &Part, proxy: &Proxy, materials: &MaterialTable) -> Result<Col
         .with_mass(Mass::Kg(proxy.mass_kg))
         .with_surface(proxy.material.surface)
         .with_user_data(material.user_data());
-    def.sensor = !proxy.is_solid();
+    // A projectile of a fluid holds together until it lands.
+    def.sensor = !proxy.is_solid() && !part.is_projectile(proxy);
     if part.is_wheel() {
         def.surface.restitution_rule = Combine::Min;
     }

@@ -8,6 +8,7 @@ use physics_core::{BodyId, ColliderId, JointId, World};
 
 use crate::assembly::Assembly;
 use crate::fatigue::{Harm, Source};
+use crate::puddles::Fate;
 use crate::stage::Stage;
 use crate::state::CarState;
 use crate::{Break, BreakCause, Error};
@@ -21,7 +22,7 @@ pub(crate) enum Thing {
 }
 
 pub(crate) fn commit(stage: &mut Stage) -> Result<(), Error> {
-    let Stage { setup, world, cars, ledgers } = stage;
+    let Stage { setup, world, cars, ledgers, .. } = stage;
     for (slot, (car, ledger)) in setup.cars.iter().zip(&*ledgers).enumerate() {
         let mut has_changed = cars[slot].weapon.shots.iter().any(|shot| shot.fatigue >= 1.0);
         for (index, fitted) in car.parts.iter().enumerate() {
@@ -80,8 +81,7 @@ pub(crate) fn inventory(car: &Assembly, state: &CarState) -> Vec<(Thing, bool)> 
     let mut things = vec![(Thing::Body(car.primary), is_racing)];
     for (index, (part, fitted)) in car.spec.parts().iter().zip(&car.parts).enumerate() {
         // A shot outlives its launcher, and its car.
-        let flies =
-            |piece| state.shot(part, piece).map(|shot| state.weapon.shots[shot].fatigue < 1.0);
+        let flies = |piece| state.shot(part, piece).map(|shot| state.weapon.shots[shot].is_loose());
         let is_intact = state.has(index);
         for (piece, &(body, joint)) in fitted.pieces.iter().enumerate() {
             things.push((Thing::Joint(joint), is_intact && flies(Some(piece)).is_none()));
@@ -92,6 +92,14 @@ pub(crate) fn inventory(car: &Assembly, state: &CarState) -> Vec<(Thing, bool)> 
             .extend(colliders.map(|(proxy, &id)| {
                 (Thing::Collider(id), flies(proxy.piece).unwrap_or(is_intact))
             }));
+    }
+    for (shot, disc) in car.discs.iter().enumerate() {
+        let is_spread = state
+            .weapon
+            .shots
+            .get(shot)
+            .is_some_and(|shot| matches!(shot.fate, Fate::Spread { .. }));
+        things.extend(disc.map(|disc| (Thing::Body(disc.body), is_spread)));
     }
     things
 }

@@ -2,7 +2,7 @@ use physics_core::{Body, BodyId, Frame, Wheel, World};
 
 use crate::assembly::Assembly;
 use crate::state::CarState;
-use crate::{CarSpec, PartState};
+use crate::{CarSpec, PartState, Penalty};
 
 /// One car of a [`Race`](crate::Race), as it is now.
 #[derive(Debug, Clone, Copy)]
@@ -83,7 +83,17 @@ impl<'a> Car<'a> {
         self.state.laps.completed
     }
 
-    /// The furthest that it has got along the route in this lap.
+    /// How many checkpoints it has passed in this lap.
+    pub fn checkpoints(&self) -> usize {
+        self.state.laps.checkpoints as usize
+    }
+
+    /// What it is going through, if it has left the course.
+    pub fn penalty(&self) -> Option<Penalty> {
+        self.state.conduct.penalty
+    }
+
+    /// The furthest that it has got along the route in this lap, but never past its next checkpoint.
     pub fn progress_m(&self) -> f64 {
         self.state.laps.progress_um as f64 / 1e6
     }

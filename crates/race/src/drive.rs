@@ -3,7 +3,9 @@
 use physics_core::{ColliderId, FRAME_S, MAX_SPIN_RAD_S, Motor, Vec3, World};
 
 use crate::Error;
+use crate::setup::Setup;
 use crate::stage::Turn;
+use crate::weather::Patches;
 
 /// The torque from each watt that goes to torque.
 const TORQUE_NM_PER_W: f32 = 0.0002;
@@ -44,10 +46,10 @@ impl Power {
 
 /// Pays for one frame of drive, whether or not it is of use, and sets the axles' motors.
 pub(crate) fn run(turn: &mut Turn) -> Result<(), Error> {
-    let Turn { world, car, state, ledger, .. } = turn;
+    let Turn { setup, world, car, state, ledger, weather, .. } = turn;
     let spec = &*car.spec.0;
     state.battery.start_frame(&car.spec);
-    let demand_mw = if state.is_powered(car) { spec.motor_input_mw } else { 0 };
+    let demand_mw = if state.is_free(car) { spec.motor_input_mw } else { 0 };
     let drive_mw = state.battery.draw(demand_mw.min(state.battery.available_mw));
     ledger.heat[spec.roles.motor].power_w += MOTOR_HEAT * drive_mw as f32 / 1e3;
     ledger.heat[spec.roles.battery].power_w += BATTERY_HEAT * drive_mw as f32 / 1e3;
@@ -62,8 +64,8 @@ pub(crate) fn run(turn: &mut Turn) -> Result<(), Error> {
     for (part, tyre) in car.tyres() {
         let Some((wheel, radius_m)) = tyre.wheel else { continue };
         let Ok(spin) = world.joint_speed(wheel.axle) else { continue };
-        let impulse_ns =
-            traction_ns(world, &tyre.colliders)?.map_or(share_ns, |grip| grip.min(share_ns));
+        let impulse_ns = traction_ns(setup, world, weather, &tyre.colliders)?
+            .map_or(share_ns, |grip| grip.min(share_ns));
         // Rolling forwards is a negative spin about +X. Past top speed the motor must not brake.
         let forwards = -(part.hub.rotation * Vec3::X).x.signum();
         let top_spin = (power.top_speed_mps / radius_m).min(MAX_SPIN_RAD_S);
@@ -75,7 +77,12 @@ pub(crate) fn run(turn: &mut Turn) -> Result<(), Error> {
 }
 
 /// The most that friction could have given a tyre in the last frame. None if it was in the air.
-fn traction_ns(world: &World, treads: &[ColliderId]) -> Result<Option<f32>, Error> {
+fn traction_ns(
+    setup: &Setup,
+    world: &World,
+    weather: &Patches,
+    treads: &[ColliderId],
+) -> Result<Option<f32>, Error> {
     let mut own = world
         .contacts()
         .iter()
@@ -83,7 +90,9 @@ fn traction_ns(world: &World, treads: &[ColliderId]) -> Result<Option<f32>, Erro
     own.try_fold(None, |sum: Option<f32>, contact| {
         let [a, b] =
             contact.colliders.map(|id| world.collider(id).map(|found| found.def().surface));
-        Ok(Some(sum.unwrap_or(0.0) + contact.normal_impulse_ns * a?.friction_with(&b?)))
+        let ground = setup.scenery.solid(contact.colliders[0]);
+        let a = ground.map_or(a?, |solid| weather.surface(solid, contact.point, contact.normal));
+        Ok(Some(sum.unwrap_or(0.0) + contact.normal_impulse_ns * a.friction_with(&b?)))
     })
 }
 

@@ -1,4 +1,4 @@
-use crate::{CarError, MAX_CARS};
+use crate::{CarError, MAX_CARS, MAX_PATCHES};
 
 /// Why a race was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -9,7 +9,9 @@ pub enum Error {
     #[error("a race takes 1 to {MAX_CARS} cars, not {0}")]
     CarCount(usize),
     /// The track has no start, and no way round.
-    #[error("the track's route is missing, so it cannot be raced")]
+    #[error(
+        "the track's route is missing, so it cannot be raced: a glTF file needs nodes named RoutePoint_1, RoutePoint_2 and so on, and a track's extras"
+    )]
     NoRoute,
     /// The cars do not fit side by side.
     #[error("{cars} cars need a start {needed_m:.2} m wide, and this one is {width_m:.2} m")]
@@ -17,6 +19,18 @@ pub enum Error {
     /// There are no laps, or too many.
     #[error("a race has 1 to 10 laps, not {0}")]
     LapCount(u8),
+    /// The time limit is too short, or too long.
+    #[error("a race has a time limit of 60 to 1800 s, not {0}")]
+    TimeLimit(u32),
+    /// A weather patch is outside its limits.
+    #[error("the patch: {0}")]
+    Patch(track_collision::CourseFault),
+    /// A weather patch lies nowhere.
+    #[error("a patch needs a position in the world, and a normal of unit length")]
+    PatchPlace,
+    /// There is no room for another weather patch.
+    #[error("a race has at most {MAX_PATCHES} patches at a time")]
+    TooManyPatches,
     /// A slot of the grid is empty.
     #[error("there is no car in slot {slot}: the race has {cars}")]
     UnknownCar { slot: usize, cars: usize },

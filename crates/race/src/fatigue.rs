@@ -34,6 +34,15 @@ impl Source {
     pub(crate) fn of(setup: &Setup, collider: ColliderId) -> Self {
         setup.owner(collider).map_or(Self::Track, |owner| Self::Car(owner.slot))
     }
+
+    /// The same for a sensor, which may be a puddle.
+    pub(crate) fn of_zone(setup: &Setup, zone: ColliderId) -> Self {
+        let spilt = setup
+            .cars
+            .iter()
+            .position(|car| car.discs.iter().flatten().any(|disc| disc.collider == zone));
+        spilt.map_or(Self::of(setup, zone), Self::Car)
+    }
 }
 
 /// Fatigue that a part took in this frame.
@@ -57,9 +66,7 @@ pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
         let mut fatigue = 0.0;
         if !(part.is_wheel() && is_on_road) {
             let area_m2 = proxy.areas.contact_area_m2(touch.outward.as_dvec3().into()) as f32;
-            let shear_j = SHEAR_SHARE * touch.slip_energy_j(MIN_SHEAR_SPEED_MPS);
-            fatigue += from_stress(touch.impact_j, area_m2, strength)
-                + from_stress(shear_j, area_m2, strength);
+            fatigue += from_touch(touch, area_m2, strength);
         }
         if part.kind == PartKind::Tyre {
             let Owner { slot, part, .. } = touch.owner;
@@ -92,6 +99,12 @@ pub(crate) fn inflict(stage: &mut Stage, owner: Owner, source: Source, fatigue: 
         None => return,
     };
     *total = (*total + fatigue).min(1.0);
+}
+
+/// From a hit and from rubbing, on something that shows this area to the contact.
+pub(crate) fn from_touch(touch: &Touch, area_m2: f32, strength: Strength) -> f32 {
+    let shear_j = SHEAR_SHARE * touch.slip_energy_j(MIN_SHEAR_SPEED_MPS);
+    from_stress(touch.impact_j, area_m2, strength) + from_stress(shear_j, area_m2, strength)
 }
 
 fn from_stress(energy_j: f32, area_m2: f32, strength: Strength) -> f32 {

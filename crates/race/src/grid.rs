@@ -1,7 +1,6 @@
 //! The start grid: cars stand abreast, in order of slot from the left.
 
-use physics_core::rapier3d::glamx::Mat3;
-use physics_core::{Pose, Quat};
+use physics_core::Pose;
 use track_collision::{LANE_PITCH_M, RoutePoint};
 
 use crate::Error;
@@ -11,7 +10,7 @@ pub const MAX_CARS: usize = 8;
 /// So that each car starts in the middle of a lane.
 const CELL_WIDTH_M: f32 = LANE_PITCH_M as f32;
 /// Cars drop onto the road from this height.
-const LIFT_M: f32 = 0.05;
+pub(crate) const LIFT_M: f32 = 0.05;
 
 /// Each car's pose, by slot.
 pub(crate) fn poses(start: &RoutePoint, cars: usize) -> Result<Vec<Pose>, Error> {
@@ -23,7 +22,7 @@ pub(crate) fn poses(start: &RoutePoint, cars: usize) -> Result<Vec<Pose>, Error>
     if (needed_m * 1e6).round() > (width_m * 1e6).round() {
         return Err(Error::GridTooNarrow { cars, needed_m, width_m });
     }
-    let rotation = Quat::from_mat3(&Mat3::from_cols(start.right(), start.up, -start.forward));
+    let rotation = start.pose().rotation;
     let pose = |slot: usize| {
         let across_m = (slot as f32 - (cars - 1) as f32 / 2.0) * CELL_WIDTH_M;
         Pose::from_parts(start.position + start.right() * across_m + start.up * LIFT_M, rotation)

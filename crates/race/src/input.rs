@@ -34,10 +34,10 @@ impl Skill {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum InputEvent {
-    /// Uses a skill. It does nothing if the car's chip lacks it, if it was used in this frame, or
-    /// if the chip, motor, battery or chassis is broken.
+    /// Uses a skill. It does nothing if the car's chip lacks it, if it was used in this frame, if
+    /// the chip, motor, battery or chassis is broken, or during a [`Penalty`](crate::Penalty).
     Skill(Skill),
-    /// The player quits, and no later skill of theirs does anything.
+    /// The player quits. The car stays in the way of the others, but uses no skill and scores nothing.
     Leave,
 }
 

@@ -1,18 +1,29 @@
 //! Magnets pull on steel, and on each other. Forces act at centres of mass, equal and opposite.
 
-use physics_core::{BodyId, ColliderId, FRAME_S, Vec3, World};
+use std::collections::BTreeMap;
+
+use physics_core::{BodyId, FRAME_S, Pose, Vec3};
 
 use crate::Error;
-use crate::spec::Proxy;
 use crate::stage::{Stage, push};
 
 const PERMEABILITY_M2: f32 = 0.0008;
 /// Any closer, and the force would have no bound.
 const MIN_RANGE_M: f32 = 0.01;
 
-struct Magnet {
-    slot: usize,
+struct Steel {
+    /// Of its car, if it is not on an entity.
+    slot: Option<usize>,
     body: BodyId,
+    position: Vec3,
+    charge: f32,
+}
+
+struct Magnet {
+    /// Of its car, if it is not the track's.
+    slot: Option<usize>,
+    /// That car's primary body.
+    body: Option<BodyId>,
     position: Vec3,
     north: Vec3,
     strength_n: f32,
@@ -35,35 +46,83 @@ impl Magnet {
 }
 
 pub(crate) fn run(stage: &mut Stage) -> Result<(), Error> {
-    let (magnets, mut forces) = (magnets(stage)?, Vec::new());
-    let Stage { setup, world, .. } = stage;
-    for (at, magnet) in magnets.iter().enumerate() {
-        for &(collider, owner) in setup.owners.iter().filter(|(_, owner)| owner.slot != magnet.slot)
-        {
-            let (proxy, found) = (setup.proxy(owner), world.collider(collider)?);
-            let charge = proxy.material.susceptibility;
-            if charge != 0.0 && found.is_enabled() && world.body(found.body())?.is_enabled() {
-                forces.push((
-                    magnet.body,
-                    found.body(),
-                    magnet.force_n(centre(world, collider, proxy)?, charge),
-                ));
-            }
-        }
-        forces.extend(
-            magnets[at + 1..]
-                .iter()
-                .map(|other| (magnet.body, other.body, magnet.force_on_n(other))),
-        );
+    let mut magnets = weapons(stage)?;
+    let weapons = magnets.len();
+    add_track_magnets(stage, &mut magnets)?;
+    if magnets.is_empty() {
+        return Ok(());
     }
-    forces.into_iter().try_for_each(|(source, target, force_n)| {
-        push(world, target, force_n * FRAME_S)?;
-        push(world, source, -force_n * FRAME_S)
-    })
+    let (steel, mut forces) = (steel(stage, weapons > 0)?, BTreeMap::<BodyId, Vec3>::new());
+    let mut pull = |source: Option<BodyId>, target: Option<BodyId>, force_n: Vec3| {
+        for (body, force_n) in [(target, force_n), (source, -force_n)] {
+            body.inspect(|&body| *forces.entry(body).or_default() += force_n);
+        }
+    };
+    for (at, magnet) in magnets.iter().enumerate() {
+        for target in steel.iter().filter(|target| target.slot != magnet.slot) {
+            pull(magnet.body, Some(target.body), magnet.force_n(target.position, target.charge));
+        }
+        for other in magnets[at + 1..].iter().take_while(|_| at < weapons) {
+            pull(magnet.body, other.body, magnet.force_on_n(other));
+        }
+    }
+    forces.into_iter().try_for_each(|(body, force_n)| push(stage.world, body, force_n * FRAME_S))
+}
+
+/// What is left of the cars' steel, and if asked of the entities', which can only pull back.
+fn steel(Stage { setup, world, .. }: &Stage, with_entities: bool) -> Result<Vec<Steel>, Error> {
+    let on_cars = setup.owners.iter().map(|&(id, owner)| {
+        let proxy = setup.proxy(owner);
+        (id, proxy.material.susceptibility, Some((owner.slot, proxy)))
+    });
+    let on_entities = setup
+        .scenery
+        .steel
+        .iter()
+        .filter(|_| with_entities)
+        .map(|&(id, charge)| (id, charge, None));
+    let mut steel = Vec::new();
+    for (id, charge, owner) in on_cars.chain(on_entities).filter(|&(_, charge, _)| charge != 0.0) {
+        let collider = world.collider(id)?;
+        if collider.is_enabled() && world.body(collider.body())?.is_enabled() {
+            let position =
+                world.collider_pose(id)? * owner.map_or(Vec3::ZERO, |(_, proxy)| proxy.middle());
+            steel.push(Steel {
+                slot: owner.map(|(slot, _)| slot),
+                body: collider.body(),
+                position,
+                charge,
+            });
+        }
+    }
+    Ok(steel)
+}
+
+/// Those of the course, and of its entities that have not broken.
+fn add_track_magnets(
+    Stage { setup, world, .. }: &Stage,
+    all: &mut Vec<Magnet>,
+) -> Result<(), Error> {
+    let mut add = |magnets: &[track_collision::Magnet], frame: Pose| {
+        all.extend(magnets.iter().map(|magnet| Magnet {
+            slot: None,
+            body: None,
+            position: frame * magnet.position,
+            north: frame.rotation * magnet.north,
+            strength_n: magnet.strength_n,
+        }));
+    };
+    add(&setup.track.course().magnets, Pose::IDENTITY);
+    for (_, entity, placed) in setup.entities().filter(|(_, entity, _)| !entity.magnets.is_empty())
+    {
+        let body = world.body(placed.body)?;
+        add(if body.is_enabled() { &entity.magnets } else { &[] }, body.pose());
+    }
+    Ok(())
 }
 
 /// The magnet weapons that were paid for in this frame.
-fn magnets(stage: &Stage) -> Result<Vec<Magnet>, Error> {
+fn weapons(stage: &Stage) -> Result<Vec<Magnet>, Error> {
     let mut magnets = Vec::new();
     for (slot, (car, ledger)) in stage.setup.cars.iter().zip(&stage.ledgers).enumerate() {
         if let Some(weapon) = car.spec.0.weapon.as_ref().filter(|_| ledger.magnet_strength_n > 0.0)
@@ -71,9 +130,9 @@ fn magnets(stage: &Stage) -> Result<Vec<Magnet>, Error> {
             let (collider, proxy) =
                 (car.parts[weapon.part].colliders[0], &car.spec.parts()[weapon.part].proxies[0]);
             magnets.push(Magnet {
-                slot,
-                body: car.primary,
-                position: centre(stage.world, collider, proxy)?,
+                slot: Some(slot),
+                body: Some(car.primary),
+                position: stage.world.collider_pose(collider)? * proxy.middle(),
                 north: stage.world.body(car.primary)?.pose().rotation * weapon.axis,
                 strength_n: ledger.magnet_strength_n,
             });
@@ -82,23 +141,16 @@ fn magnets(stage: &Stage) -> Result<Vec<Magnet>, Error> {
     Ok(magnets)
 }
 
-fn centre(world: &World, collider: ColliderId, proxy: &Proxy) -> Result<Vec3, Error> {
-    Ok(world.collider_pose(collider)? * proxy.middle())
-}
-
 #[cfg(test)]
 mod tests {
-    use physics_core::{BodyDef, BodyKind, Settings};
 
     use super::*;
 
     #[test]
     fn forces_at_a_tenth_of_a_metre_match_their_worked_figures() {
-        let mut world = World::new(Settings::default()).unwrap();
-        let body = world.add_body(BodyDef::new(BodyKind::Fixed)).unwrap();
         let magnet = |x, north, strength_n| Magnet {
-            slot: 0,
-            body,
+            slot: None,
+            body: None,
             position: Vec3::X * x,
             north,
             strength_n,

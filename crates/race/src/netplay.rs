@@ -53,9 +53,12 @@ impl Simulation for Race {
         let cars = Vec::from_iter(self.cars().map(|car| car.spec().id().digest.0));
         let (cars, track) =
             (Digest::of(cars.as_flattened()), self.track().manifest().id().digest.to_string());
-        let (engine, laps) = (snapshot::engine_version(), self.setup.laps);
+        let (engine, laps) = (snapshot::engine_version(), self.setup.goal.laps);
+        let (frames, seed) = (self.setup.last_frame, self.setup.seed.0);
         let chips = if self.setup.allows_chips { "chips" } else { "no chips" };
-        format!("{engine}; track {track:.16}; cars {cars:.16}; {laps} laps; {chips}")
+        format!(
+            "{engine}; track {track:.16}; cars {cars:.16}; {laps} laps; {frames} frames; seed {seed}; {chips}"
+        )
     }
 
     fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {
@@ -69,7 +72,12 @@ impl Simulation for Race {
 impl Race {
     fn name(&self, subject: Subject) -> String {
         let name = subject.to_string();
-        let owner = self.cars().position(|car| car.bodies().any(|body| body.to_string() == name));
-        owner.map_or(name.clone(), |slot| format!("{name} (car {slot})"))
+        let car = self.cars().position(|car| car.bodies().any(|body| body.to_string() == name));
+        let entity = self.setup.entities().find(|(_, _, placed)| placed.body.to_string() == name);
+        match (car, entity) {
+            (Some(slot), _) => format!("{name} (car {slot})"),
+            (_, Some((_, entity, _))) => format!("{name} (entity {:?})", entity.name),
+            _ => name,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Rolling resistance, for tyres and rollers.
 
-use physics_core::Vec3;
+use physics_core::{Contact, Vec3};
 
 use crate::Error;
 use crate::stage::{Stage, push};
@@ -13,20 +13,24 @@ pub(crate) const MIN_WEAR_SPEED_MPS: f32 = 0.001;
 
 /// Slows each wheel that touched something, and notes the energy that it lost there.
 pub(crate) fn resist(stage: &mut Stage, touches: &mut [Touch]) -> Result<(), Error> {
-    let Stage { setup, world, .. } = stage;
+    let Stage { setup, world, weather, .. } = stage;
     for touch in touches.iter_mut().filter(|touch| setup.part(touch.owner).is_wheel()) {
         let [wheel, under] =
             [world.collider(touch.own)?.body(), world.collider(touch.other)?.body()];
-        let (hub, under_mps) =
-            (world.body(wheel)?, world.body(under)?.motion().velocity_at(touch.contact.point));
-        let along = (hub.pose().rotation * Vec3::X).cross(touch.contact.normal).normalize_or_zero();
+        let (Contact { point, normal, normal_impulse_ns, .. }, solid) =
+            (touch.contact, setup.scenery.solid(touch.other));
+        let under_mps = world.body(under)?.motion().velocity_at(point)
+            + solid.map_or(Vec3::ZERO, |solid| solid.belt_mps(normal));
+        let hub = world.body(wheel)?;
+        let along = (hub.pose().rotation * Vec3::X).cross(normal).normalize_or_zero();
         let speed_mps = (hub.velocity().linear_mps - under_mps).dot(along);
 
         let factor = |collider| {
             setup.material(world, collider).map_or(1.0, |found| found.rolling_resistance)
         };
-        let most_ns =
-            most_ns([touch.own, touch.other].map(factor), touch.contact.normal_impulse_ns);
+        let patch = solid.and_then(|solid| weather.under(solid, point, normal));
+        let ground = factor(touch.other) * patch.map_or(1.0, |def| def.rolling_modifier);
+        let most_ns = most_ns([factor(touch.own), ground], normal_impulse_ns);
         let impulse_ns = (speed_mps * hub.mass_kg()).clamp(-most_ns, most_ns);
         if speed_mps.abs() >= MIN_WEAR_SPEED_MPS {
             touch.rolling_j = impulse_ns * speed_mps;

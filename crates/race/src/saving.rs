@@ -3,18 +3,17 @@
 use physics_core::{StateHash, StateHasher};
 use snapshot::OwnState;
 
-use crate::race::hash;
-use crate::state::CarState;
+use crate::game::Game;
 use crate::{Error, Race};
 
 /// A copy of a race's state in memory. Only the race that made it, or a clone, accepts it.
 #[derive(Debug)]
-pub struct SavedRace(OwnState<Vec<CarState>>);
+pub struct SavedRace(OwnState<Game>);
 
 impl SavedRace {
     /// The race's [`exact_hash`](Race::exact_hash) when it was saved.
     pub fn exact_hash(&self) -> StateHash {
-        hash(StateHasher::exact(), self.0.world(), self.0.game())
+        self.0.game().hash(StateHasher::exact(), self.0.world())
     }
 
     /// Its wire form, for [`Race::load_state`].
@@ -49,11 +48,11 @@ impl Race {
 
     /// Checks and loads the state of any race that has the same track and cars.
     pub fn load_state(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        Ok(self.engine.load_state_with(bytes, |world, cars| self.setup.check(world, cars))?)
+        Ok(self.engine.load_state_with(bytes, |world, game| self.setup.check(world, game))?)
     }
 
     /// The same, for a state that was stored by an earlier revision of the physics.
     pub fn migrate_state(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        Ok(self.engine.migrate_state(bytes, |world, cars| self.setup.check(world, cars))?)
+        Ok(self.engine.migrate_state(bytes, |world, game| self.setup.check(world, game))?)
     }
 }

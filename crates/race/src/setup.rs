@@ -1,17 +1,23 @@
 //! All that stays the same from the start of a race to its finish.
 
-use physics_core::{ColliderId, Vec3, World};
-use track_collision::{Material, Route, Track};
+use physics_core::{ColliderId, Frame, Vec3, World};
+use track_collision::{Material, Track};
 
 use crate::Error;
 use crate::assembly::Assembly;
+use crate::laps::Goal;
+use crate::scenery::Scenery;
 use crate::spec::{Part, Proxy};
+use crate::weather::Seed;
 
 #[derive(Debug)]
 pub(crate) struct Setup {
     pub(crate) track: Track,
-    pub(crate) route: Route,
-    pub(crate) laps: u8,
+    pub(crate) scenery: Scenery,
+    pub(crate) goal: Goal,
+    /// Where the time limit falls.
+    pub(crate) last_frame: Frame,
+    pub(crate) seed: Seed,
     pub(crate) allows_chips: bool,
     pub(crate) air: Air,
     pub(crate) cars: Vec<Assembly>,
@@ -24,10 +30,6 @@ pub(crate) struct Air {
     /// Every surface stays at this temperature too.
     pub(crate) celsius: f32,
     pub(crate) wind_mps: Vec3,
-}
-
-impl Air {
-    pub(crate) const STILL: Self = Self { celsius: 20.0, wind_mps: Vec3::ZERO };
 }
 
 /// Names one proxy of one car.
@@ -57,7 +59,7 @@ impl Setup {
         self.cars.get(slot).ok_or(Error::UnknownCar { slot, cars: self.cars.len() })
     }
 
-    /// None for the track's.
+    /// None for the scenery's, and for a puddle.
     pub(crate) fn owner(&self, collider: ColliderId) -> Option<Owner> {
         let at = self.owners.binary_search_by_key(&collider, |&(id, _)| id).ok()?;
         Some(self.owners[at].1)

@@ -4,23 +4,75 @@ use physics_core::{BodyKind, Frame, World};
 
 use crate::assembly::{Assembly, Fitted};
 use crate::breakage::inventory;
+use crate::game::Game;
 use crate::heat::RANGE_CELSIUS;
 use crate::setup::Setup;
 use crate::state::CarState;
-use crate::{BreakCause, PartState};
+use crate::{BreakCause, EndReason, PartState, RoundEnd};
 
 impl Setup {
-    pub(crate) fn check(&self, world: &World, cars: &[CarState]) -> Result<(), String> {
-        if cars.len() != self.cars.len() {
-            return Err(format!("it has {} cars, not {}", cars.len(), self.cars.len()));
+    pub(crate) fn check(&self, world: &World, game: &Game) -> Result<(), String> {
+        self.check_course(world, game)?;
+        self.check_cars(world, &game.cars)?;
+        let (now, all_finished) =
+            (world.frame(), game.cars.iter().all(|car| car.laps.finished_at.is_some()));
+        let is_sound = game.end.map_or(
+            now < self.last_frame && !all_finished,
+            |RoundEnd { frame, reason }| {
+                frame <= now.min(self.last_frame)
+                    && match reason {
+                        EndReason::TimeLimit => frame == self.last_frame,
+                        EndReason::Completed => all_finished,
+                        EndReason::Eliminated => {
+                            game.cars.iter().all(|car| car.stamps.left_live_at.is_some())
+                        }
+                    }
+            },
+        );
+        is_sound.then_some(()).ok_or_else(|| "its end disagrees with its cars and its clock".into())
+    }
+
+    fn check_course(
+        &self,
+        world: &World,
+        Game { entities, weather, .. }: &Game,
+    ) -> Result<(), String> {
+        let course = self.track.course();
+        if entities.len() != course.entities.len() {
+            return Err(format!(
+                "it has {} entities, not {}",
+                entities.len(),
+                course.entities.len()
+            ));
         }
-        for (id, collider) in world.colliders() {
-            let is_on_track = world
+        for ((wear, entity), placed) in
+            entities.iter().zip(&course.entities).zip(&self.scenery.entities)
+        {
+            if !wear.is_sound(entity, placed.as_ref(), world) {
+                return Err(format!(
+                    "entity {:?} has fatigue, breakage or a pose that it could not",
+                    entity.name
+                ));
+            }
+        }
+        for (id, collider) in world.colliders().filter(|&(id, _)| self.owner(id).is_none()) {
+            let is_entity = self.entities().any(|(_, _, placed)| placed.body == collider.body());
+            let is_gone = world
                 .body(collider.body())
-                .is_ok_and(|body| body.kind() == BodyKind::Fixed && body.is_enabled());
-            if self.owner(id).is_none() && !(is_on_track && collider.is_enabled()) {
+                .is_ok_and(|body| body.kind() == BodyKind::Fixed && !body.is_enabled());
+            if !collider.is_enabled() || (is_gone && !is_entity) {
                 return Err(format!("the track's {id} is disabled"));
             }
+        }
+        let is_sound = weather.is_sound(course.weather.patches, world.frame());
+        is_sound
+            .then_some(())
+            .ok_or_else(|| "it has patches that its weather could not leave".into())
+    }
+
+    fn check_cars(&self, world: &World, cars: &[CarState]) -> Result<(), String> {
+        if cars.len() != self.cars.len() {
+            return Err(format!("it has {} cars, not {}", cars.len(), self.cars.len()));
         }
         let broken = cars.iter().flat_map(|car| &car.parts).filter(|part| part.broken.is_some());
         if cars.iter().map(|car| usize::from(car.destructions)).sum::<usize>() > broken.count() {
@@ -37,16 +89,25 @@ impl Setup {
 
     fn check_car(&self, world: &World, car: &Assembly, state: &CarState) -> Result<(), String> {
         let now = world.frame();
+        if state.parts.len() != car.parts.len() {
+            return Err("has another number of parts".into());
+        }
+        let mut shots = state.weapon.shots.iter().zip(&car.discs);
         let rules = [
-            (state.parts.len() == car.parts.len(), "has another number of parts"),
             (state.battery.is_sound(&car.spec), "has more charge than its battery holds"),
-            (
-                state.laps.is_sound(&self.route, self.laps, now),
-                "has progress that no car could make",
-            ),
+            (state.laps.is_sound(&self.goal, now), "has progress that no car could make"),
             (
                 state.weapon.is_sound(&car.spec, now),
                 "has ammunition or a swing that its weapon could not",
+            ),
+            (
+                shots.all(|(shot, &disc)| shot.fate.is_sound(self, world, disc)),
+                "has a puddle that its shot could not leave",
+            ),
+            (state.conduct.is_sound(self), "has a penalty that the course could not give"),
+            (
+                state.stamps.is_sound(!(state.competes(car) && state.is_powered(car)), now),
+                "has left the race for no reason, or in the future",
             ),
             (state.left_at < Some(now), "has a player who left in the future"),
         ];

@@ -2,13 +2,16 @@
 
 use physics_core::{BodyId, MAX_SPEED_MPS, MAX_SPIN_RAD_S, Vec3, World};
 
-use crate::Error;
 use crate::assembly::Assembly;
+use crate::entities::Wear;
 use crate::fatigue::Harm;
+use crate::game::Game;
 use crate::heat::Inflow;
 use crate::setup::Setup;
 use crate::spec::MAX_PARTS;
 use crate::state::CarState;
+use crate::weather::Patches;
+use crate::{Error, RoundEnd};
 
 /// What one system tells a later one about a car.
 #[derive(Default)]
@@ -29,6 +32,9 @@ pub(crate) struct Stage<'a> {
     /// By slot, as are the ledgers.
     pub(crate) cars: &'a mut [CarState],
     pub(crate) ledgers: Vec<Ledger>,
+    pub(crate) entities: &'a mut [Wear],
+    pub(crate) weather: &'a mut Patches,
+    pub(crate) end: &'a mut Option<RoundEnd>,
 }
 
 /// The stage, from one car's side.
@@ -39,11 +45,16 @@ pub(crate) struct Turn<'a> {
     pub(crate) car: &'a Assembly,
     pub(crate) state: &'a mut CarState,
     pub(crate) ledger: &'a mut Ledger,
+    pub(crate) weather: &'a Patches,
+    /// It can still score, and be given a penalty.
+    pub(crate) is_competing: bool,
 }
 
 impl<'a> Stage<'a> {
-    pub(crate) fn new(setup: &'a Setup, world: &'a mut World, cars: &'a mut [CarState]) -> Self {
-        Self { setup, world, ledgers: cars.iter().map(|_| Ledger::default()).collect(), cars }
+    pub(crate) fn new(setup: &'a Setup, world: &'a mut World, game: &'a mut Game) -> Self {
+        let Game { cars, entities, weather, end } = game;
+        let ledgers = cars.iter().map(|_| Ledger::default()).collect();
+        Self { setup, world, cars, ledgers, entities, weather, end }
     }
 
     /// Runs a system for each car that has not retired, in order of slot.
@@ -51,12 +62,22 @@ impl<'a> Stage<'a> {
         &mut self,
         mut system: impl FnMut(&mut Turn) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Self { setup, world, cars, ledgers } = self;
+        let Self { setup, world, cars, ledgers, weather, end, .. } = self;
         for (slot, ((car, state), ledger)) in
             setup.cars.iter().zip(cars.iter_mut()).zip(ledgers).enumerate()
         {
             if !state.is_retired(car) {
-                system(&mut Turn { setup, world, slot, car, state, ledger })?;
+                let is_competing = end.is_none() && state.competes(car);
+                system(&mut Turn {
+                    setup,
+                    world,
+                    slot,
+                    car,
+                    state,
+                    ledger,
+                    weather,
+                    is_competing,
+                })?;
             }
         }
         Ok(())

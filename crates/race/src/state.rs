@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::assembly::Assembly;
 use crate::battery::Battery;
+use crate::game::stamp;
 use crate::laps::Laps;
+use crate::penalty::Conduct;
+use crate::round::Stamps;
 use crate::setup::{Air, Owner, Setup};
 use crate::spec::{MAX_PARTS, Part, Proxy};
 use crate::weapons::WeaponState;
@@ -17,6 +20,8 @@ use crate::{CarSpec, PartKind};
 pub(crate) struct CarState {
     pub(crate) battery: Battery,
     pub(crate) laps: Laps,
+    pub(crate) conduct: Conduct,
+    pub(crate) stamps: Stamps,
     pub(crate) parts: ArrayVec<PartState, MAX_PARTS>,
     pub(crate) weapon: WeaponState,
     /// How many of its rivals' parts it has broken.
@@ -72,6 +77,8 @@ impl CarState {
         Self {
             battery: Battery::full(spec),
             laps: Laps::new(centre),
+            conduct: Conduct::new(centre),
+            stamps: Stamps::default(),
             parts: spec.parts().iter().map(fresh).collect(),
             weapon: WeaponState::new(spec),
             destructions: 0,
@@ -88,7 +95,17 @@ impl CarState {
         !self.has(car.spec.0.roles.chassis)
     }
 
-    /// Whether it can drive, and pay for skills.
+    /// Whether it has yet to finish, quit or retire.
+    pub(crate) fn competes(&self, car: &Assembly) -> bool {
+        self.laps.finished_at.is_none() && self.left_at.is_none() && !self.is_retired(car)
+    }
+
+    /// Whether it may drive, and use skills.
+    pub(crate) fn is_free(&self, car: &Assembly) -> bool {
+        self.is_powered(car) && self.conduct.penalty.is_none()
+    }
+
+    /// Whether it has all that makes it go.
     pub(crate) fn is_powered(&self, car: &Assembly) -> bool {
         let roles = car.spec.0.roles;
         [roles.chassis, roles.motor, roles.battery].into_iter().all(|part| self.has(part))
@@ -100,13 +117,14 @@ impl CarState {
     }
 
     pub(crate) fn hash(&self, hasher: &mut StateHasher) {
-        let Self { battery, laps, parts, weapon, destructions, left_at } = self;
-        let stamp = |frame: Option<Frame>| frame.map_or(0, |frame| u64::from(frame.0) + 1);
+        let Self { battery, laps, conduct, stamps, parts, weapon, destructions, left_at } = self;
         hasher
             .integer(battery.remaining_q)
             .integer((*destructions).into())
             .integer(stamp(*left_at));
         laps.hash(hasher);
+        conduct.hash(hasher);
+        stamps.hash(hasher);
         weapon.hash(hasher);
         for &PartState { fatigue, celsius, broken } in parts {
             hasher.real(fatigue).real(celsius).integer(stamp(broken.map(|broken| broken.frame)));

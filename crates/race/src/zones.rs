@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use physics_core::{FRAME_S, Velocity};
+use physics_core::FRAME_S;
 use track_collision::{Fluid, Scope};
 
 use crate::Error;
@@ -41,13 +41,12 @@ pub(crate) fn run(stage: &mut Stage) -> Result<(), Error> {
         else {
             continue;
         };
-        let (ledger, source) = (&mut stage.ledgers[slot], Source::of(setup, zone));
+        let (ledger, source) = (&mut stage.ledgers[slot], Source::of_zone(setup, zone));
         match fluid {
             Fluid::GripLoss { grip } => ledger.grip_loss = ledger.grip_loss.max(1.0 - grip),
             Fluid::Sticky { grip, velocity_decay_per_s } => {
                 ledger.grip_loss = ledger.grip_loss.max(1.0 - grip);
-                speed_kept[slot] =
-                    speed_kept[slot].min(1.0 - (1.0 - velocity_decay_per_s) * FRAME_S);
+                speed_kept[slot] = speed_kept[slot].min(kept_per_frame(velocity_decay_per_s));
             }
             Fluid::Heat { celsius_per_s } => {
                 ledger.heat[part].power_w +=
@@ -64,15 +63,13 @@ pub(crate) fn run(stage: &mut Stage) -> Result<(), Error> {
         }
     }
     for (car, kept) in setup.cars.iter().zip(speed_kept).filter(|&(_, kept)| kept < 1.0) {
-        for body in Vec::from_iter(car.attached(stage.world)) {
-            let Velocity { linear_mps, angular_rad_s } = stage.world.body(body)?.velocity();
-            stage.world.set_velocity(
-                body,
-                Velocity { linear_mps: linear_mps * kept, angular_rad_s: angular_rad_s * kept },
-            )?;
-        }
+        car.scale_velocities(stage.world, kept)?;
     }
     Ok(())
+}
+
+fn kept_per_frame(velocity_decay_per_s: f32) -> f32 {
+    1.0 - (1.0 - velocity_decay_per_s) * FRAME_S
 }
 
 fn acid_fatigue(ultimate_mpa: f32) -> f32 {
@@ -81,6 +78,11 @@ fn acid_fatigue(ultimate_mpa: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn oil_leaves_its_worked_share_of_a_speed() {
+        assert!((super::kept_per_frame(0.7) - 0.995).abs() < 1e-7);
+    }
+
     #[test]
     fn abs_lasts_20_seconds_in_acid() {
         assert!((super::acid_fatigue(50.0) * 20.0 * 60.0 - 1.0).abs() < 1e-6);

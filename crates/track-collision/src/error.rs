@@ -1,4 +1,4 @@
-use crate::{Digest, GltfError};
+use crate::{CourseFault, Digest, GltfError};
 
 /// Why a track was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -28,11 +28,9 @@ pub enum Error {
     /// A position is NaN or infinite, or beyond any world.
     #[error("mesh {mesh:?}: vertex {vertex} is not finite, or over 1,000 km from the origin")]
     BadVertex { mesh: String, vertex: usize },
-    /// A route cannot be followed. Points count from 1.
-    #[error(
-        "point {point} of the route is missing, or needs a width, and unit axes at right angles"
-    )]
-    BadRoutePoint { point: usize },
+    /// A node, or another piece of the course, breaks a rule.
+    #[error("{owner}: {fault}")]
+    Course { owner: String, fault: CourseFault },
     /// Nothing is left to collide with.
     #[error("the track has no solid triangle with an area")]
     NothingSolid,

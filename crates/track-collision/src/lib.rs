@@ -2,6 +2,7 @@
 
 mod authoring;
 mod centre_line;
+mod course;
 mod cut;
 mod error;
 mod events;
@@ -20,6 +21,10 @@ mod source;
 mod track;
 
 pub use centre_line::{CentreLine, CentrePoint};
+pub use course::{
+    Course, CourseFault, Entity, EntityKind, Gravity, Magnet, Motion, MotionCurve, PatchDef,
+    PlacedCourse, PlacedEntity, Prop, RespawnPoint, Trigger, Turn, Weather, WeatherKind, Wind,
+};
 pub use cut::{Piece, PieceKind};
 pub use error::{AuthoringError, CsvError, Error, Rejection};
 pub use events::{TouchEvent, TouchTracker};
@@ -31,6 +36,6 @@ pub use material::{Fluid, Material, MaterialId, MaterialTable, Scope, Strength, 
 pub use options::{Layout, Limits, Options};
 pub use report::{Cost, NodeClass, NodeReport, Report, StripFault, Warning, WarningKind};
 pub use ribbon::{LANE_PITCH_M, Ribbon};
-pub use route::{Route, RoutePlace, RoutePoint};
+pub use route::{Route, RouteDef, RouteKind, RoutePlace, RoutePoint};
 pub use source::{MeshNode, TrackSource, WallStrip};
 pub use track::{PlacedTrack, Track};

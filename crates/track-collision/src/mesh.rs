@@ -118,6 +118,10 @@ pub(crate) fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a).normalize_or_zero()
 }
 
+pub(crate) fn area_m2([a, b, c]: [DVec3; 3]) -> f64 {
+    (b - a).cross(c - a).length() / 2.0
+}
+
 pub(crate) fn centroid([a, b, c]: [DVec3; 3]) -> DVec3 {
     (a + b + c) / 3.0
 }

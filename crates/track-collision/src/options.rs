@@ -55,6 +55,14 @@ pub struct Limits {
     pub entities: u64,
     /// By default 50.
     pub destructible_entities: u64,
+    /// The meshes of entities and fluids. By default 512.
+    pub props: u64,
+    /// Over all of those. By default 100,000.
+    pub prop_triangles: u64,
+    /// Checkpoints, kill zones, respawn points and magnets, each. By default 256.
+    pub markers: u64,
+    /// By default 8,192.
+    pub route_points: u64,
     /// After ground of the same material is merged. By default 256.
     pub regions: u64,
     /// By default 8,192.
@@ -76,6 +84,10 @@ impl Default for Limits {
             collider_triangles: 500_000,
             entities: 100,
             destructible_entities: 50,
+            props: 512,
+            prop_triangles: 100_000,
+            markers: 256,
+            route_points: 8192,
             regions: 256,
             pieces: 8192,
             ring_points: 64,
@@ -87,12 +99,12 @@ impl Default for Limits {
 
 impl Limits {
     /// The limits under which a [`Ribbon`](crate::Ribbon) is imported, and its stored manifest
-    /// admitted. Its walls get as many rings, segments and pieces as its triangles allow.
+    /// admitted. It gets as many rings, segments, pieces and route points as its triangles allow.
     pub fn for_ribbons(self) -> Self {
-        let limits = [self.pieces, self.strip_rings, self.wall_segments];
-        let [pieces, strip_rings, wall_segments] =
+        let limits = [self.pieces, self.strip_rings, self.wall_segments, self.route_points];
+        let [pieces, strip_rings, wall_segments, route_points] =
             limits.map(|limit| limit.max(self.collider_triangles));
-        Self { pieces, strip_rings, wall_segments, ..self }
+        Self { pieces, strip_rings, wall_segments, route_points, ..self }
     }
 
     pub(crate) fn budget(&self) -> Budget {

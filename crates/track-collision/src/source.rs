@@ -4,9 +4,13 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::course::{Blame, Names};
 use crate::error::check_range;
 use crate::options::check_count;
-use crate::{CentreLine, Error, Limits, Ribbon, RoutePoint, Warning, authoring, gltf};
+use crate::{
+    CentreLine, Course, CourseFault, Error, Limits, Material, MaterialTable, Ribbon, Warning,
+    authoring, gltf,
+};
 
 /// The material of a mesh that names none.
 pub(crate) const DEFAULT_MATERIAL: &str = "asphalt";
@@ -17,7 +21,7 @@ pub(crate) const DEFAULT_MATERIAL: &str = "asphalt";
 pub struct MeshNode {
     /// What reports call it. A name that is empty or repeated gets the node's index added.
     pub name: String,
-    /// By default `asphalt`. A fluid is not solid, and gives no pieces.
+    /// By default `asphalt`. A fluid is not solid, and becomes a [zone](Course::zones).
     pub material: String,
     /// In metres, with +Y up.
     pub vertices: Vec<[f64; 3]>,
@@ -55,6 +59,11 @@ impl MeshNode {
         Ok(nodes.map(Self::from_gltf).collect())
     }
 
+    pub(crate) fn material_in<'a>(&self, table: &'a MaterialTable) -> Result<&'a Material, Error> {
+        let unknown = |_| CourseFault::UnknownMaterial(self.material.clone());
+        Ok(table.find(&self.material).map_err(unknown).blame_node(&self.name)?.1)
+    }
+
     pub(crate) fn from_gltf(node: gltf::Node) -> Self {
         let gltf::Node { name, vertices, triangles, is_draco, .. } = node;
         let vertices = vertices.iter().map(|vertex| vertex.to_array()).collect();
@@ -89,10 +98,11 @@ pub struct TrackSource {
     pub wall_strips: Vec<WallStrip>,
     /// The side of the squares that ground is cut into: 6 to 16 m, by default 8.
     pub ground_cell_m: f64,
-    /// A closed loop of 3 or more points. Without one, the track cannot be raced.
-    pub route: Option<Vec<RoutePoint>>,
-    /// Triangles that the file holds outside `nodes`, in entities.
-    pub(crate) entity_triangles: usize,
+    /// Its route, entities and weather.
+    pub course: Course,
+    pub(crate) route_names: Names,
+    /// Those of markers, and of entities that are only drawn.
+    pub(crate) triangles_left_out: usize,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) is_ribbon: bool,
 }
@@ -105,8 +115,9 @@ impl TrackSource {
             nodes,
             wall_strips,
             ground_cell_m: 8.0,
-            route: None,
-            entity_triangles: 0,
+            course: Course::default(),
+            route_names: Names::default(),
+            triangles_left_out: 0,
             warnings,
             is_ribbon: false,
         }
@@ -135,22 +146,24 @@ impl TrackSource {
         extension.eq_ignore_ascii_case("gltf") || extension.eq_ignore_ascii_case("glb")
     }
 
-    /// Multiplies the meshes, the rings and the route by a factor from 1e-6 to 1e6.
+    /// Multiplies the meshes, the rings and the course by a factor from 1e-6 to 1e6.
     pub fn scaled(mut self, scale: f64) -> Result<Self, Error> {
         check_range("the scale", scale, 1e-6, 1e6)?;
         let rings = self.wall_strips.iter_mut().flat_map(|strip| &mut strip.rings);
         let points = self.nodes.iter_mut().map(|node| &mut node.vertices).chain(rings).flatten();
         points.flatten().for_each(|x| *x *= scale);
-        for point in self.route.iter_mut().flatten() {
-            point.position *= scale as f32;
-            point.width_m *= scale as f32;
-        }
+        self.course.scale(scale as f32);
         self.warnings
             .iter_mut()
             .flat_map(|warning| &mut warning.place)
             .flatten()
             .for_each(|x| *x *= scale);
         Ok(self)
+    }
+
+    pub(crate) fn triangles_held(&self) -> usize {
+        let in_props = self.course.props().map(|prop| prop.triangles.len());
+        self.nodes.iter().map(|node| node.triangles.len()).chain(in_props).sum()
     }
 }
 

@@ -2,15 +2,18 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 
+use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
 use physics_core::{
-    BodyDef, BodyId, BodyKind, Collider, ColliderDef, ColliderId, MeshDef, Shape, ShapeDef, World,
+    BodyDef, BodyId, BodyKind, Collider, ColliderDef, ColliderId, Frame, MeshDef, Shape, ShapeDef,
+    World,
 };
 
+use crate::course::CourseColliders;
 use crate::mesh::Mesh;
 use crate::options::check_count;
 use crate::{
-    Error, Layout, ManifestId, MaterialTable, Options, Piece, RegionKey, Route, TrackManifest,
-    TrackSource, cut,
+    Course, Error, Layout, ManifestId, MaterialTable, Options, Piece, RegionKey, Route,
+    TrackManifest, TrackSource, cut,
 };
 
 /// An *admitted* track: checked once, cut into pieces, and ready for any number of worlds.
@@ -25,7 +28,9 @@ struct Admitted {
     materials: MaterialTable,
     pieces: Vec<Piece>,
     colliders: Vec<ColliderDef>,
+    course_colliders: CourseColliders,
     route: Option<Route>,
+    bounds: Aabb,
 }
 
 /// A track in one world.
@@ -63,12 +68,18 @@ impl Track {
             Ok(def.with_surface(material.surface).with_user_data(id.user_data()))
         });
         let colliders = colliders.collect::<Result<_, Error>>()?;
-        let (materials, route) =
-            (options.materials.clone(), manifest.route.clone().map(Route::closed));
-        Ok(Self(Arc::new(Admitted { manifest, materials, pieces, colliders, route })))
+        Ok(Self(Arc::new(Admitted {
+            materials: options.materials.clone(),
+            course_colliders: CourseColliders::new(&manifest.course, &options.materials)?,
+            route: manifest.course.route.clone().map(Route::new),
+            bounds: bounds(&manifest),
+            manifest,
+            pieces,
+            colliders,
+        })))
     }
 
-    /// Adds the track to a world, at its origin. On error the world has no part of it.
+    /// Adds its ground and walls to a world, at its origin. On error the world has no part of it.
     pub fn add_to(&self, world: &mut World) -> Result<PlacedTrack, Error> {
         let mut copy = world.clone();
         let body = copy.add_body(BodyDef::new(BodyKind::Fixed))?;
@@ -109,10 +120,35 @@ impl Track {
         self.0.route.as_ref()
     }
 
+    /// All that it has besides ground and walls.
+    pub fn course(&self) -> &Course {
+        &self.0.manifest.course
+    }
+
+    pub(crate) fn course_colliders(&self) -> &CourseColliders {
+        &self.0.course_colliders
+    }
+
+    /// Around its pieces, and its entities as they stand at frame 0.
+    pub fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+
     /// Over all of its pieces.
     pub fn triangle_count(&self) -> usize {
         self.pieces().iter().map(|piece| piece.mesh.triangles.len()).sum()
     }
+}
+
+fn bounds(manifest: &TrackManifest) -> Aabb {
+    let ground =
+        Aabb::from_points_ref(manifest.regions.iter().flat_map(|region| &region.mesh.vertices));
+    manifest.course.entities.iter().fold(ground, |all, entity| {
+        let (pose, props) = (entity.pose_at(Frame(0)), entity.props.iter());
+        props.fold(all, |all, prop| {
+            all.merged(&Aabb::from_points(prop.vertices.iter().map(|&at| pose * at)))
+        })
+    })
 }
 
 /// One mesh, in which each triangle keeps the edge normals that its piece gave it.

@@ -1,9 +1,11 @@
 //! Benchmarks. Each compares times that were taken by turns, in one process.
 
+mod course;
 mod race;
 mod track;
 
 use crate::Error;
+pub use course::largest_vs_bare;
 pub use race::{Bench, BenchReport, BenchSide};
 pub use track::{import_ms, layout_costs};
 

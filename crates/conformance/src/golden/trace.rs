@@ -96,7 +96,8 @@ impl fmt::Display for Trace {
 
 fn summary(figures: &Figures) -> String {
     let rows = figures.rows().into_iter().map(|(name, value)| format!("{name}: {value}"));
-    rows.collect::<Vec<_>>().join("\n")
+    let order = Vec::from_iter(figures.standings.iter().map(|standing| standing.slot));
+    rows.chain([format!("slots in order: {order:?}")]).collect::<Vec<_>>().join("\n")
 }
 
 fn row(race: &Race) -> String {

@@ -268,7 +268,7 @@ fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
             input
         };
         let start = |_| Meddled::new(scene.start().unwrap(), None);
-        let mut testbed = Testbed::new(settings, link(30, 10, 0.1), start).unwrap();
+        let mut testbed = Testbed::new(settings, link(70, 10, 0.1), start).unwrap();
         assert!(testbed.run(1000, input));
 
         let mut offline = scene.start().unwrap();

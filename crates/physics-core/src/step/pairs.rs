@@ -138,7 +138,9 @@ impl<'a> Search<'a> {
 
     /// Notes the sensors that come near a solid, and a mesh's triangles.
     fn gather(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
-        if let Some(mesh) = other.collider.def.shape.as_mesh() {
+        if let Some(mesh) =
+            other.collider.def.shape.as_mesh().filter(|_| self.is_dynamic(&members[0]))
+        {
             scratch.facets.gather(mesh, &other.sweep.pose, within);
         }
         for own in members.iter().filter(|own| own.collider.def.sensor != other.collider.def.sensor)

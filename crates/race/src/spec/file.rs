@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use sha2::{Digest as _, Sha256};
 use track_collision::Digest;
 
 use super::design::{Design, PartDef};
@@ -43,35 +42,5 @@ fn unreadable_part(text: &str) -> Option<String> {
 
 /// Of the values, so that neither the file's layout nor the way that it writes a number counts.
 pub(super) fn digest(design: &Design) -> Digest {
-    let mut hasher = Sha256::new();
-    hash(&serde_json::to_value(design).expect("a design is plain data"), &mut hasher);
-    Digest(hasher.finalize().into())
-}
-
-fn hash(value: &Value, hasher: &mut Sha256) {
-    let mut start = |tag: u8, number: u64| {
-        hasher.update([tag]);
-        hasher.update(number.to_le_bytes());
-    };
-    match value {
-        Value::Null | Value::Bool(_) => start(b'b', (*value == true).into()),
-        Value::Number(number) => start(b'n', number.as_f64().map_or(0, f64::to_bits)),
-        Value::String(text) => {
-            start(b's', text.len() as u64);
-            hasher.update(text);
-        }
-        Value::Array(items) => {
-            start(b'a', items.len() as u64);
-            items.iter().for_each(|item| hash(item, hasher));
-        }
-        Value::Object(fields) => {
-            let mut fields = Vec::from_iter(fields.iter().filter(|(_, value)| !value.is_null()));
-            fields.sort_by_key(|&(name, _)| name);
-            start(b'o', fields.len() as u64);
-            for (name, value) in fields {
-                hash(&name.as_str().into(), hasher);
-                hash(value, hasher);
-            }
-        }
-    }
+    Digest::of_json(&serde_json::to_value(design).expect("a design is plain data"))
 }

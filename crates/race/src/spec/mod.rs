@@ -183,6 +183,13 @@ impl CarSpec {
         Ok(Self(Arc::new(admit::admit(design, materials)?)))
     }
 
+    /// In the order in which they are fired.
+    pub(crate) fn projectiles(&self) -> impl Iterator<Item = &Proxy> {
+        self.parts()
+            .iter()
+            .flat_map(|part| part.proxies.iter().filter(|proxy| part.is_projectile(proxy)))
+    }
+
     fn full_power(&self) -> drive::Power {
         drive::Power::new(self.0.motor_input_mw.min(self.0.battery_output_mw), self.0.torque_pct)
     }

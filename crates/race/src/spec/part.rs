@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
-use physics_core::{JointKind, Pose};
+use physics_core::{JointKind, Pose, Vec3};
 use track_collision::MaterialTable;
 
 use super::design::PartDef;
@@ -90,6 +90,25 @@ impl Part {
 
     pub(crate) fn is_wheel(&self) -> bool {
         matches!(self.kind, PartKind::Tyre | PartKind::Roller)
+    }
+
+    pub(crate) fn is_projectile(&self, proxy: &Proxy) -> bool {
+        proxy.piece.is_some_and(|piece| self.pieces[piece].fastening == Fastening::Hold)
+    }
+
+    /// No less than how far it can get from the car's origin, however its joints bend.
+    pub(crate) fn reach_m(&self) -> f32 {
+        let mut pivot = Vec3::ZERO;
+        let chain = self
+            .pieces
+            .iter()
+            .map(|piece| std::mem::replace(&mut pivot, piece.pose.translation).distance(pivot));
+        let proxies = self.proxies.iter().map(|proxy| {
+            let bounds =
+                proxy.bounds_in(proxy.piece.map_or(Pose::IDENTITY, |at| self.pieces[at].pose));
+            bounds.mins.abs().max(bounds.maxs.abs()).length()
+        });
+        chain.sum::<f32>() + proxies.fold(0.0, f32::max)
     }
 
     /// How far it reaches from its axle.

@@ -158,12 +158,7 @@ fn load(
             Some(part.pieces.len()),
             materials,
         )?;
-        if !proxies[0].is_solid() {
-            return Err(CarFault::Material {
-                name: def.proxy.material.clone(),
-                cause: "is a fluid, which cannot be fired",
-            });
-        }
+
         let pose = part.origin * pose(def.proxy.position_mm, def.proxy.axes)?;
         part.pieces.push(Piece {
             name: def.name.as_str().into(),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action_ns;
 use crate::Error;
+use crate::puddles::Fate;
 use crate::skills::{Price, Use};
 use crate::spec::Weapon;
 use crate::stage::{Turn, push};
@@ -24,6 +25,14 @@ pub(crate) struct Shot {
     pub(crate) is_clear: bool,
     /// At 1 it is gone.
     pub(crate) fatigue: f32,
+    pub(crate) fate: Fate,
+}
+
+impl Shot {
+    /// Whether it is still a body in the world.
+    pub(crate) fn is_loose(&self) -> bool {
+        self.fatigue < 1.0 && self.fate == Fate::Loose
+    }
 }
 
 /// Fires the next projectile if one is ready. Returns the energy that it was given.
@@ -37,7 +46,7 @@ pub(super) fn fire(skill: &mut Use, weapon: &Weapon) -> Result<f32, Error> {
         let Turn { world, state, .. } = skill.turn;
         world.remove_joint(hold)?;
         push(world, body, impulse_ns)?;
-        state.weapon.shots.push(Shot { is_clear: false, fatigue: 0.0 });
+        state.weapon.shots.push(Shot { is_clear: false, fatigue: 0.0, fate: Fate::Loose });
         state.weapon.ready_at = Frame(now.0.saturating_add(INTERVAL_FRAMES));
     }
     Ok(energy_j)

@@ -54,8 +54,8 @@ impl WeaponState {
         for &phase in phases {
             hasher.real(phase);
         }
-        for &Shot { is_clear, fatigue } in shots {
-            hasher.integer(is_clear.into()).real(fatigue);
+        for &Shot { is_clear, fatigue, fate } in shots {
+            fate.hash(hasher.integer(is_clear.into()).real(fatigue));
         }
     }
 }

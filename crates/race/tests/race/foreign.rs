@@ -31,7 +31,7 @@ fn load(edit: impl FnOnce(&mut World, &mut Value, &Race)) -> Result<(), String> 
         Engine::new(start.world().clone(), Value::Null, Policy::Sealed, Some(&Registry::default()))
             .unwrap();
     forge.load_state(&race.to_bytes().unwrap()).unwrap();
-    edit(&mut forge.world, at(&mut forge.game, "0"), &race);
+    edit(&mut forge.world, at(&mut forge.game, "cars/0"), &race);
 
     let before = start.exact_hash();
     let result = start.load_state(&forge.to_bytes().unwrap()).map_err(|error| error.to_string());

@@ -94,7 +94,10 @@ fn a_dart_damages_a_rival_and_never_passes_through_and_the_archer_gets_the_credi
     let outputs = hold(&mut race, 60, &[Skill::Weapon]);
     assert!(state(&race, 1, "body").broken.is_some(), "{:?}", state(&race, 1, "body"));
     assert_eq!(Vec::from_iter(outputs[59].vehicles.iter().map(|car| car.destructions)), [1, 0]);
-    assert_eq!(Vec::from_iter(outputs[59].fragments.iter().map(|shown| shown.slot)), [1]);
+    assert_eq!(
+        Vec::from_iter(outputs[59].fragments.iter().map(|shown| &shown.owner)),
+        [&Party::Car { slot: 1, part: part(&race, 1, "body") }]
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! From meshes as they were made to a manifest: clean, verify, merge.
 
 mod buried;
+mod props;
 mod sheets;
 mod solid;
 mod walls;
@@ -32,11 +33,11 @@ impl TrackSource {
         let _span = tracing::debug_span!("import").entered();
         let limits = if self.is_ribbon { options.limits.for_ribbons() } else { options.limits };
         let options = &options.clone().with_limits(limits);
-        let triangles_in = self.entity_triangles
-            + self.nodes.iter().map(|node| node.triangles.len()).sum::<usize>();
+        let triangles_in = self.triangles_left_out + self.triangles_held();
         check_count("triangles", triangles_in as u64, limits.visual_triangles)?;
         let mut warnings = self.warnings.clone();
 
+        let course = props::clean(self, options)?;
         let mut solids = solid::clean(self, options, &mut warnings)?;
         let triangles_dropped = solids.iter().map(|solid| solid.dropped).sum();
         solids.retain(|solid| !solid.mesh.triangles.is_empty());
@@ -51,9 +52,13 @@ impl TrackSource {
         }
         let collision = walls::resolve(self, &solids, &limits, &mut warnings)?;
 
-        let manifest =
-            TrackManifest::new(merge(&solids, &collision), collision, self.route.clone());
+        let manifest = TrackManifest::new(merge(&solids, &collision), collision, course);
         let track = Track::new(manifest, options)?;
+        // A ribbon's route fits it by design, and is finer than an author's may be.
+        if !self.is_ribbon {
+            track.check_fit(&limits, &self.route_names)?;
+        }
+        warnings.extend(props::warnings(&track));
         let nodes = solids
             .iter()
             .map(|solid| NodeReport::new(&solid.name, &solid.key, &solid.mesh, &track));

@@ -32,7 +32,7 @@ pub(super) fn make_two_sided(solids: &mut [Solid]) {
     solids.iter_mut().for_each(|solid| add_reverses(&mut solid.mesh, &lids));
 }
 
-fn add_reverses(mesh: &mut Mesh, lids: &BTreeSet<Place>) {
+pub(super) fn add_reverses(mesh: &mut Mesh, lids: &BTreeSet<Place>) {
     let steep =
         mesh.triangles.iter().map(|&t| mesh::is_steep(mesh.corners(t)) && !mesh.has_reverse(t));
     let steep: Vec<bool> = steep.collect();

@@ -27,7 +27,7 @@ pub(super) fn clean(
     let mut nodes = Vec::new();
     for (node, index) in source.nodes.iter().zip(0..).filter(|(node, _)| !node.triangles.is_empty())
     {
-        if !options.materials.find(&node.material)?.1.is_fluid() {
+        if !node.material_in(&options.materials)?.is_fluid() {
             nodes.push((node, index));
         }
     }

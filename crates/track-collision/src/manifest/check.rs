@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use physics_core::MAX_COORDINATE_M;
-
 use super::{Region, TrackManifest};
+use crate::course::Names;
 use crate::options::check_count;
-use crate::{Error, Limits, Rejection, RoutePoint};
+use crate::{Error, Limits, Rejection};
 
 const GROUND_CELL_M: RangeInclusive<f64> = 6.0..=16.0;
 
@@ -36,7 +35,7 @@ impl TrackManifest {
             );
         }
         self.check_collision(&names, limits)?;
-        self.route.as_deref().map_or(Ok(()), check_route)
+        self.course.check(limits, &Names::default())
     }
 
     fn check_collision(&self, names: &BTreeSet<&str>, limits: &Limits) -> Result<(), Rejection> {
@@ -81,21 +80,4 @@ fn check_region(Region { node_name, mesh, .. }: &Region) -> Result<(), Rejection
     is_sound
         .then_some(())
         .ok_or_else(|| Rejection::Malformed(format!("the mesh of {node_name:?} is not sound")))
-}
-
-fn check_route(points: &[RoutePoint]) -> Result<(), Error> {
-    let is_sound = |point: &RoutePoint| {
-        let is_upright = point.forward.is_normalized()
-            && point.up.is_normalized()
-            && point.right().is_normalized();
-        is_upright
-            && point.position.length() <= MAX_COORDINATE_M
-            && point.width_m > 0.0
-            && point.width_m.is_finite()
-    };
-    let fault = points
-        .iter()
-        .position(|point| !is_sound(point))
-        .or((points.len() < 3).then_some(points.len()));
-    fault.map_or(Ok(()), |at| Err(Error::BadRoutePoint { point: at + 1 }))
 }

@@ -3,10 +3,11 @@ use std::str::FromStr;
 
 use physics_core::Vec3;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 use super::{Collision, Region};
-use crate::{Rejection, RoutePoint};
+use crate::{Course, Rejection};
 
 /// The SHA-256 of a manifest's content, whatever its spacing or how its numbers are written. It
 /// displays, parses and serialises as 64 hexadecimal digits.
@@ -15,11 +16,7 @@ pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 
 impl Digest {
     /// `docs/formats.md` gives the order of the bytes.
-    pub(super) fn of(
-        regions: &[Region],
-        collision: &Collision,
-        route: Option<&[RoutePoint]>,
-    ) -> Self {
+    pub(super) fn of(regions: &[Region], collision: &Collision, course: &Course) -> Self {
         let mut feed = Feed(Sha256::new());
         feed.list(regions, |feed, Region { key, node_name, mesh }| {
             feed.text(&key.material)
@@ -36,12 +33,15 @@ impl Digest {
             feed.bytes(strip.tolerance_m.to_le_bytes())
         });
         feed.list(&collision.single_collider_nodes, |feed, name| feed.text(name));
-        feed.list(route.unwrap_or_default(), |feed, point| {
-            feed.point(&point.position)
-                .point(&point.forward)
-                .point(&point.up)
-                .bytes(point.width_m.to_le_bytes())
-        });
+        feed.value(&serde_json::to_value(course).expect("a course is plain data"));
+        Self(feed.0.finalize().into())
+    }
+
+    /// Of JSON's values: neither the order of fields, nor a field that is null, nor the way that a
+    /// number is written counts.
+    pub fn of_json(value: &Value) -> Self {
+        let mut feed = Feed(Sha256::new());
+        feed.value(value);
         Self(feed.0.finalize().into())
     }
 }
@@ -70,6 +70,26 @@ impl Feed {
 
     fn point(&mut self, point: &Vec3) -> &mut Self {
         self.bytes(point.to_array().map(f32::to_le_bytes).as_flattened())
+    }
+
+    fn value(&mut self, value: &Value) -> &mut Self {
+        match value {
+            Value::Null | Value::Bool(_) => {
+                self.bytes("b").bytes(u64::from(*value == true).to_le_bytes())
+            }
+            Value::Number(number) => {
+                self.bytes("n").bytes(number.as_f64().unwrap_or(0.0).to_le_bytes())
+            }
+            Value::String(text) => self.bytes("s").text(text),
+            Value::Array(items) => self.bytes("a").list(items, Self::value),
+            Value::Object(fields) => {
+                let mut fields =
+                    Vec::from_iter(fields.iter().filter(|(_, value)| !value.is_null()));
+                fields.sort_by_key(|&(name, _)| name);
+                self.bytes("o")
+                    .list(&fields, |feed, (name, value)| feed.bytes("s").text(name).value(value))
+            }
+        }
     }
 
     fn points(&mut self, points: &[Vec3]) -> &mut Self {

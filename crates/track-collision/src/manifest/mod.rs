@@ -11,21 +11,21 @@ use std::fmt;
 use physics_core::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::RoutePoint;
+use crate::Course;
 use crate::mesh::Mesh;
 pub use digest::Digest;
 
 /// The version of the manifests that this library writes.
 pub const MANIFEST_VERSION: u32 = 1;
 
-/// A track's clean geometry, and how to cut it. Whoever admits it obeys it, and judges nothing
-/// again.
+/// A track's clean geometry, how to cut it, and its course. Whoever admits it obeys it, and judges
+/// nothing again.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TrackManifest {
     /// In order of key.
     pub(crate) regions: Vec<Region>,
     pub(crate) collision: Collision,
-    pub(crate) route: Option<Vec<RoutePoint>>,
+    pub(crate) course: Course,
     id: ManifestId,
 }
 
@@ -107,13 +107,9 @@ pub(crate) struct VerifiedStrip {
 }
 
 impl TrackManifest {
-    pub(crate) fn new(
-        regions: Vec<Region>,
-        collision: Collision,
-        route: Option<Vec<RoutePoint>>,
-    ) -> Self {
-        let digest = Digest::of(&regions, &collision, route.as_deref());
-        Self { regions, collision, route, id: ManifestId { version: MANIFEST_VERSION, digest } }
+    pub(crate) fn new(regions: Vec<Region>, collision: Collision, course: Course) -> Self {
+        let digest = Digest::of(&regions, &collision, &course);
+        Self { regions, collision, course, id: ManifestId { version: MANIFEST_VERSION, digest } }
     }
 
     /// Its version and digest.

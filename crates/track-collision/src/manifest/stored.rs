@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{Collision, MANIFEST_VERSION, ManifestId, Region, TrackManifest};
-use crate::{Rejection, RoutePoint};
+use crate::{Course, Rejection};
 
 const MAGIC: &str = "backtrack-track-manifest";
 
@@ -23,7 +23,7 @@ struct Version1<'a> {
     version: u32,
     regions: Cow<'a, [Region]>,
     collision: Option<Cow<'a, Collision>>,
-    route: Option<Cow<'a, [RoutePoint]>>,
+    course: Cow<'a, Course>,
 }
 
 impl TrackManifest {
@@ -34,7 +34,7 @@ impl TrackManifest {
             version: MANIFEST_VERSION,
             regions: Cow::Borrowed(&self.regions),
             collision: Some(Cow::Borrowed(&self.collision)),
-            route: self.route.as_deref().map(Cow::Borrowed),
+            course: Cow::Borrowed(&self.course),
         };
         serde_json::to_vec(&stored).expect("a manifest is plain data")
     }
@@ -53,7 +53,7 @@ impl TrackManifest {
         let stored: Version1 = serde_json::from_slice(bytes).map_err(malformed)?;
         let collision = stored.collision.ok_or(Rejection::CollisionMissing)?.into_owned();
         let manifest =
-            Self::new(stored.regions.into_owned(), collision, stored.route.map(Cow::into_owned));
+            Self::new(stored.regions.into_owned(), collision, stored.course.into_owned());
         if manifest.id != expected {
             return Err(Rejection::Digest { found: manifest.id.digest, expected: expected.digest });
         }

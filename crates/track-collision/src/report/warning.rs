@@ -35,6 +35,11 @@ pub enum WarningKind {
         "node-buried: all of {node_name:?} lies face to face with other nodes, and was removed"
     )]
     NodeBuried { node_name: String },
+    /// A fluid reaches past where it is drawn.
+    #[error(
+        "fluid-not-convex: {node_name:?} fills its whole convex hull: split it into convex nodes"
+    )]
+    FluidNotConvex { node_name: String },
     /// The road runs into its own walls.
     #[error("centre-line-crosses: the road runs over itself after points {} and {}, and its walls block it", points[0], points[1])]
     CentreLineCrosses { points: [usize; 2] },

@@ -9,7 +9,8 @@ use crate::error::check_range;
 use crate::options::check_count;
 use crate::source::DEFAULT_MATERIAL;
 use crate::{
-    CentreLine, Error, Limits, MeshNode, Options, RoutePoint, Track, TrackSource, WallStrip,
+    CentreLine, Error, Limits, MeshNode, Options, RouteDef, RouteKind, RoutePoint, Track,
+    TrackSource, WallStrip,
 };
 use ring::Ring;
 use spline::Spline;
@@ -87,9 +88,9 @@ impl Ribbon {
 
         let columns = self.columns(&rings);
         let lap: Vec<&Ring> = rings.iter().chain(&rings[..1]).collect();
-        let route = Some(rings.iter().map(route_point).collect());
-        let mut source =
-            TrackSource { route, warnings, is_ribbon: true, ..TrackSource::new(Vec::new()) };
+        let mut source = TrackSource { warnings, is_ribbon: true, ..TrackSource::new(Vec::new()) };
+        let points = lap.iter().copied().map(route_point).collect();
+        source.course.route = Some(RouteDef::new(RouteKind::Loop, points));
 
         for (run, material) in self.road_materials.iter().enumerate() {
             let [first, last] =

@@ -95,7 +95,7 @@ fn a_route_is_followed_along_its_own_stretch() {
     let (track, _) = in_world(Fixture::Oval.track(None).unwrap());
     // Between the straights, but nearer the far one.
     let (route, point) = (track.route().unwrap(), Vec3::new(-0.5, 0.0, 7.0));
-    assert!((route.follow(RoutePlace::default(), point).distance_um - 3_000_000).abs() < 1000);
+    assert!((route.follow(0, point).distance_um - 3_000_000).abs() < 1000);
     assert!(route.nearest(point).distance_um > route.length_um() / 2);
 }
 

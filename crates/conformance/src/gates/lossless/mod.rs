@@ -43,7 +43,7 @@ type Link = ([StateHash; 3], Option<StateHash>);
 pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
-    /// Three tracks with each of two fleets, the scenes that break things, and an open world.
+    /// Three tracks with each of two fleets, the scenes of weapons and of courses, and an open world.
     pub fn all() -> Vec<Self> {
         let case = |name: String, kind, frames| Self { name, kind, frames };
         let fleets = [("mixed", Fleet::Mixed), ("heavy", Fleet::Heavy)];
@@ -53,7 +53,7 @@ impl LosslessCase {
                     case(format!("{}, {name}", fixture.name()), Kind::Lanes(fixture, fleet), 600)
                 })
             });
-        let scenes = [Scene::BATTLE, Scene::MELTDOWN]
+        let scenes = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
             .map(|scene| case(scene.name.into(), Kind::Scene(scene), scene.frames));
         races.chain(scenes).chain([case("open world".into(), Kind::OpenWorld, 600)]).collect()
     }

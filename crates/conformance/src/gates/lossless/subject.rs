@@ -13,7 +13,7 @@ const BODY_BROKEN_AT: u32 = 50;
 
 /// A scripted simulation.
 pub(super) enum Subject {
-    /// By a scene's script, or else by the one here.
+    /// Its inputs are a scene's, or else those here. Either way two parts are broken.
     Race(Race, Option<Scene>),
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
@@ -45,8 +45,7 @@ impl Subject {
 
     pub(super) fn step(&mut self) -> Result<(), Error> {
         match self {
-            Self::Race(race, None) => step_race(race),
-            Self::Race(race, Some(scene)) => Ok(race.step(&scene.inputs(race)).map(drop)?),
+            Self::Race(race, scene) => step_race(race, *scene),
             Self::Open(engine) => step_open(engine),
         }
     }
@@ -95,7 +94,7 @@ impl Subject {
     }
 }
 
-fn step_race(race: &mut Race) -> Result<(), Error> {
+fn step_race(race: &mut Race, scene: Option<Scene>) -> Result<(), Error> {
     let frame = race.frame().0;
     for (at, slot, kind) in
         [(TYRE_BROKEN_AT, 2, PartKind::Tyre), (BODY_BROKEN_AT, 5, PartKind::Body)]
@@ -112,7 +111,8 @@ fn step_race(race: &mut Race) -> Result<(), Error> {
         100..130 => vec![Skill::Weapon, Skill::Stabilize],
         _ => Vec::new(),
     };
-    Ok(race.step(&Vec::from_iter((0..8).map(|slot| Input::skills(skills(slot))))).map(drop)?)
+    let own = || Vec::from_iter((0..8).map(|slot| Input::skills(skills(slot))));
+    Ok(race.step(&scene.map_or_else(own, |scene| scene.inputs(race))).map(drop)?)
 }
 
 fn step_open(Engine { world, game: spawned, .. }: &mut Engine<u32>) -> Result<(), Error> {

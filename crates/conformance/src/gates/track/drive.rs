@@ -7,7 +7,7 @@ use physics_core::{
     StateHash, StateHasher, Vec3, Wheel, WheelDef, World,
 };
 use race::{CarSpec, Race, RaceDef};
-use track_collision::{MeshNode, Options, RoutePoint, TrackSource};
+use track_collision::{MeshNode, Options, RouteDef, RouteKind, RoutePoint, TrackSource};
 
 use super::course::{Course, Normals, angle_deg};
 use crate::Error;
@@ -64,8 +64,9 @@ impl Rig {
             vec![[0, 1, 2]],
         );
         let mut source = TrackSource::new(vec![scrap]);
-        source.route =
-            Some(corners.map(|at| RoutePoint::new(at, Vec3::NEG_Z, Vec3::Y, 1.0)).into());
+        let ends =
+            [Vec3::ZERO, Vec3::NEG_Z].map(|at| RoutePoint::new(at, Vec3::NEG_Z, Vec3::Y, 1.0));
+        source.course.route = Some(RouteDef::new(RouteKind::Open, ends.into()));
         let mut race =
             Race::new(RaceDef::new(source.import(&Options::default())?.track, vec![spec.clone()]))?;
         race.place_car(0, pose, Vec3::ZERO)?;

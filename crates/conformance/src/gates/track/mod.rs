@@ -6,6 +6,7 @@ mod drive;
 mod stalls;
 
 use race::CarSpec;
+use track_collision::{RouteDef, RouteKind, RoutePoint};
 
 use super::{Depth, Figure, Gate};
 use crate::Error;
@@ -100,9 +101,8 @@ impl TrackCase {
 pub(crate) fn arc_for_racing() -> track_collision::TrackSource {
     let mut source = Course::Arc.source();
     let (forward, up) = (physics_core::Vec3::NEG_Z, physics_core::Vec3::Y);
-    let points = [[-0.25, 0.0, -0.5], [1.0, 0.0, -5.0], [2.25, 0.0, -0.5]];
-    source.route = Some(
-        points.map(|at| track_collision::RoutePoint::new(at.into(), forward, up, 1.44)).into(),
-    );
+    let ends = [[-0.25, 0.0, -0.5], [-0.25, 0.0, -0.3]];
+    let ends = ends.map(|at| RoutePoint::new(at.into(), forward, up, 1.44));
+    source.course.route = Some(RouteDef::new(RouteKind::Open, ends.into()));
     source
 }

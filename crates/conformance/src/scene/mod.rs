@@ -1,5 +1,7 @@
 //! Scripted races, which goldens, tests and benchmarks share.
 
+mod course;
+
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use physics_core::{Frame, Pose, Quat, Vec3};
@@ -124,7 +126,7 @@ impl Scene {
     };
 
     /// Every scene.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::LANES,
         Self::BANKED,
         Self::JUNGLE,
@@ -133,6 +135,9 @@ impl Scene {
         Self::SKILLS,
         Self::BATTLE,
         Self::MELTDOWN,
+        Self::COURSE,
+        Self::LOOP,
+        Self::LARGEST,
     ];
 
     /// The scene with this name.

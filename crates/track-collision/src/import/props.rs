@@ -1,0 +1,51 @@
+//! Brings a course to canonical form, with the source's fluid nodes as its zones.
+
+use std::collections::BTreeSet;
+
+use physics_core::rapier3d::glamx::DVec3;
+
+use super::sheets;
+use crate::{Course, Error, Options, Prop, Track, TrackSource, Warning, WarningKind, mesh};
+
+pub(super) fn clean(source: &TrackSource, options: &Options) -> Result<Course, Error> {
+    let mut course = source.course.clone();
+    for node in source.nodes.iter().filter(|node| !node.triangles.is_empty()) {
+        if node.material_in(&options.materials)?.is_fluid() {
+            let vertices = node.vertices.iter().map(|&vertex| DVec3::from(vertex).as_vec3());
+            course.zones.push(Prop::new(
+                &node.name,
+                &node.material,
+                vertices.collect(),
+                node.triangles.clone(),
+            ));
+        }
+    }
+    course.check(&options.limits, &source.route_names)?;
+
+    course.zones.iter_mut().for_each(|zone| make_canonical(zone, false));
+    for prop in course.entities.iter_mut().flat_map(|entity| &mut entity.props) {
+        let is_solid =
+            options.materials.find(&prop.material).is_ok_and(|(_, found)| !found.is_fluid());
+        make_canonical(prop, is_solid);
+    }
+    Ok(course)
+}
+
+fn make_canonical(prop: &mut Prop, is_solid: bool) {
+    let mut mesh = prop.mesh().canonical();
+    if is_solid {
+        sheets::add_reverses(&mut mesh, &BTreeSet::new());
+    }
+    (prop.vertices, prop.triangles) = (mesh.vertices, mesh.triangles);
+}
+
+pub(super) fn warnings(track: &Track) -> impl Iterator<Item = Warning> {
+    let (zones, props) = (track.course().zones.len(), track.course().props());
+    let props = props.zip(track.course_colliders().iter()).enumerate();
+    props.filter(|(_, (prop, def))| def.sensor && !prop.fills(&def.shape)).map(
+        move |(at, (prop, _))| {
+            let place = prop.mesh().faces().next().filter(|_| at < zones).map(mesh::centroid);
+            Warning::new(WarningKind::FluidNotConvex { node_name: prop.name.clone() }, place)
+        },
+    )
+}
