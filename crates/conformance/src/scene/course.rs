@@ -83,7 +83,7 @@ fn entity(index: usize, point: &RoutePoint) -> Entity {
             let belt = solid("rubber", Vec3::Y * -0.0195, Vec3::new(point.width_m, 0.04, 0.6));
             (EntityKind::Conveyor { speed_mps: 2.0 }, belt)
         }
-        10..26 if index.is_multiple_of(2) => {
+        10..=24 if index.is_multiple_of(2) => {
             let across_m = ((index - 10) as f32 / 2.0 - 3.5) * LANE_PITCH_M as f32;
             let post =
                 solid("asphalt", Vec3::new(across_m, 0.03, 0.0), Vec3::new(0.004, 0.08, 0.004));

@@ -264,7 +264,9 @@ fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
         // Neither chip has a jump, but pressing it is mispredicted, so most frames are replayed.
         let input = |player: PeerId, frame: Frame| {
             let mut input = scene.input(physics_core::Frame(frame.0), player.index());
-            input.events.extend(Input::skills((frame.0 % 2 == 0).then_some(Skill::Jump)).events);
+            input
+                .events
+                .extend(Input::skills(frame.0.is_multiple_of(2).then_some(Skill::Jump)).events);
             input
         };
         let start = |_| Meddled::new(scene.start().unwrap(), None);

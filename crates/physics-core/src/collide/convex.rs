@@ -25,9 +25,12 @@ pub(crate) fn convex_patch(first: &Sweep, second: &Sweep, reach: Reach, patches:
 
 /// Whether the shapes stay out of reach along one direction, which is a cheap proof of no contact.
 fn clear_along(normal: Vec3, first: &Sweep, second: &Sweep, reach: Reach) -> bool {
-    let apart = (first.middle - second.middle).dot(normal);
-    let gap = apart - first.extent(-normal) - second.extent(normal);
-    gap - most_closing(normal, first, second) > reach.total_m()
+    start_gap(normal, first, second) - most_closing(normal, first, second) > reach.total_m()
+}
+
+/// How far apart the shapes start along a direction.
+fn start_gap(normal: Vec3, first: &Sweep, second: &Sweep) -> f32 {
+    (first.middle - second.middle).dot(normal) - first.extent(-normal) - second.extent(normal)
 }
 
 /// The most that any two points can close along a direction, over the whole sub-step.
@@ -91,8 +94,9 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
         let harmless = gap.min(0.0) - HARMLESS_SHARE * slop;
         if least_gap >= harmless {
             // A miss. This plane is not in the way, so it is safe to hold in case the path bends.
-            // After a hit elsewhere the path is unknown, and the plane at the start holds for all.
-            if meeting.time > 0.0 && reach.slack_m > reach.margin_m {
+            // After a hit elsewhere the path is unknown, so the plane must also part them at the start.
+            let is_unsure = meeting.time > 0.0 && reach.slack_m > reach.margin_m;
+            if is_unsure && start_gap(meeting.normal, first, second) < -slop {
                 return Some((Meeting::at(0.0, first, second), false));
             }
             if meeting.normal.dot(start_normal) < GLANCING_COSINE {

@@ -78,6 +78,7 @@ fn without_its_chassis_a_car_leaves_the_simulation() {
     assert!(nth(&race, 1).is_retired() && nth(&race, 1).primary().pose() == left_at);
     assert!(car(&race).progress_m() > 2.0 && !race.is_over());
     race.break_part(0, 0).unwrap();
+    run(&mut race, 1);
     assert!(race.is_over());
 }
 

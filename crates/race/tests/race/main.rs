@@ -3,7 +3,13 @@
 mod bench;
 mod damage;
 mod driving;
+mod entities;
 mod files;
+mod fluids;
 mod foreign;
 mod meshes;
+mod penalties;
+mod progress;
+mod strip;
 mod weapons;
+mod weather;

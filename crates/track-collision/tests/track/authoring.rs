@@ -105,7 +105,7 @@ fn each_authoring_mistake_is_named() {
     );
     check(
         |f| f["extras"]["materials"][0]["mesh_node"] = json!("pond"),
-        "\"pond\", which it has listed already",
+        "\"pond\", which has been given a material already",
     );
     check(|f| f["nodes"][1]["name"] = json!("road"), "more than one node is named \"road\"");
     check(

@@ -4,6 +4,7 @@ mod authoring;
 mod centre_line;
 mod cleaning;
 mod contacts;
+mod course;
 mod cutting;
 mod manifest;
 mod meshes;
