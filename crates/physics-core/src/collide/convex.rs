@@ -5,6 +5,7 @@
 
 use parry3d::shape::Shape;
 
+use super::axes::face_planes;
 use super::{ConvexPair, Patches, Reach, Separation, Sweep, Touch};
 use crate::Vec3;
 
@@ -93,6 +94,14 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
         let least_gap = gap - closing * (1.0 - meeting.time);
         let harmless = gap.min(0.0) - HARMLESS_SHARE * slop;
         if least_gap >= harmless {
+            // A shape that slides past an edge can all but reach a plane, far from what it stands for.
+            if least_gap <= reach.total_m() && gap - least_gap > reach.margin_m {
+                let end = Meeting::at(1.0, first, second);
+                if end.separation.gap_m > least_gap + reach.slop_m {
+                    meeting = end;
+                    continue;
+                }
+            }
             // A miss. This plane is not in the way, so it is safe to hold in case the path bends.
             // After a hit elsewhere the path is unknown, so the plane must also part them at the start.
             let is_unsure = meeting.time > 0.0 && reach.slack_m > reach.margin_m;
@@ -100,6 +109,10 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
                 return Some((Meeting::at(0.0, first, second), false));
             }
             if meeting.normal.dot(start_normal) < GLANCING_COSINE {
+                // The solver looks an iteration past the sub-step, so a fast shape would feel it.
+                if closing > reach.margin_m && !is_unsure {
+                    return None;
+                }
                 meeting.give_m = slop;
             }
             return (least_gap <= reach.total_m()).then_some((meeting, false));
@@ -115,10 +128,7 @@ pub(super) fn thickness(shape: &dyn Shape) -> f32 {
     let Some(hull) = shape.as_convex_polyhedron() else { return shape.ccd_thickness() };
     // Parry measures a hull by its box, which misses a plate that lies aslant.
     let middle = shape.compute_local_bounding_sphere().center;
-    let corner = |at: u32| hull.points()[hull.vertices_adj_to_face()[at as usize] as usize];
-    let depths =
-        hull.faces().iter().map(|f| (corner(f.first_vertex_or_edge) - middle).dot(f.normal));
-    depths.fold(f32::MAX, f32::min)
+    face_planes(hull).map(|(point, normal)| (point - middle).dot(normal)).fold(f32::MAX, f32::min)
 }
 
 /// Two shapes at one moment of their movement.

@@ -4,6 +4,7 @@
 //! are still apart when the sub-step starts, which the solver lets close and no further. That is
 //! what stops tunnelling, without ever cutting a body's travel short.
 
+mod axes;
 mod convex;
 mod core;
 mod dispatcher;

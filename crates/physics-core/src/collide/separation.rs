@@ -8,8 +8,9 @@
 use arrayvec::ArrayVec;
 use parry3d::query::ContactManifold;
 use parry3d::query::details::contact_support_map_support_map;
-use parry3d::shape::{PolygonalFeature, PolygonalFeatureMap, Shape, SupportMap, TypedShape};
+use parry3d::shape::{PolygonalFeature, PolygonalFeatureMap, Shape, SupportMap};
 
+use super::axes::{Axes, nearest_edge};
 use crate::{Pose, Vec3};
 
 /// The radius that Parry sees for the smaller shape.
@@ -19,6 +20,8 @@ const CLEARANCE: f32 = 0.01;
 /// Likewise: how much a direction must gain to displace one tried earlier. Faces come first, so
 /// that a box rests on exactly its face's normal.
 const TIE: f32 = 2e-4;
+/// A shape of this many times the other's radius is too large for Parry's direction to be trusted.
+const LARGE: f32 = 8.0;
 /// A cast that is still closing after this many moves is as good as there.
 const MAX_CAST_MOVES: usize = 32;
 
@@ -57,15 +60,19 @@ impl<'a> ConvexPair<'a> {
         let guess = self.search(Vec3::ZERO);
         let mut best =
             guess.unwrap_or_else(|| self.along(self.between.translation.normalize_or(Vec3::Y)));
-        let reported_m = (self.between * best.points[1]).distance(best.points[0]);
+        let reported = self.between * best.points[1] - best.points[0];
+        let reported_m = reported.length().copysign(reported.dot(best.towards));
         if guess.is_some()
             && best.gap_m + rounding_m > clearance_m
-            && reported_m - best.gap_m.abs() < tie_m
+            && reported_m - best.gap_m < tie_m
         {
             return best;
         }
-        let rival =
-            self.axes(best.towards).flat_map(|axis| [axis, -axis]).map(|axis| self.along(axis));
+        let long_edge = self.long_edge();
+        let rival = self
+            .axes(best.towards, long_edge)
+            .flat_map(|axis| [axis, -axis])
+            .map(|axis| self.along(axis));
         let better = |best: Separation, next: Separation| {
             if next.gap_m > best.gap_m + tie_m { next } else { best }
         };
@@ -73,7 +80,13 @@ impl<'a> ConvexPair<'a> {
 
         // Pulled just clear along that direction, they show their points, and any better one nearby.
         let pulled = self.search(best.towards * (clearance_m - best.gap_m - rounding_m).max(0.0));
-        pulled.map_or(best, |pulled| better(Separation { points: pulled.points, ..best }, pulled))
+        pulled.map_or(best, |pulled| {
+            let square = long_edge.and_then(|[_, along]| {
+                pulled.towards.reject_from_normalized(along).try_normalize()
+            });
+            let found = [pulled].into_iter().chain(square.map(|towards| self.along(towards)));
+            Separation { points: pulled.points, ..found.fold(best, better) }
+        })
     }
 
     /// When the second shape first touches the first, if moved by `travel`: from 0 to 1.
@@ -160,17 +173,48 @@ impl<'a> ConvexPair<'a> {
         (points[0] + points[1]).is_finite().then_some(separation)
     }
 
+    /// The edge of a far larger shape that is nearest the other: the way from it to the other's
+    /// middle, and its direction. A direction that is a hair off square to a long edge shows a gap
+    /// that is wrong by that hair times the edge's length.
+    fn long_edge(&self) -> Option<[Vec3; 2]> {
+        let spheres = self.shapes.map(|shape| shape.compute_local_bounding_sphere());
+        let large = spheres.iter().position(|sphere| sphere.radius > LARGE * self.size_m)?;
+        let frames = [Pose::IDENTITY, self.between];
+        let middle =
+            frames[large].inverse_transform_point(frames[1 - large] * spheres[1 - large].center);
+        let (point, along) = nearest_edge(self.shapes[large], middle)?;
+        Some(
+            [(middle - point).reject_from_normalized(along), along]
+                .map(|way| frames[large].rotation * way),
+        )
+    }
+
     /// The shapes' faces, and then the directions across their edges.
-    fn axes(&self, guess: Vec3) -> impl Iterator<Item = Vec3> {
-        let first = Axes::of(self.shapes[0], guess);
-        let second = Axes::of(self.shapes[1], self.between.rotation.inverse() * -guess);
-        let turned = |axis: Vec3| self.between.rotation * axis;
-        let across = first
-            .edges
+    fn axes(&self, guess: Vec3, long_edge: Option<[Vec3; 2]>) -> impl Iterator<Item = Vec3> {
+        let ([a, b], back) = (
+            self.shapes.map(|shape| shape.compute_local_bounding_sphere().center),
+            self.between.inverse(),
+        );
+        let first = Axes::of(self.shapes[0], guess, self.between * b);
+        let second = Axes::of(self.shapes[1], back.rotation * -guess, back * a)
+            .turned(self.between.rotation);
+        let edges = [first.edges, second.edges].map(|edges| match long_edge {
+            Some([_, along]) if edges.is_empty() => ArrayVec::from_iter([along]),
+            _ => edges,
+        });
+        let [ours, theirs] = edges;
+        let across =
+            ours.into_iter().flat_map(move |a| theirs.clone().into_iter().map(move |b| a.cross(b)));
+        let square = long_edge
             .into_iter()
-            .flat_map(move |a| second.edges.clone().into_iter().map(move |b| a.cross(turned(b))));
-        let faces = first.faces.into_iter().chain(second.faces.into_iter().map(turned));
-        faces.chain(across).filter_map(Vec3::try_normalize)
+            .flat_map(move |[away, along]| [away, guess.reject_from_normalized(along)]);
+        first
+            .faces
+            .into_iter()
+            .chain(second.faces)
+            .chain(across)
+            .chain(square)
+            .filter_map(Vec3::try_normalize)
     }
 }
 
@@ -199,35 +243,6 @@ impl<'a> Core<'a> {
 impl SupportMap for Core<'_> {
     fn local_support_point(&self, direction: Vec3) -> Vec3 {
         self.shape.map_or(Vec3::ZERO, |shape| shape.local_support_point(direction) * self.scale)
-    }
-}
-
-#[derive(Default)]
-struct Axes {
-    faces: ArrayVec<Vec3, 3>,
-    edges: ArrayVec<Vec3, 3>,
-}
-
-impl Axes {
-    /// Of a hull's many faces, only the one that looks most nearly `towards` is given.
-    fn of(shape: &dyn Shape, towards: Vec3) -> Self {
-        let one = |axis: Vec3| ArrayVec::from_iter([axis]);
-        match shape.as_typed_shape() {
-            TypedShape::Cuboid(_) => Self { faces: Vec3::AXES.into(), edges: Vec3::AXES.into() },
-            TypedShape::Cylinder(_) | TypedShape::Capsule(_) => {
-                Self { faces: one(Vec3::Y), edges: one(Vec3::Y) }
-            }
-            TypedShape::Triangle(triangle) => Self {
-                faces: one(triangle.scaled_normal()),
-                edges: triangle.edges_scaled_directions().into(),
-            },
-            TypedShape::ConvexPolyhedron(hull) => {
-                let normals = hull.faces().iter().map(|face| face.normal);
-                let facing = normals.max_by(|a, b| a.dot(towards).total_cmp(&b.dot(towards)));
-                Self { faces: facing.into_iter().collect(), ..Self::default() }
-            }
-            _ => Self::default(),
-        }
     }
 }
 
@@ -262,6 +277,24 @@ mod tests {
 
     proptest! {
         #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_small_shape_is_no_deeper_in_a_large_box_or_hull_than_it_was_pushed(
+            kinds in (0..5u8, prop::sample::select(vec![1u8, 4])),
+            large_m in prop::sample::select(vec![0.3f32, 1.0, 5.0]),
+            turn in [-3.0..3.0f32, -3.0..3.0f32, -3.0..3.0f32],
+            way in [-1.0..1.0f32, -1.0..1.0f32, -1.0..1.0f32],
+            push_m in 0.0..0.001f32,
+        ) {
+            let (small, large) = (shape(kinds.0, 0.01), shape(kinds.1, large_m));
+            let away = Vec3::from(way).normalize();
+            let far = Pose::from_parts(away * 4.0 * large_m, Quat::from_scaled_axis(turn.into()));
+            let mut pair = ConvexPair::new(&**small.parry(), &**large.parry(), far);
+            let (fraction, _) = pair.cast(-far.translation).unwrap();
+            pair.between.translation = far.translation * (1.0 - fraction) - away * push_m;
+            // Half of a toy's slop is where an overlap starts to deflect things.
+            prop_assert!(pair.separation().gap_m >= -push_m - 0.000_25, "{}", pair.separation().gap_m);
+        }
 
         #[test]
         fn no_direction_shows_a_wider_gap_at_any_scale(
