@@ -61,6 +61,54 @@ fn race_reads_a_file_and_counts_its_finishers() {
     assert!(xtask(&arguments).unwrap().contains(result["exact_hash"].as_str().unwrap()));
 }
 
+/// The example track, as one binary file.
+fn example_glb(edit: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let mut gltf =
+        serde_json::from_slice(include_bytes!("../../fixtures/tracks/example.gltf")).unwrap();
+    edit(&mut gltf);
+    let text = gltf.to_string();
+    let text = format!("{text:width$}", width = text.len().next_multiple_of(4));
+    let [file_bytes, text_bytes] =
+        [text.len() + 20, text.len()].map(|bytes| (bytes as u32).to_le_bytes());
+    [b"glTF", &2_u32.to_le_bytes()[..], &file_bytes, &text_bytes, b"JSON", text.as_bytes()].concat()
+}
+
+#[test]
+fn race_runs_a_glb_to_its_standings_or_names_the_node_at_fault() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("course.glb");
+    let arguments = ["race", path.to_str().unwrap()];
+    std::fs::write(&path, example_glb(|_| {})).unwrap();
+    let result = json(&arguments, &["end/frame", "standings/7/finished_at", "patches_max"]);
+    assert_eq!(
+        (&result["end"]["reason"], &result["entities_broken"]),
+        (&"completed".into(), &1.into())
+    );
+
+    let table = xtask(&arguments).unwrap();
+    let last = Vec::from_iter(table.lines().last().unwrap().split_whitespace());
+    let seconds = format!("{:.2}", result["end"]["frame"].as_f64().unwrap() / 60.0);
+    assert_eq!(
+        last[..7],
+        [
+            "8",
+            &result["standings"][7]["slot"].to_string(),
+            "light",
+            "1",
+            &seconds,
+            "s",
+            "finished,"
+        ]
+    );
+
+    std::fs::write(
+        &path,
+        example_glb(|gltf| gltf["nodes"][1]["extras"]["conveyor_velocity_m_s"] = 12.into()),
+    )
+    .unwrap();
+    assert!(xtask(&arguments).unwrap_err().contains("node \"belt\": conveyor_velocity_m_s is 12"));
+}
+
 #[test]
 fn bench_prints_its_ratios() {
     let numbers = [
@@ -71,6 +119,7 @@ fn bench_prints_its_ratios() {
         "rollback8_ms",
         "encode_ms",
         "foreign_load_ms",
+        "largest_vs_bare",
     ];
     assert_eq!(json(&["bench", "--rounds", "1"], &numbers)["frames"], 30);
 }

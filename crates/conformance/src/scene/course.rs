@@ -16,9 +16,9 @@ impl Scene {
     pub const COURSE: Self = Self {
         name: "course",
         about: "On the example track, in rain, a car fires oil, one breaks a post, and one falls off and respawns.",
-        frames: 600,
+        frames: 420,
         start: example,
-        script: |frame, slot| Vec::from_iter((slot == 1 && frame >= 8).then_some(Skill::Weapon)),
+        script: |frame, slot| Vec::from_iter((slot == 0 && frame >= 8).then_some(Skill::Weapon)),
     };
 
     /// Cars upside down.
@@ -45,11 +45,12 @@ fn example(registry: Option<Registry>) -> Result<Race, Error> {
         (include_bytes!("../../../../fixtures/tracks/example.gltf"), Options::default());
     let track = TrackSource::from_gltf(file, &options.limits)?.import(&options)?.track;
     let mut cars = Fleet::Light.cars(8);
-    cars[1] = CarSpec::from_json(
+    cars[0] = CarSpec::from_json(
         include_bytes!("../../../../fixtures/cars/oiler.json"),
         &MaterialTable::default(),
     )?;
     let mut race = race(track, cars, registry)?;
+    race.place_car(0, Pose::from_translation(Vec3::new(-0.63, 0.005, -1.5)), Vec3::ZERO)?;
     race.place_car(4, Pose::from_translation(Vec3::new(1.2, 0.0, -1.0)), Vec3::ZERO)?;
     Ok(race)
 }
@@ -80,7 +81,9 @@ fn entity(index: usize, point: &RoutePoint) -> Entity {
     let lift = Motion::sliding(period_ms, Vec3::Y * 0.2);
     let (kind, props) = match index {
         3 | 27 | 53 | 77 => {
-            let belt = solid("rubber", Vec3::Y * -0.0195, Vec3::new(point.width_m, 0.04, 0.6));
+            let mut belt = solid("rubber", Vec3::Y * -0.004, Vec3::new(point.width_m, 0.01, 3.0));
+            // It rises gently out of the road, as a lip of 1 mm would flip a car at full speed.
+            belt[0].vertices.iter_mut().filter(|at| at.y > 0.0).for_each(|at| at.z /= 6.0);
             (EntityKind::Conveyor { speed_mps: 2.0 }, belt)
         }
         10..=24 if index.is_multiple_of(2) => {

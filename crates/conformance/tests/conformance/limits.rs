@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use conformance::gates::STATE_BUDGET_BYTES;
 use conformance::{Figures, Fleet, Meter, Scene};
 use physics_core::{Pose, Quat, Vec3};
-use race::{Race, RaceDef};
+use race::{EndReason, Race, RaceDef};
 use track_collision::Fixture;
 
 pub(crate) fn races_cleanly(figures: &Figures) -> bool {
@@ -18,7 +18,7 @@ pub(crate) fn races_cleanly(figures: &Figures) -> bool {
 
 #[test]
 fn cars_in_lanes_finish_at_speed_without_sinking() {
-    for scene in [Scene::LANES, Scene::BANKED, Scene::JUNGLE] {
+    for scene in [Scene::LANES, Scene::BANKED, Scene::JUNGLE, Scene::LOOP] {
         let figures = scene.run(|_| {}).unwrap();
         assert!(races_cleanly(&figures), "{}: {figures:?}", scene.name);
     }
@@ -49,6 +49,28 @@ fn the_mixed_fleet_fires_breaks_and_overheats_things_and_nothing_escapes() {
     assert!(battle.shots == 4 && battle.broken > 0 && battle.hard_impacts.car > 0, "{battle:?}");
     assert!(battle.escaped == 0 && battle.state_bytes_max <= STATE_BUDGET_BYTES, "{battle:?}");
     assert!(meltdown.overheated == 2 && survives(&meltdown), "{meltdown:?}");
+}
+
+#[test]
+fn the_course_scenes_use_their_features_and_run_to_a_result() {
+    let [course, largest] = [Scene::COURSE, Scene::LARGEST].map(|scene| scene.run(|_| {}).unwrap());
+    for figures in [&course, &largest] {
+        assert!(
+            survives(figures) && figures.end.unwrap().reason == EndReason::Completed,
+            "{figures:?}"
+        );
+    }
+    assert_eq!(
+        (course.shots, course.entities_broken, course.respawns, course.patches_max),
+        (2, 1, 1, 4)
+    );
+    assert_eq!((largest.entities_broken, largest.patches_max), (8, 50));
+
+    let entities = Scene::LARGEST.start().unwrap().track().course().entities.clone();
+    assert_eq!(
+        (entities.len(), entities.iter().filter(|entity| entity.destructible).count()),
+        (100, 50)
+    );
 }
 
 #[test]

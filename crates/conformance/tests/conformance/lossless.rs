@@ -13,7 +13,7 @@ fn failures(
 
 #[test]
 fn a_race_and_an_open_world_pass_the_lossless_gates() {
-    for name in ["battle", "open world"] {
+    for name in ["battle", "course", "open world"] {
         assert_eq!(failures(name, LosslessCase::continue_from), []);
     }
 }
@@ -38,4 +38,15 @@ fn a_race_stored_in_version_1_still_opens() {
     assert!(race.cars().all(|car| (99.9..100.0).contains(&car.charge_pct())));
     let archer = race.cars().next().unwrap();
     assert_eq!((archer.shots_fired(), archer.destructions()), (2, 1));
+}
+
+/// The same holds for this one.
+#[test]
+fn a_course_stored_in_version_1_still_opens() {
+    let mut race = Scene::COURSE.start().unwrap();
+    race.migrate_state(include_bytes!("../../../../fixtures/formats/course-state-v1.cbor"))
+        .unwrap();
+    let output = race.step(&[]).unwrap();
+    assert_eq!((output.frame.0, output.patches.len(), output.puddles.len()), (91, 1, 2));
+    assert!(output.vehicles[4].penalty.is_some() && output.entities[3].broken_at.is_some());
 }

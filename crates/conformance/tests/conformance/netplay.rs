@@ -286,3 +286,32 @@ fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
         assert!(testbed.logs().all(|(_, log)| matches!(log.outcome, Some(Ok(_)))));
     }
 }
+
+#[test]
+fn all_peers_end_a_race_by_its_own_rules_with_the_same_anchor() {
+    let (scene, settings) = (Scene::COURSE, Settings::new(3));
+    // No chip here has a slam, but pressing it is mispredicted.
+    let input = |player: PeerId, frame: Frame| {
+        let mut input = scene.input(physics_core::Frame(frame.0), player.index());
+        input.events.extend(Input::skills(frame.0.is_multiple_of(9).then_some(Skill::Slam)).events);
+        input
+    };
+    let mut testbed =
+        Testbed::new(settings, link(70, 20, 0.1), |_| scene.start().unwrap()).unwrap();
+    assert!(testbed.run(2000, input));
+
+    let mut offline = scene.start().unwrap();
+    while !offline.is_over() {
+        offline.step(&scene.inputs(&offline)).unwrap();
+    }
+    for (_, log) in testbed.logs() {
+        let anchor = log.outcome.clone().unwrap().unwrap();
+        assert_eq!(
+            (anchor.frame.0, anchor.checksum.0),
+            (offline.frame().0, offline.exact_hash().0)
+        );
+        assert!(
+            log.stats.rollbacks > 10 && log.settled.last().unwrap().output.end == offline.end()
+        );
+    }
+}

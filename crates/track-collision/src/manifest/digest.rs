@@ -33,6 +33,7 @@ impl Digest {
             feed.bytes(strip.tolerance_m.to_le_bytes())
         });
         feed.list(&collision.single_collider_nodes, |feed, name| feed.text(name));
+        // A field that the course gains must be null in old manifests, or their digests would change.
         feed.value(&serde_json::to_value(course).expect("a course is plain data"));
         Self(feed.0.finalize().into())
     }

@@ -33,7 +33,7 @@ fn edited(name: &str, path: &str, value: Value) -> Result<Import, Error> {
 fn the_example_has_each_feature_where_it_was_drawn() {
     let Import { track, report, .. } = import(&example()).unwrap();
     let (course, route) = (track.course(), track.route().unwrap());
-    assert_eq!((report.triangles_in, &report.warnings[..]), (132, &[][..]));
+    assert_eq!((report.triangles_in, &report.warnings[..]), (144, &[][..]));
     assert_eq!(
         (route.kind(), route.length_um(), route.finish().width_m),
         (RouteKind::Linear, 20_000_000, 1.56)

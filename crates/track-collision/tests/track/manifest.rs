@@ -19,13 +19,17 @@ fn a_stored_manifest_is_admitted_as_the_same_track() {
 #[test]
 fn version_1_still_opens() {
     let digest =
-        "bfe340993b5ce589b4dd7a0f5961c285172704679dadce82caf1819146a95f19".parse().unwrap();
+        "6aa6aa1b10dd62ab00a9b3df93fb52a1fe0fcb5b9566201e4e3281afb3d901e2".parse().unwrap();
     let bytes = include_bytes!("../../../../fixtures/formats/track-manifest-v1.json");
     let track =
         Track::admit(bytes, ManifestId { version: 1, digest }, &Options::default()).unwrap();
     assert_eq!(
         (track.triangle_count(), track.pieces().len(), track.route().unwrap().points().len()),
         (32, 7, 3)
+    );
+    assert_eq!(
+        (track.course().entities.len(), track.course().weather.kind),
+        (5, WeatherKind::Rain)
     );
 }
 
