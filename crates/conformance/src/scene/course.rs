@@ -15,7 +15,7 @@ impl Scene {
     /// The example track, from the grid to the result.
     pub const COURSE: Self = Self {
         name: "course",
-        about: "On the example track, in rain, a car fires oil, one breaks a post, and one falls off and respawns.",
+        about: "On the example track, in rain, one car fires oil and breaks the finish tape, and one falls off and respawns.",
         frames: 420,
         start: example,
         script: |frame, slot| Vec::from_iter((slot == 0 && frame >= 8).then_some(Skill::Weapon)),

@@ -48,5 +48,5 @@ fn a_course_stored_in_version_1_still_opens() {
         .unwrap();
     let output = race.step(&[]).unwrap();
     assert_eq!((output.frame.0, output.patches.len(), output.puddles.len()), (91, 1, 2));
-    assert!(output.vehicles[4].penalty.is_some() && output.entities[3].broken_at.is_some());
+    assert!(output.vehicles[4].penalty.is_some() && output.entities[1].pose.translation.y > 0.3);
 }

@@ -278,10 +278,15 @@ fn rolling_back_across_a_shot_and_a_break_gives_the_offline_race() {
             offline.step(&[0, 1].map(|player| input(PeerId(player), frame))).unwrap();
         }
         let Meddled { race, shots, breaks, .. } = testbed.session(PeerId(0)).unwrap().simulation();
-        let repeats = |frames: &[u32]| {
-            frames.iter().any(|frame| frames.iter().filter(|&other| other == frame).count() > 1)
-        };
-        assert!(repeats(shots) && repeats(breaks), "{}: {shots:?}, {breaks:?}", scene.name);
+        // More were simulated than really happened, so some were rolled back.
+        let fired: usize = offline.cars().map(|car| car.shots_fired()).sum();
+        let broken =
+            offline.cars().flat_map(|car| car.parts()).filter_map(|part| part.broken).count();
+        assert!(
+            (1..shots.len()).contains(&fired) && (1..breaks.len()).contains(&broken),
+            "{}: {shots:?}, {breaks:?}",
+            scene.name
+        );
         assert_eq!(race.exact_hash(), offline.exact_hash());
         assert!(testbed.logs().all(|(_, log)| matches!(log.outcome, Some(Ok(_)))));
     }

@@ -40,7 +40,7 @@ fn the_example_has_each_feature_where_it_was_drawn() {
     );
     assert_eq!(
         Vec::from_iter(course.entities.iter().map(|entity| &entity.name)),
-        ["belt", "gate", "rotor", "post", "banner"]
+        ["belt", "gate", "rotor", "tape", "banner"]
     );
     assert_eq!(course.entities[0].kind, EntityKind::Conveyor { speed_mps: 2.0 });
     assert!(
@@ -83,7 +83,7 @@ fn a_stored_course_is_admitted_whole_and_any_change_to_it_changes_the_digest() {
 #[test]
 fn blenders_ways_of_writing_a_file_give_the_same_track() {
     let mut file = example();
-    set(&mut file, "post", "extras/destructible", json!(1));
+    set(&mut file, "tape", "extras/destructible", json!(1));
     set(&mut file, "gate", "extras/period_ms", json!(6000.0));
     set(&mut file, "gate", "extras/cycles", json!({ "visibility": 1 }));
     set(&mut file, "", "weather/spawn_rate_per_min", json!(30.0));
@@ -159,8 +159,8 @@ fn each_authoring_mistake_names_its_node() {
         ("belt", "extras/conveyor_velocity_m_s", json!(-11), "outside -10 to 10"),
         ("belt", "extras/conveyor_velocity_m_s", Value::Null, "has a conveyor_velocity_m_s"),
         ("belt", "extras/period_ms", json!(900), "only a kinematic_move"),
-        ("post", "extras/material", json!("sand"), "none of its materials has a strength"),
-        ("post", "extras/destructible", json!("yes"), "neither true nor false"),
+        ("tape", "extras/material", json!("sand"), "none of its materials has a strength"),
+        ("tape", "extras/destructible", json!("yes"), "neither true nor false"),
         ("banner", "extras/destructible", json!(true), "only visual"),
         ("left wall", "extras/destructible", json!(true), "give it an entity_type"),
         ("left wall", "extras/material", json!("cheese"), "no material named \"cheese\""),

@@ -2,7 +2,7 @@
 
 mod subject;
 
-use physics_core::StateHash;
+use physics_core::{Body, BodyKind, StateHash};
 use sha2::{Digest, Sha256};
 use snapshot::Registry;
 use track_collision::Fixture;
@@ -165,7 +165,7 @@ fn premises(
     state_bytes: usize,
 ) -> Result<[Figure; 4], Error> {
     let world = subject.world();
-    let is_wheel = |body: &physics_core::Body| body.mass_kg() > 0.0 && body.colliders().len() == 1;
+    let is_wheel = |body: &Body| body.kind() == BodyKind::Dynamic && body.colliders().len() == 1;
     let wheels = world.bodies().filter(|(_, body)| is_wheel(body));
     let loose = wheels.map(|(id, _)| world.joints().all(|(_, joint)| joint.bodies[1] != id));
     Ok([
