@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use conformance::gates::{self, Cut, Depth, Gate, LosslessCase, TrackCase};
 
 use crate::output::{Output, progress};
+use crate::parallel::on_every_core;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -35,23 +36,20 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         TrackCase::all().into_iter().filter(|case| is_wanted(&case.name)).collect();
     let lossless: Vec<_> =
         LosslessCase::all().into_iter().filter(|case| is_wanted(&case.name)).collect();
-    let (count, mut gates) = (tracks.len() + lossless.len(), Vec::new());
+    let count = tracks.len() + lossless.len();
     ensure!(count > 0, "no case has that in its name: --all lists them");
 
     let bar = progress(count as u64, "gates")?;
-    for case in tracks {
-        gates.extend(case.run(depth, &Cut::LAYOUTS)?);
-        bar.inc(1);
-    }
+
     let elsewhere = |name: &str, bytes: &[u8]| {
         continue_elsewhere(name, bytes)
             .map_err(|cause| conformance::Error::Elsewhere(format!("{cause:#}")))
     };
-    for case in lossless {
-        gates.extend(case.run(depth, &elsewhere)?);
-        bar.inc(1);
-    }
+    let count = |_: &Vec<Gate>| bar.inc(1);
+    let tracks = on_every_core(&tracks, |case| case.run(depth, &Cut::LAYOUTS).inspect(count));
+    let lossless = on_every_core(&lossless, |case| case.run(depth, &elsewhere).inspect(count));
     drop(bar);
+    let gates = tracks.into_iter().chain(lossless).collect::<Result<Vec<_>, _>>()?.concat();
 
     let mut shown = if args.all { gates.iter().collect() } else { gates::worst(&gates) };
     shown.sort_by_key(|gate| gate.subject);

@@ -1,13 +1,19 @@
 //! `cargo xtask`: parses, calls and prints.
 
 mod bench;
+mod browser;
 mod diff;
+mod files;
 mod gates;
 mod golden;
 mod mesh;
 mod net;
 mod output;
+mod parallel;
 mod race;
+mod replay;
+mod target;
+mod tool;
 mod track;
 mod track_source;
 
@@ -23,6 +29,8 @@ enum Command {
     Golden(golden::Args),
     /// Runs a race, and measures it
     Race(race::Args),
+    /// Verifies a recording by running it again, and makes a page to watch it on
+    Replay(replay::Args),
     /// Imports and cuts a track, and reports on it
     Track(track::Args),
     /// Measures and fingerprints a glTF or GLB file, and compares it with another
@@ -42,6 +50,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Golden(args) => golden::run(&args),
         Command::Race(args) => race::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Track(args) => track::run(&args),
         Command::Mesh(args) => mesh::run(&args),
         Command::Gates(args) => gates::run(&args),

@@ -1,19 +1,18 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::value_parser;
 use conformance::{Fleet, Meter};
-use physics_core::FRAMES_PER_SECOND;
-use race::{MAX_CARS, Race, RaceDef};
+use physics_core::{FRAMES_PER_SECOND, Frame};
+use race::{MAX_CARS, MAX_RECORDED_FRAMES, Race, RaceDef, Recorder, Standing};
 
+use crate::files;
 use crate::output::{Output, printable, progress};
 use crate::track_source::TrackArgs;
 
 /// Ten minutes of racing.
 const DEFAULT_FRAMES: u32 = 36_000;
 const MIN_TIME_LIMIT_S: u32 = 60;
-/// Half an hour.
-const MAX_FRAMES: i64 = 108_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,8 +31,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=10))]
     laps: Option<u8>,
     /// Stops after this many frames, at 60 a second [default: 36000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_FRAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_RECORDED_FRAMES)))]
     frames: Option<u32>,
+    /// Writes a recording, for `replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Writes the last frame's state
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -48,43 +50,62 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     def.laps = args.laps.unwrap_or(def.laps);
     let frames = args.frames.unwrap_or(DEFAULT_FRAMES);
     def.time_limit_s = frames.div_ceil(FRAMES_PER_SECOND).max(MIN_TIME_LIMIT_S);
-    let mut race = Race::new(def)?;
-    let mut meter = Meter::new(&race);
+    [&args.record, &args.save]
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| files::check_writable(path))?;
+    let mut recorder = Recorder::new(Race::new(def)?)?;
+    let mut meter = Meter::new(recorder.race());
+
     let stops_at_finish = args.laps.is_some() || args.frames.is_none();
     let bar = progress(frames.into(), "racing")?;
-    while race.frame().0 < frames && !(stops_at_finish && race.is_over()) {
-        race.step(&[])?;
-        meter.observe(&race)?;
+    while recorder.race().frame().0 < frames && !(stops_at_finish && recorder.race().is_over()) {
+        recorder.step(&[])?;
+        meter.observe(recorder.race())?;
         bar.inc(1);
     }
     drop(bar);
 
-    if let Some(path) = &args.save {
-        std::fs::write(path, race.to_bytes()?).with_context(|| path.display().to_string())?;
+    let race = recorder.race().clone();
+    if let Some(path) = &args.record {
+        files::write(path, &recorder.finish().to_bytes()?)?;
     }
-    let figures = meter.figures(&race);
+    if let Some(path) = &args.save {
+        files::write(path, &race.to_bytes()?)?;
+    }
+    let (figures, cars) = (meter.figures(&race), Vec::from_iter(race.cars()));
+    let state = |Standing { slot, status, .. }: &Standing| {
+        let lost = cars[*slot].parts().iter().filter(|part| part.broken.is_some()).count();
+        format!("{status}, {:.0}% charge, {lost} parts lost", cars[*slot].charge_pct())
+    };
     let rows = figures.rows().into_iter().map(|(name, value)| vec![name.into(), value]);
-    args.output.print(&figures, &Vec::from_iter(rows.chain([Vec::new()]).chain(standings(&race))))
+    args.output
+        .print(&figures, &Vec::from_iter(rows.chain(standings(&race, &figures.standings, state))))
 }
 
-fn standings(race: &Race) -> impl Iterator<Item = Vec<String>> {
-    let cars = Vec::from_iter(race.cars());
-    let rows = race.standings().into_iter().map(move |standing| {
-        let (car, seconds) =
-            (cars[standing.slot], |frame: u32| f64::from(frame) / f64::from(FRAMES_PER_SECOND));
-        let lost = car.parts().iter().filter(|part| part.broken.is_some()).count();
+/// An empty row, a heading, and a row for each car.
+pub(crate) fn standings(
+    race: &Race,
+    standings: &[Standing],
+    state: impl Fn(&Standing) -> String,
+) -> Vec<Vec<String>> {
+    let (cars, seconds) = (Vec::from_iter(race.cars()), |frame: Frame| {
+        f64::from(frame.0) / f64::from(FRAMES_PER_SECOND)
+    });
+    let rows = standings.iter().map(|standing| {
         vec![
             standing.place.to_string(),
             standing.slot.to_string(),
-            printable(car.spec().name()),
+            printable(cars[standing.slot].spec().name()),
             standing.laps.to_string(),
             standing.finished_at.map_or(format!("+{:.1} m", standing.progress_m), |frame| {
-                format!("{:.2} s", seconds(frame.0))
+                format!("{:.2} s", seconds(frame))
             }),
-            format!("{}, {:.0}% charge, {lost} parts lost", standing.status, car.charge_pct()),
+            state(standing),
         ]
     });
-    [["place", "slot", "car", "laps", "time", "state"].map(String::from).into()]
+    [Vec::new(), ["place", "slot", "car", "laps", "time", "state"].map(String::from).into()]
         .into_iter()
         .chain(rows)
+        .collect()
 }

@@ -43,6 +43,9 @@ pub enum Error {
     /// A state could not be saved or loaded.
     #[error(transparent)]
     Snapshot(#[from] snapshot::Error),
+    /// A recording could not be made or read.
+    #[error(transparent)]
+    Recording(#[from] race::RecordingError),
     /// The race refused something.
     #[error(transparent)]
     Race(#[from] race::Error),

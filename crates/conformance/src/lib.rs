@@ -9,9 +9,11 @@ pub mod gates;
 pub mod golden;
 mod meter;
 pub mod net;
+pub mod portable;
 mod scene;
 mod stats;
 mod stock;
+pub mod viewer;
 
 pub use error::Error;
 pub use fleet::Fleet;

@@ -105,7 +105,7 @@ pub(crate) fn wear(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
 impl Setup {
     /// Those that have a body, each with its index.
     pub(crate) fn entities(&self) -> impl Iterator<Item = (usize, &Entity, &PlacedEntity)> {
-        let all = self.track.course().entities.iter().zip(&self.scenery.entities).enumerate();
+        let all = self.def.track.course().entities.iter().zip(&self.scenery.entities).enumerate();
         all.filter_map(|(index, (entity, placed))| Some((index, entity, placed.as_ref()?)))
     }
 }

@@ -21,18 +21,46 @@ pub(crate) struct Game {
 
 impl Game {
     pub(crate) fn hash(&self, mut hasher: StateHasher, world: &World) -> StateHash {
-        let Self { cars, entities, weather, end } = self;
-        hasher.world(world);
-        cars.iter().for_each(|car| car.hash(&mut hasher));
+        self.hash_cars(hasher.world(world));
+        self.hash_course(&mut hasher);
+        finish(&hasher)
+    }
+
+    pub(crate) fn part_hashes(&self, world: &World) -> Vec<(&'static str, StateHash)> {
+        let [mut motion, mut cars, mut course] = [(); 3].map(|()| StateHasher::exact());
+        for (_, body) in world.bodies() {
+            let (pose, velocity) = (body.pose(), body.velocity());
+            motion.vector(pose.translation).vector(pose.rotation.xyz()).real(pose.rotation.w);
+            motion.vector(velocity.linear_mps).vector(velocity.angular_rad_s);
+        }
+        self.hash_cars(&mut cars);
+        self.hash_course(&mut course);
+        vec![
+            ("motion", finish(&motion)),
+            ("world", world.exact_hash()),
+            ("cars", finish(&cars)),
+            ("course", finish(&course)),
+        ]
+    }
+
+    fn hash_cars(&self, hasher: &mut StateHasher) {
+        self.cars.iter().for_each(|car| car.hash(hasher));
+    }
+
+    fn hash_course(&self, hasher: &mut StateHasher) {
+        let Self { cars: _, entities, weather, end } = self;
         for &Wear { fatigue, broken_at } in entities {
             hasher.real(fatigue).integer(stamp(broken_at));
         }
-        weather.hash(&mut hasher);
+        weather.hash(hasher);
         hasher
             .integer(stamp(end.map(|end| end.frame)))
             .integer(end.map_or(0, |end| end.reason as u64));
-        hasher.finish().expect("a race holds only finite numbers")
     }
+}
+
+fn finish(hasher: &StateHasher) -> StateHash {
+    hasher.finish().expect("a race holds only finite numbers")
 }
 
 /// By hand, as a derived `clone_from` would not reuse the buffers.

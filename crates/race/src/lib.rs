@@ -20,6 +20,7 @@ mod output;
 mod penalty;
 mod puddles;
 mod race;
+mod recording;
 mod rolling;
 mod round;
 mod rules;
@@ -46,6 +47,10 @@ pub use output::{
 };
 pub use penalty::{Penalty, PenaltyCause, PenaltyPhase};
 pub use race::{Race, RaceDef};
+pub use recording::{
+    CarSample, MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION,
+    Recorder, Recording, RecordingError, Sample,
+};
 pub use round::{EndReason, RoundEnd};
 pub use saving::SavedRace;
 pub use spec::{CAR_VERSION, CarError, CarFault, CarId, CarSpec, Part, PartKind};

@@ -112,7 +112,7 @@ fn add_track_magnets(
             strength_n: magnet.strength_n,
         }));
     };
-    add(&setup.track.course().magnets, Pose::IDENTITY);
+    add(&setup.def.track.course().magnets, Pose::IDENTITY);
     for (_, entity, placed) in setup.entities().filter(|(_, entity, _)| !entity.magnets.is_empty())
     {
         let body = world.body(placed.body)?;

@@ -55,7 +55,7 @@ impl Simulation for Race {
             (Digest::of(cars.as_flattened()), self.track().manifest().id().digest.to_string());
         let (engine, laps) = (snapshot::engine_version(), self.setup.goal.laps);
         let (frames, seed) = (self.setup.last_frame, self.setup.seed.0);
-        let chips = if self.setup.allows_chips { "chips" } else { "no chips" };
+        let chips = if self.setup.def.allows_chips { "chips" } else { "no chips" };
         format!(
             "{engine}; track {track:.16}; cars {cars:.16}; {laps} laps; {frames} frames; seed {seed}; {chips}"
         )

@@ -187,7 +187,8 @@ impl Race {
 
     fn collision(&self, contact: &Contact) -> Option<Collision> {
         let [first, second] = contact.colliders.map(|id| self.party(id));
-        let relative_speed_mps = contact.closing_speed_mps().max(0.0);
+        let relative_speed_mps =
+            Some(contact.closing_speed_mps()).filter(|&mps| mps > 0.0).unwrap_or(0.0);
         Some(Collision { parties: [first?, second?], point: contact.point, relative_speed_mps })
     }
 

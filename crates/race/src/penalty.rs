@@ -112,7 +112,7 @@ impl Conduct {
     pub(crate) fn is_sound(&self, setup: &Setup) -> bool {
         let is_sound = |Penalty { cause, phase, frames_left, respawn_point }| {
             let (points, is_off_route) =
-                (setup.track.course().respawn_points.len(), cause == PenaltyCause::OffRoute);
+                (setup.def.track.course().respawn_points.len(), cause == PenaltyCause::OffRoute);
             (u8::from(phase != PenaltyPhase::FadingOut)..=phase.frames()).contains(&frames_left)
                 && respawn_point.map_or(is_off_route || points == 0, |at| {
                     !is_off_route && (at as usize) < points
@@ -170,7 +170,7 @@ pub(crate) fn judge(turn: &mut Turn, path: [Vec3; 2], place: &RoutePlace) -> Res
     }
     let is_on_a_surface = conduct.frames_aloft < SURFACE_FRAMES;
     if let Some(cause) = loss(setup, path) {
-        let points = setup.track.course().respawn_points.iter().zip(0..);
+        let points = setup.def.track.course().respawn_points.iter().zip(0..);
         let distances =
             points.map(|(point, index)| (point.position.distance_squared(path[1]), index));
         conduct.penalty = Some(Penalty::new(
@@ -192,7 +192,7 @@ pub(crate) fn judge(turn: &mut Turn, path: [Vec3; 2], place: &RoutePlace) -> Res
 
 fn loss(setup: &Setup, [from, to]: [Vec3; 2]) -> Option<PenaltyCause> {
     let is_killed =
-        setup.track.course().kill_zones.iter().any(|zone| zone.entry(from, to).is_some());
+        setup.def.track.course().kill_zones.iter().any(|zone| zone.entry(from, to).is_some());
     is_killed
         .then_some(PenaltyCause::KillZone)
         .or(setup.scenery.has_fallen(to).then_some(PenaltyCause::Fall))
@@ -241,8 +241,11 @@ fn destination(
         let centre = rotation * primary.pose().inverse_transform_point(primary.centre_of_mass());
         return Ok((Pose::from_parts(legal_centre - centre, rotation), legal_um));
     }
-    Ok(match penalty.respawn_point.map(|at| &setup.track.course().respawn_points[at as usize]) {
-        Some(point) => (point.pose() * lift, route.nearest(point.position).distance_um),
-        None => (route.start().pose() * lift, 0),
-    })
+    Ok(
+        match penalty.respawn_point.map(|at| &setup.def.track.course().respawn_points[at as usize])
+        {
+            Some(point) => (point.pose() * lift, route.nearest(point.position).distance_um),
+            None => (route.start().pose() * lift, 0),
+        },
+    )
 }

@@ -108,11 +108,11 @@ impl Race {
             assemblies.push(car);
         }
         let setup = Setup {
-            track: track.clone(),
+            def: def.clone(),
             scenery,
             goal: Goal::new(route, &course.checkpoints, def.laps),
             last_frame: Frame(def.time_limit_s * FRAMES_PER_SECOND),
-            allows_chips: def.allows_chips,
+
             seed: Seed::new(
                 &def.match_id,
                 def.round_index,
@@ -227,7 +227,7 @@ impl Race {
 
     /// Where it is run.
     pub fn track(&self) -> &Track {
-        &self.setup.track
+        &self.setup.def.track
     }
 
     /// Its track's route.
@@ -243,6 +243,12 @@ impl Race {
     /// The [exact](StateHasher::exact) hash of all its state.
     pub fn exact_hash(&self) -> StateHash {
         self.engine.game.hash(StateHasher::exact(), self.world())
+    }
+
+    /// The exact hash of each part of its state, by name, to tell where two races differ: the
+    /// bodies' motion, the whole world, the cars, and the course.
+    pub fn part_hashes(&self) -> Vec<(&'static str, StateHash)> {
+        self.engine.game.part_hashes(self.world())
     }
 
     /// The [quantised](StateHasher::quantised) hash of all its state.

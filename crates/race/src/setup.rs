@@ -1,24 +1,24 @@
 //! All that stays the same from the start of a race to its finish.
 
 use physics_core::{ColliderId, Frame, Vec3, World};
-use track_collision::{Material, Track};
+use track_collision::Material;
 
-use crate::Error;
 use crate::assembly::Assembly;
 use crate::laps::Goal;
 use crate::scenery::Scenery;
 use crate::spec::{Part, Proxy};
 use crate::weather::Seed;
+use crate::{Error, RaceDef};
 
 #[derive(Debug)]
 pub(crate) struct Setup {
-    pub(crate) track: Track,
+    pub(crate) def: RaceDef,
     pub(crate) scenery: Scenery,
     pub(crate) goal: Goal,
     /// Where the time limit falls.
     pub(crate) last_frame: Frame,
     pub(crate) seed: Seed,
-    pub(crate) allows_chips: bool,
+
     pub(crate) air: Air,
     pub(crate) cars: Vec<Assembly>,
     /// Of every car's colliders, in order of id.
@@ -76,7 +76,7 @@ impl Setup {
     pub(crate) fn material(&self, world: &World, collider: ColliderId) -> Option<&Material> {
         match self.owner(collider) {
             Some(owner) => Some(&self.proxy(owner).material),
-            None => self.track.materials().of(world.collider(collider).ok()?),
+            None => self.def.track.materials().of(world.collider(collider).ok()?),
         }
     }
 }

@@ -88,7 +88,7 @@ impl Use<'_, '_> {
 pub(crate) fn run(turn: &mut Turn, input: Option<&Input>) -> Result<(), Error> {
     damp(turn, 0.0)?;
     let has_chip = turn.car.spec.0.roles.chip.is_some_and(|chip| turn.state.has(chip));
-    let is_able = turn.setup.allows_chips && has_chip && turn.state.is_free(turn.car);
+    let is_able = turn.setup.def.allows_chips && has_chip && turn.state.is_free(turn.car);
     let mut used = Vec::new();
     for event in input.iter().flat_map(|input| &input.events) {
         match *event {

@@ -37,7 +37,7 @@ impl Setup {
         world: &World,
         Game { entities, weather, .. }: &Game,
     ) -> Result<(), String> {
-        let course = self.track.course();
+        let course = self.def.track.course();
         if entities.len() != course.entities.len() {
             return Err(format!(
                 "it has {} entities, not {}",

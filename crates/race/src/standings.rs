@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use physics_core::Frame;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Car, Race};
 
 /// One car's line in the [standings](Race::standings).
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Standing {
     /// From 1. No two cars share one.
@@ -27,7 +27,7 @@ pub struct Standing {
 }
 
 /// How a car's race is going. The first that holds is the one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CarStatus {

@@ -20,6 +20,8 @@ pub enum Golden {
     Ours(Scene),
     /// The benchmark's scene on plain Rapier, so that the baseline cannot be eased unseen.
     Stock,
+    /// What each built-in track is imported and cut into.
+    Tracks,
 }
 
 /// How a run compares with its golden.
@@ -31,8 +33,10 @@ pub enum Verdict {
     New,
     /// The simulation differs.
     Moved {
-        /// The first frame whose exact hash is different.
+        /// The first frame whose state is different.
         frame: u32,
+        /// The [parts](race::Race::part_hashes) of the state that are different in it.
+        parts: Vec<String>,
     },
     /// Every frame is the same, but not the text about them.
     Reworded {
@@ -46,7 +50,9 @@ impl fmt::Display for Verdict {
         match self {
             Self::Same => write!(f, "same"),
             Self::New => write!(f, "has no golden"),
-            Self::Moved { frame } => write!(f, "first differs at frame {frame}"),
+            Self::Moved { frame, parts } => {
+                write!(f, "first differs at frame {frame}, in its {}", parts.join(" and "))
+            }
             Self::Reworded { line } => write!(f, "has the same frames, but now says {line:?}"),
         }
     }
@@ -60,7 +66,7 @@ pub fn folder() -> PathBuf {
 impl Golden {
     /// Every golden.
     pub fn all() -> Vec<Self> {
-        Scene::ALL.into_iter().map(Self::Ours).chain([Self::Stock]).collect()
+        Scene::ALL.into_iter().map(Self::Ours).chain([Self::Stock, Self::Tracks]).collect()
     }
 
     /// The golden of this name.
@@ -78,6 +84,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => scene.name,
             Self::Stock => "stock",
+            Self::Tracks => "tracks",
         }
     }
 
@@ -86,6 +93,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => Trace::of_scene(scene),
             Self::Stock => Trace::of_stock(),
+            Self::Tracks => Trace::of_tracks(),
         }
     }
 
@@ -99,7 +107,7 @@ impl Golden {
     pub fn bless(&self, run: &Trace, folder: &Path) -> Result<Verdict, Error> {
         let stored = self.read(folder)?;
         let verdict = stored.as_ref().map_or(Verdict::New, |stored| run.compare(stored));
-        if let Verdict::Moved { frame } = verdict
+        if let Verdict::Moved { frame, .. } = verdict
             && stored.and_then(|stored| stored.revision()) >= Some(PHYSICS_REVISION)
         {
             return Err(Error::RevisionNotRaised {

@@ -2,27 +2,35 @@ use std::fmt;
 
 use physics_core::{FRAMES_PER_SECOND, PHYSICS_REVISION, StateHash};
 use race::Race;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use track_collision::{Fixture, Track};
 
 use super::Verdict;
+use crate::scene::example_track;
 use crate::stats::mean;
 use crate::{Error, Figures, Scene, StockRace};
 
 const REVISION_LABEL: &str = "physics revision: ";
-const FRAMES_HEADING: &str = "The first four digits of each frame's exact hash:";
-const FRAMES_PER_LINE: usize = 20;
+const FRAMES_HEADING: &str = "For each frame, three digits of the exact hash of each of: ";
+const DIGITS: usize = 3;
+const FRAMES_PER_LINE: usize = 10;
 /// Into the first bend, where the rollers take over.
 const STOCK_FRAMES: u32 = 360;
 
 /// A run as text: figures that a person can judge, and a hash of every frame.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace(pub(super) String);
+
+/// The hash of each part of one frame's state, by name.
+type Parts = Vec<(&'static str, StateHash)>;
 
 impl Trace {
     pub(super) fn of_scene(scene: &Scene) -> Result<Self, Error> {
         let mut table = vec!["frame  mean m/s  leader m  quantised         exact".to_string()];
         let mut hashes = Vec::new();
         let figures = scene.run(|race| {
-            hashes.push(race.exact_hash());
+            hashes.push(race.part_hashes());
             if race.frame().0.is_multiple_of(FRAMES_PER_SECOND) {
                 table.push(row(race));
             }
@@ -37,7 +45,7 @@ impl Trace {
         for frame in 1..=STOCK_FRAMES {
             race.step();
             let hash = race.exact_hash()?;
-            hashes.push(hash);
+            hashes.push(vec![("motion", hash)]);
             if frame.is_multiple_of(FRAMES_PER_SECOND) {
                 let (speed, error) =
                     (mean(&Vec::from_iter(race.speeds_mps())), 1e3 * race.joint_error_m());
@@ -54,16 +62,32 @@ impl Trace {
         ))
     }
 
-    fn new(about: &str, sections: &[String], hashes: &[StateHash]) -> Self {
-        let lines = hashes.chunks(FRAMES_PER_LINE).enumerate().map(|(line, hashes)| {
-            let digits: String =
-                hashes.iter().map(|hash| format!(" {:.4}", hash.to_string())).collect();
-            format!("\n{:5}{digits}", line * FRAMES_PER_LINE + 1)
-        });
-        let (sections, lines) = (sections.join("\n\n"), lines.collect::<String>());
-        Self(format!(
-            "{about}\n{REVISION_LABEL}{PHYSICS_REVISION}\n\n{sections}\n\n{FRAMES_HEADING}{lines}"
-        ))
+    pub(super) fn of_tracks() -> Result<Self, Error> {
+        let mut table = vec!["track    triangles  pieces  manifest          colliders".to_string()];
+        for fixture in Fixture::ALL {
+            table.push(track_row(fixture.name(), &fixture.track(None)?)?);
+        }
+        table.push(track_row("example", &example_track()?)?);
+        Ok(Self::new("What each track is imported and cut into.", &[table.join("\n")], &[]))
+    }
+
+    fn new(about: &str, sections: &[String], frames: &[Parts]) -> Self {
+        let mut text =
+            format!("{about}\n{REVISION_LABEL}{PHYSICS_REVISION}\n\n{}", sections.join("\n\n"));
+        if let Some(first) = frames.first() {
+            text += &format!(
+                "\n\n{FRAMES_HEADING}{}",
+                Vec::from_iter(first.iter().map(|&(name, _)| name)).join(", ")
+            );
+        }
+        for (at, parts) in frames.iter().enumerate() {
+            if at.is_multiple_of(FRAMES_PER_LINE) {
+                text += &format!("\n{:5}", at + 1);
+            }
+            text.push(' ');
+            parts.iter().for_each(|(_, hash)| text += &hash.to_string()[..DIGITS]);
+        }
+        Self(text)
     }
 
     pub(super) fn revision(&self) -> Option<u32> {
@@ -71,13 +95,26 @@ impl Trace {
     }
 
     fn frame_hashes(&self) -> impl Iterator<Item = &str> {
-        let lines = self.0.lines().skip_while(|&line| line != FRAMES_HEADING).skip(1);
+        let lines = self.0.lines().skip_while(|line| !line.starts_with(FRAMES_HEADING)).skip(1);
         lines.flat_map(|line| line.split_whitespace().skip(1))
     }
 
+    /// The parts in which two frames' hashes differ. The world holds the motion, so it is named
+    /// only for what else it holds.
+    fn differing_parts(&self, hashes: [&str; 2]) -> Vec<String> {
+        let names =
+            self.0.lines().find_map(|line| line.strip_prefix(FRAMES_HEADING)).unwrap_or_default();
+        let [ours, theirs] = hashes.map(|digits| digits.as_bytes().chunks(DIGITS));
+        let differing = names.split(", ").zip(ours.zip(theirs)).filter(|(_, (a, b))| a != b);
+        let mut parts = Vec::from_iter(differing.map(|(name, _)| name.to_string()));
+        parts.dedup_by(|second, first| (first.as_str(), second.as_str()) == ("motion", "world"));
+        parts
+    }
+
     pub(super) fn compare(&self, stored: &Self) -> Verdict {
-        if let Some(at) = self.frame_hashes().zip(stored.frame_hashes()).position(|(a, b)| a != b) {
-            return Verdict::Moved { frame: at as u32 + 1 };
+        let mut frames = self.frame_hashes().zip(stored.frame_hashes()).zip(1..);
+        if let Some(((ours, theirs), frame)) = frames.find(|((a, b), _)| a != b) {
+            return Verdict::Moved { frame, parts: self.differing_parts([ours, theirs]) };
         }
         if self == stored {
             return Verdict::Same;
@@ -95,7 +132,12 @@ impl fmt::Display for Trace {
 }
 
 fn summary(figures: &Figures) -> String {
-    let rows = figures.rows().into_iter().map(|(name, value)| format!("{name}: {value}"));
+    // LZ4 packs a little differently on a 32-bit CPU.
+    let rows = figures
+        .rows()
+        .into_iter()
+        .filter(|&(name, _)| name != "largest state")
+        .map(|(name, value)| format!("{name}: {value}"));
     let order = Vec::from_iter(figures.standings.iter().map(|standing| standing.slot));
     rows.chain([format!("slots in order: {order:?}")]).collect::<Vec<_>>().join("\n")
 }
@@ -107,4 +149,18 @@ fn row(race: &Race) -> String {
         race.cars().map(|car| f64::from(car.laps()) * lap_m + car.progress_m()).fold(0.0, f64::max);
     let [quantised, exact] = [race.state_hash(), race.exact_hash()].map(|hash| hash.to_string());
     format!("{:5}  {speed_mps:8.3}  {leader_m:8.3}  {quantised:.16}  {exact:.16}", race.frame())
+}
+
+fn track_row(name: &str, track: &Track) -> Result<String, Error> {
+    let shapes = Vec::from_iter(track.colliders().iter().map(|collider| collider.shape.def()));
+    let shapes = StateHash(
+        Sha256::digest(bincode::serde::encode_to_vec(shapes, bincode::config::standard())?).into(),
+    );
+    let (triangles, pieces, manifest) =
+        (track.triangle_count(), track.pieces().len(), track.manifest().id().digest);
+    Ok(format!(
+        "{name:8} {triangles:9}  {pieces:6}  {:.16}  {:.16}",
+        manifest.to_string(),
+        shapes.to_string()
+    ))
 }

@@ -5,7 +5,7 @@ use race::{CarSpec, MAX_PATCHES, Race, Skill};
 use snapshot::Registry;
 use track_collision::{
     Entity, EntityKind, Fixture, LANE_PITCH_M, Magnet, MaterialTable, Motion, MotionCurve, Options,
-    Prop, RoutePoint, TrackSource, Weather, WeatherKind,
+    Prop, RoutePoint, Track, TrackSource, Weather, WeatherKind,
 };
 
 use super::{Scene, race};
@@ -40,16 +40,19 @@ impl Scene {
     };
 }
 
-fn example(registry: Option<Registry>) -> Result<Race, Error> {
+pub(crate) fn example_track() -> Result<Track, Error> {
     let (file, options) =
         (include_bytes!("../../../../fixtures/tracks/example.gltf"), Options::default());
-    let track = TrackSource::from_gltf(file, &options.limits)?.import(&options)?.track;
+    Ok(TrackSource::from_gltf(file, &options.limits)?.import(&options)?.track)
+}
+
+fn example(registry: Option<Registry>) -> Result<Race, Error> {
     let mut cars = Fleet::Light.cars(8);
     cars[0] = CarSpec::from_json(
         include_bytes!("../../../../fixtures/cars/oiler.json"),
         &MaterialTable::default(),
     )?;
-    let mut race = race(track, cars, registry)?;
+    let mut race = race(example_track()?, cars, registry)?;
     race.place_car(0, Pose::from_translation(Vec3::new(-0.63, 0.005, -1.5)), Vec3::ZERO)?;
     race.place_car(4, Pose::from_translation(Vec3::new(1.2, 0.0, -1.0)), Vec3::ZERO)?;
     Ok(race)

@@ -5,11 +5,12 @@ mod course;
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use physics_core::{Frame, Pose, Quat, Vec3};
-use race::{CarSpec, Input, Race, RaceDef, Skill};
+use race::{CarSpec, Input, Race, RaceDef, Recorder, Recording, Skill};
 use snapshot::Registry;
 use track_collision::{CentreLine, CentrePoint, Fixture, Options, Ribbon, Track};
 
 use crate::{Error, Figures, Fleet, Meter};
+pub(crate) use course::example_track;
 
 /// A race with a script.
 #[derive(Debug, Clone, Copy)]
@@ -165,6 +166,15 @@ impl Scene {
     /// One car's input for a frame.
     pub fn input(&self, frame: Frame, slot: usize) -> Input {
         Input::skills((self.script)(frame.0, slot))
+    }
+
+    /// Records it from start to end.
+    pub fn record(&self) -> Result<Recording, Error> {
+        let mut recorder = Recorder::new(self.start()?)?;
+        for _ in 0..self.frames {
+            recorder.step(&self.inputs(recorder.race()))?;
+        }
+        Ok(recorder.finish())
     }
 
     /// Runs it from start to end, and shows each frame to `watch`.

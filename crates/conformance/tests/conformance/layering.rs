@@ -5,7 +5,8 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, and those of ours that it may use.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
+    ("guest", &["conformance"]),
     ("shape-registry", &[]),
     ("physics-core", &[]),
     ("track-collision", &["physics-core", "shape-registry"]),

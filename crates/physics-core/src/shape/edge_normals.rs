@@ -29,7 +29,8 @@ pub(super) fn edge_normals(
             .take(MAX_NEIGHBOURS);
         // Where several meet, the one that folds up furthest hides the others.
         let bends = neighbours.map(|&(_, other)| half_bend(face, outward, faces[other as usize]));
-        let sine = bends.min_by(f32::total_cmp).unwrap_or(1.0).max(0.0);
+        // Which zero `max` returns depends on the CPU. Adding zero makes it the positive one.
+        let sine = bends.min_by(f32::total_cmp).unwrap_or(1.0).max(0.0) + 0.0;
         face * (1.0 - sine * sine).sqrt() + outward * sine
     };
     (triangles.iter().zip(faces))

@@ -95,7 +95,7 @@ fn push(
         normal: constraint.normal * sign,
         before: if a > b { [before[1], before[0]] } else { before },
         slip_speed_mps: slip.length(),
-        normal_impulse_ns: normal_impulse_ns.max(0.0),
+        normal_impulse_ns: if normal_impulse_ns > 0.0 { normal_impulse_ns } else { 0.0 },
         friction_impulse_ns: outcome.iter().map(|solved| solved.total.friction).sum::<Vec3>()
             * sign,
     })

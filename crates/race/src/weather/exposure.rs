@@ -17,7 +17,7 @@ pub(super) fn surface(
     world: &World,
     [column, row]: [u32; 2],
 ) -> Result<Option<(Vec3, Vec3)>, Error> {
-    let (bounds, down) = (setup.track.bounds(), setup.track.course().gravity.down());
+    let (bounds, down) = (setup.def.track.bounds(), setup.def.track.course().gravity.down());
     let across = if down.x.abs() < 0.9 { Vec3::X } else { Vec3::Z };
     let across = across.reject_from_normalized(down).normalize();
     let reach = |axis: Vec3| axis * bounds.half_extents().dot(axis.abs());

@@ -116,7 +116,7 @@ impl Patches {
 pub(crate) fn advance(Stage { setup, world, weather, .. }: &mut Stage) -> Result<(), Error> {
     let now = world.frame();
     weather.active.retain(|patch| now < patch.expires_at());
-    let Some(def) = setup.track.course().weather.patches else { return Ok(()) };
+    let Some(def) = setup.def.track.course().weather.patches else { return Ok(()) };
     if weather.credit >= PRICE {
         weather.credit -= PRICE;
         let cells = (0..ATTEMPTS).map(|attempt| setup.seed.cell(weather.ordinal, now, attempt));

@@ -2,6 +2,7 @@
 
 use physics_core::{Pose, Quat, Vec3};
 use race::{Car, CarError, CarSpec, Input, PartState, Race, RaceDef, Skill, StepOutput};
+use serde_cbor::Value as Cbor;
 use serde_json::Value;
 use track_collision::{CentreLine, CentrePoint, MaterialTable, Options, Ribbon, Track};
 
@@ -110,4 +111,13 @@ pub(crate) fn first<'a>(car: &'a mut Value, kind: &str) -> &'a mut Value {
 pub(crate) fn mount<'a>(car: &'a mut Value, name: &str) -> &'a mut Value {
     let mounts = first(car, "chassis")["mounts"].as_array_mut().unwrap();
     mounts.iter_mut().find(|mount| mount["name"] == name).unwrap()
+}
+
+/// The value at a path such as `cars/0/laps`.
+pub(crate) fn at<'a>(value: &'a mut Cbor, path: &str) -> &'a mut Cbor {
+    path.split('/').fold(value, |value, key| match value {
+        Cbor::Array(items) => &mut items[key.parse::<usize>().unwrap()],
+        Cbor::Map(fields) => fields.get_mut(&Cbor::Text(key.into())).unwrap(),
+        _ => panic!("{key}"),
+    })
 }

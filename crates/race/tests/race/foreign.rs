@@ -18,14 +18,6 @@ fn archer() -> (Race, Race) {
     (start, race)
 }
 
-fn at<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
-    path.split('/').fold(value, |value, key| match value {
-        Value::Array(items) => &mut items[key.parse::<usize>().unwrap()],
-        Value::Map(fields) => fields.get_mut(&Value::Text(key.into())).unwrap(),
-        _ => panic!("{key}"),
-    })
-}
-
 fn forged(start: &Race, race: &Race, edit: impl FnOnce(&mut World, &mut Value, &Race)) -> Vec<u8> {
     let (world, policy) = (start.world().clone(), Policy::Sealed);
     let mut forge = Engine::new(world, Value::Null, policy, Some(&Registry::default())).unwrap();

@@ -10,6 +10,7 @@ mod foreign;
 mod meshes;
 mod penalties;
 mod progress;
+mod recordings;
 mod strip;
 mod weapons;
 mod weather;

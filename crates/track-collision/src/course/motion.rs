@@ -69,10 +69,14 @@ impl Motion {
         Self { curve, ..self }
     }
 
+    /// Its period, as it is kept.
+    pub fn period_frames(&self) -> u32 {
+        frames(self.period_ms).max(2)
+    }
+
     /// Where it has taken its entity by a frame, in the entity's axes as placed.
     pub fn offset_at(&self, frame: Frame) -> Pose {
-        let frames = |ms: f64| (ms * f64::from(FRAMES_PER_SECOND) / 1e3).round() as u32;
-        let period = frames(self.period_ms).max(2);
+        let period = self.period_frames();
         let start = frames(self.phase_offset_ms.rem_euclid(self.period_ms));
         let at = ((u64::from(frame.0) + u64::from(start)) % u64::from(period)) as u32;
         let cycles = at as f32 / period as f32;
@@ -106,6 +110,10 @@ impl Motion {
         require(axis.normalize_or_zero().is_normalized(), "rotation_axis has no direction")?;
         within("rotation_amplitude_deg", amplitude_deg, 1.0..=360.0)
     }
+}
+
+fn frames(milliseconds: f64) -> u32 {
+    (milliseconds * f64::from(FRAMES_PER_SECOND) / 1e3).round() as u32
 }
 
 #[cfg(test)]

@@ -54,8 +54,12 @@ impl LosslessCase {
                 })
             });
         let scenes = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
-            .map(|scene| case(scene.name.into(), Kind::Scene(scene), scene.frames));
+            .map(|scene| Self::of_scene(scene, scene.frames));
         races.chain(scenes).chain([case("open world".into(), Kind::OpenWorld, 600)]).collect()
+    }
+
+    pub(crate) fn of_scene(scene: Scene, frames: u32) -> Self {
+        Self { name: scene.name.into(), kind: Kind::Scene(scene), frames }
     }
 
     fn starter(&self) -> Result<impl Fn(Option<&Registry>) -> Result<Subject, Error>, Error> {

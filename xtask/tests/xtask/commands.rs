@@ -1,28 +1,8 @@
-//! The command line, as a user runs it.
-
-use std::process::Command;
+//! The commands that need little more than a test each.
 
 use serde_json::Value;
 
-/// Standard output if the command succeeded, and standard error if not.
-fn xtask(arguments: &[&str]) -> Result<String, String> {
-    let output = Command::new(env!("CARGO_BIN_EXE_xtask")).args(arguments).output().unwrap();
-    let [out, error] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    output.status.success().then_some(out).ok_or(error)
-}
-
-fn json(arguments: &[&str], numbers: &[&str]) -> Value {
-    let object: Value =
-        serde_json::from_str(&xtask(&[arguments, &["--json"]].concat()).unwrap()).unwrap();
-    for path in numbers {
-        assert!(
-            object.pointer(&format!("/{path}")).is_some_and(Value::is_number),
-            "{path} in {object}"
-        );
-    }
-    object
-}
+use crate::{json, xtask};
 
 #[test]
 fn race_reads_a_file_and_counts_its_finishers() {
@@ -64,7 +44,7 @@ fn race_reads_a_file_and_counts_its_finishers() {
 /// The example track, as one binary file.
 fn example_glb(edit: impl FnOnce(&mut Value)) -> Vec<u8> {
     let mut gltf =
-        serde_json::from_slice(include_bytes!("../../fixtures/tracks/example.gltf")).unwrap();
+        serde_json::from_slice(include_bytes!("../../../fixtures/tracks/example.gltf")).unwrap();
     edit(&mut gltf);
     let text = gltf.to_string();
     let text = format!("{text:width$}", width = text.len().next_multiple_of(4));
@@ -189,7 +169,7 @@ fn net_agrees_with_an_offline_race_on_a_simulated_link_and_between_processes() {
 fn race_takes_a_users_car_or_fleet_and_names_the_part_at_fault() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_string();
-    let light = include_str!("../../fixtures/cars/light.json");
+    let light = include_str!("../../../fixtures/cars/light.json");
     for (name, text) in [
         ("a.json", light),
         ("b.json", &light.replace("copper", "brass")),

@@ -1,8 +1,8 @@
 //! `cargo xtask mesh`, as a user runs it.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
+
+use crate::{command, outcome};
 
 /// The corners of a unit cube. Bits 0, 1 and 2 of an index give X, Y and Z.
 const CORNERS: usize = 8;
@@ -40,19 +40,15 @@ fn cuboid(faces: usize, scale: [f64; 3]) -> Vec<u8> {
     glb(faces, json!([{ "name": "body", "mesh": 0, "scale": scale }]))
 }
 
-/// Standard output if the command succeeded, and standard error if not.
 fn mesh(files: &[&[u8]], flags: &[&str]) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    command.current_dir(&folder).arg("mesh").args(flags);
+    let mut command = command(&["mesh"]);
+    command.current_dir(&folder).args(flags);
     for (at, bytes) in files.iter().enumerate() {
         std::fs::write(folder.path().join(format!("{at}.glb")), bytes).unwrap();
         command.arg(format!("{at}.glb"));
     }
-    let output = command.output().unwrap();
-    let [out, error] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    output.status.success().then_some(out).ok_or(error)
+    outcome(&mut command)
 }
 
 /// Holds the JSON to the keys of `expected`, and the table to one phrase and the fingerprint.

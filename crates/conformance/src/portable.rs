@@ -1,0 +1,108 @@
+//! Work that another build, or another CPU, does for this one. Bytes go in and bytes come out, so
+//! the other side needs no files, clock or threads.
+
+use race::Race;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::gates::{Depth, LosslessCase};
+use crate::golden::{Golden, Trace};
+use crate::{Error, Scene};
+
+/// A state is handed over in this frame, when shots, breaks and a penalty are under way...
+const HANDOVER_FRAME: u32 = 60;
+/// ...and runs on for this many.
+const CONTINUED_FRAMES: u32 = 45;
+const LOSSLESS_FRAMES: u32 = 120;
+
+#[derive(Serialize, Deserialize)]
+enum Request {
+    Golden(String),
+    Record(String),
+    Continue { scene: String, state: Vec<u8> },
+    Lossless,
+}
+
+/// Does what a [`Guest`] asks. This is all that the other side runs.
+pub fn answer(request: &[u8]) -> Vec<u8> {
+    let answer = decode(request).and_then(|request| match request {
+        Request::Golden(name) => encode(&Golden::named(&name)?.run()?),
+        Request::Record(name) => encode(&Scene::named(&name)?.record()?.to_bytes()?),
+        Request::Continue { scene, state } => {
+            let scene = Scene::named(&scene)?;
+            let mut race = scene.start()?;
+            race.load_state(&state)?;
+            encode(&run_on(scene, &mut race, CONTINUED_FRAMES)?)
+        }
+        Request::Lossless => {
+            let case = LosslessCase::of_scene(Scene::COURSE, LOSSLESS_FRAMES);
+            let gates = case.run(Depth::Short, &|_, state| case.continue_from(state))?;
+            encode(&Vec::from_iter(gates.iter().map(|gate| (gate.check, gate.passes()))))
+        }
+    });
+    encode(&answer.map_err(|error| error.to_string())).expect("bytes and text can be encoded")
+}
+
+/// Carries a request to [`answer`], wherever that runs, and brings its result back.
+pub type Carrier<'a> = dyn Fn(&[u8]) -> Result<Vec<u8>, Error> + Sync + 'a;
+
+/// The other side, as seen from this one.
+#[derive(Clone, Copy)]
+pub struct Guest<'a>(pub &'a Carrier<'a>);
+
+impl Guest<'_> {
+    /// Runs a golden there.
+    pub fn run(self, golden: &Golden) -> Result<Trace, Error> {
+        self.ask(&Request::Golden(golden.name().into()))
+    }
+
+    /// Records a scene there, and returns the file.
+    pub fn record(self, scene: &Scene) -> Result<Vec<u8>, Error> {
+        self.ask(&Request::Record(scene.name.into()))
+    }
+
+    /// Runs the lossless gates of one scene there, and names those that fail.
+    pub fn lossless_faults(self) -> Result<Vec<String>, Error> {
+        let gates: Vec<(String, bool)> = self.ask(&Request::Lossless)?;
+        Ok(gates.into_iter().filter(|(_, passes)| !passes).map(|(check, _)| check).collect())
+    }
+
+    /// Saves states here and loads them there. Names each scene that then runs on differently.
+    pub fn handover_faults(self) -> Result<Vec<String>, Error> {
+        let mut faults = Vec::new();
+        for scene in [Scene::COURSE, Scene::BATTLE] {
+            let mut race = scene.start()?;
+            run_on(scene, &mut race, HANDOVER_FRAME)?;
+            let there: Vec<String> =
+                self.ask(&Request::Continue { scene: scene.name.into(), state: race.to_bytes()? })?;
+            let here = run_on(scene, &mut race, CONTINUED_FRAMES)?;
+            let differs = (0..here.len()).find(|&at| there.get(at) != Some(&here[at]));
+            faults.extend(differs.map(|at| {
+                format!("{} first differs at frame {}", scene.name, HANDOVER_FRAME + 1 + at as u32)
+            }));
+        }
+        Ok(faults)
+    }
+
+    fn ask<T: DeserializeOwned>(self, request: &Request) -> Result<T, Error> {
+        let answer: Result<Vec<u8>, String> = decode(&self.0(&encode(request)?)?)?;
+        decode(&answer.map_err(Error::Elsewhere)?)
+    }
+}
+
+/// Returns each frame's exact hash.
+fn run_on(scene: Scene, race: &mut Race, frames: u32) -> Result<Vec<String>, Error> {
+    let hashes = (0..frames).map(|_| {
+        race.step(&scene.inputs(race))?;
+        Ok(race.exact_hash().to_string())
+    });
+    hashes.collect()
+}
+
+fn encode(value: &impl Serialize) -> Result<Vec<u8>, Error> {
+    Ok(bincode::serde::encode_to_vec(value, bincode::config::standard())?)
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    Ok(bincode::serde::decode_from_slice(bytes, bincode::config::standard())?.0)
+}

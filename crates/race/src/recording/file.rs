@@ -1,0 +1,156 @@
+//! A recording as CBOR. `docs/formats.md` describes it.
+
+use physics_core::Frame;
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteArray, ByteBuf};
+
+use super::error::at_most;
+use super::terms::{Assets, Terms};
+use super::{
+    MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION, Recording,
+    RecordingError, Sample,
+};
+use crate::{InputEvent, MAX_CARS, RoundEnd, Standing};
+
+const MAGIC: &str = "backtrack-recording";
+
+/// What every version starts with.
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct File {
+    format: String,
+    version: u32,
+    pub(super) engine_version: String,
+    pub(super) terms: Terms,
+    pub(super) assets: Assets,
+    pub(super) race: Body,
+}
+
+/// What happened.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Body {
+    pub(super) first_frame: Frame,
+    /// In order of frame and slot.
+    pub(super) inputs: Vec<Press>,
+    /// The start of the exact hash of the first frame, and of each after it.
+    pub(super) hashes: ByteBuf,
+    /// The whole of the last one.
+    pub(super) last_hash: ByteArray<32>,
+    pub(super) samples: Vec<Sample>,
+    pub(super) marks: Vec<Mark>,
+    pub(super) end: Option<RoundEnd>,
+    pub(super) standings: Vec<Standing>,
+}
+
+/// An input that is not empty, for the step from this frame to the next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Press {
+    pub(super) frame: Frame,
+    pub(super) slot: u8,
+    pub(super) events: Vec<InputEvent>,
+}
+
+impl Body {
+    pub(super) const HASH_BYTES: usize = 8;
+
+    pub(super) fn hashes(&self) -> &[[u8; Self::HASH_BYTES]] {
+        self.hashes.as_chunks().0
+    }
+}
+
+impl Recording {
+    pub(super) fn new(terms: Terms, assets: Assets, race: Body) -> Self {
+        let engine_version = snapshot::engine_version();
+        Self(File {
+            format: MAGIC.into(),
+            version: RECORDING_VERSION,
+            engine_version,
+            terms,
+            assets,
+            race,
+        })
+    }
+
+    /// The form to store or send.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
+        let bytes = serde_cbor::to_vec(&self.0).expect("a recording is plain data");
+        at_most("bytes", bytes.len(), MAX_RECORDING_BYTES).map(|()| bytes)
+    }
+
+    /// Reads a recording of any revision of the physics. Nothing is simulated, so believe none of
+    /// it before it is [verified](Self::verify).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, RecordingError> {
+        at_most("bytes", bytes.len(), MAX_RECORDING_BYTES)?;
+        let is_ours = bytes.len() < 32
+            || bytes[..32].windows(MAGIC.len()).any(|text| text == MAGIC.as_bytes());
+        let refuse = |cause: serde_cbor::Error| match cause.is_eof() && is_ours {
+            true => RecordingError::Truncated { bytes: bytes.len() },
+            false => RecordingError::Malformed(cause.to_string()),
+        };
+        let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
+        if header.format != MAGIC {
+            return Err(RecordingError::Malformed(format!("its format is not {MAGIC}")));
+        } else if header.version != RECORDING_VERSION {
+            return Err(RecordingError::Version(header.version));
+        }
+        let recording = Self(serde_cbor::from_slice(bytes).map_err(refuse)?);
+        recording.check().map(|()| recording)
+    }
+
+    /// So that a viewer may index by whatever it reads.
+    fn check(&self) -> Result<(), RecordingError> {
+        let File { terms, assets, race, .. } = &self.0;
+        at_most("frames", race.hashes().len().saturating_sub(1), MAX_RECORDED_FRAMES as usize)?;
+        let (cars, frames) = (terms.cars.len(), self.frames());
+        let sampled = race.samples.iter().map(|sample| sample.frame);
+        let rules = [
+            ("cars", (1..=MAX_CARS).contains(&cars) && assets.car_count() == cars),
+            (
+                "hashes",
+                !race.hashes.is_empty() && race.hashes.len().is_multiple_of(Body::HASH_BYTES),
+            ),
+            (
+                "inputs",
+                race.inputs.is_sorted_by(|a, b| (a.frame, a.slot) < (b.frame, b.slot))
+                    && race.inputs.iter().all(|press| {
+                        usize::from(press.slot) < cars
+                            && (*frames.start()..*frames.end()).contains(&press.frame)
+                    }),
+            ),
+            (
+                "samples",
+                sampled.clone().is_sorted_by(|a, b| a < b)
+                    && [sampled.clone().next(), sampled.clone().next_back()]
+                        == [*frames.start(), *frames.end()].map(Some)
+                    && race.samples.iter().all(|sample| sample.cars.len() == cars),
+            ),
+            (
+                "marks",
+                race.marks.is_sorted_by_key(|mark| mark.frame)
+                    && race.marks.iter().all(|mark| match mark.kind {
+                        MarkKind::Hit { slot, .. } | MarkKind::PartBroke { slot, .. } => {
+                            slot < cars
+                        }
+                        MarkKind::EntityBroke { .. } => true,
+                    }),
+            ),
+            (
+                "standings",
+                race.standings.len() == cars
+                    && race.standings.iter().all(|standing| standing.slot < cars),
+            ),
+        ];
+        let broken = rules.into_iter().find(|(_, holds)| !holds);
+        broken.map_or(Ok(()), |(part, _)| {
+            Err(RecordingError::Malformed(format!("its {part} do not fit the rest of it")))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Which race a recording is of, and all that it takes to set that race up again.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use track_collision::{ManifestId, Options, Track};
+
+use super::RecordingError;
+use super::error::at_most;
+use crate::{CarId, CarSpec, Error, Race, RaceDef};
+
+/// LZ4 cannot do better than this.
+const MAX_PACKING_RATIO: usize = 255;
+
+/// What decides a race, besides its state and its inputs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Terms {
+    track: ManifestId,
+    pub(super) cars: Vec<CarId>,
+    laps: u8,
+    time_limit_s: u32,
+    allows_chips: bool,
+    match_id: String,
+    round_index: u32,
+}
+
+impl Terms {
+    pub(super) fn of(def: &RaceDef) -> Self {
+        let RaceDef {
+            track,
+            cars,
+            laps,
+            time_limit_s,
+            allows_chips,
+            match_id,
+            round_index,
+            registry: _,
+        } = def.clone();
+        let (track, cars) = (track.manifest().id(), cars.iter().map(CarSpec::id).collect());
+        Self { track, cars, laps, time_limit_s, allows_chips, match_id, round_index }
+    }
+
+    /// The first that is not the same.
+    pub(super) fn difference(&self, other: &Self) -> Option<&'static str> {
+        let terms = [
+            ("track", self.track == other.track),
+            ("list of cars", self.cars == other.cars),
+            ("number of laps", self.laps == other.laps),
+            ("time limit", self.time_limit_s == other.time_limit_s),
+            ("rule on chips", self.allows_chips == other.allows_chips),
+            ("match or round", self == other),
+        ];
+        terms.into_iter().find(|(_, is_same)| !is_same).map(|(term, _)| term)
+    }
+}
+
+/// The track and the cars themselves.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Assets {
+    manifest_bytes: u32,
+    /// One LZ4 block.
+    manifest: ByteBuf,
+    cars: Vec<ByteBuf>,
+    /// Whether its states name the track's meshes, or hold them.
+    has_registry: bool,
+    /// The state that it starts from, unless that is the grid.
+    pub(super) start: Option<ByteBuf>,
+}
+
+impl Assets {
+    pub(super) fn of(race: &Race) -> Result<Self, Error> {
+        let def = &race.setup.def;
+        let is_on_grid = race.exact_hash() == Race::new(def.clone())?.exact_hash();
+        let manifest = def.track.manifest().to_bytes();
+        Ok(Self {
+            manifest_bytes: manifest.len().try_into().unwrap_or(u32::MAX),
+            manifest: lz4_flex::block::compress(&manifest).into(),
+            cars: def.cars.iter().map(|car| car.to_json().into()).collect(),
+            has_registry: def.registry.is_some(),
+            start: (!is_on_grid).then(|| race.to_bytes()).transpose()?.map(ByteBuf::from),
+        })
+    }
+
+    pub(super) fn admit(
+        &self,
+        terms: &Terms,
+        options: &Options,
+    ) -> Result<RaceDef, RecordingError> {
+        let options = options.clone().with_limits(options.limits.for_ribbons());
+        let track =
+            Track::admit(&self.unpack(&options)?, terms.track, &options).map_err(Error::from)?;
+        let cars = self
+            .cars
+            .iter()
+            .zip(&terms.cars)
+            .map(|(car, &id)| CarSpec::admit(car, id, &options.materials));
+        let def = RaceDef::new(track, cars.collect::<Result<_, _>>().map_err(Error::from)?);
+        let Terms { laps, time_limit_s, allows_chips, match_id, round_index, .. } = terms.clone();
+        let registry = def.registry.filter(|_| self.has_registry);
+        Ok(RaceDef { laps, time_limit_s, allows_chips, match_id, round_index, registry, ..def })
+    }
+
+    fn unpack(&self, options: &Options) -> Result<Vec<u8>, RecordingError> {
+        let bytes = self.manifest_bytes as usize;
+        at_most(
+            "bytes of track",
+            bytes,
+            options.limits.file_bytes.try_into().unwrap_or(usize::MAX),
+        )?;
+        let could_be = bytes / MAX_PACKING_RATIO <= self.manifest.len();
+        let unpacked = could_be.then(|| lz4_flex::block::decompress(&self.manifest, bytes).ok());
+        unpacked.flatten().ok_or(RecordingError::Malformed("its track cannot be unpacked".into()))
+    }
+
+    pub(super) fn car_count(&self) -> usize {
+        self.cars.len()
+    }
+}
