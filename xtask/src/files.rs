@@ -23,6 +23,13 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     beside(path).map(drop).with_context(|| path.display().to_string())
 }
 
+/// Refuses two paths to one file, of which a write would lose one's content.
+pub(crate) fn check_apart(a: &Path, b: &Path) -> Result<()> {
+    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
+    ensure!(whole(a)? != whole(b)?, "{}: one file is named for two jobs", b.display());
+    Ok(())
+}
+
 /// Whatever goes wrong, `path` holds all of its old content or all of the new.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = beside(path).and_then(|mut file| {
@@ -35,7 +42,8 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn beside(path: &Path) -> Result<NamedTempFile> {
     ensure!(!path.exists() || path.is_file(), "it is not an ordinary file");
-    let folder = path.parent().context("it names no file")?;
+    let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    let folder = path.parent().filter(|_| !is_folder).context("it names no file")?;
     // Not by `tempfile_in`, whose files only their owner may read.
     Ok(tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?)
 }

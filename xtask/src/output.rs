@@ -52,7 +52,8 @@ pub(crate) fn progress(length: u64, message: &'static str) -> Result<ProgressBar
 
 /// A name from a file, made fit for a table's cell.
 pub(crate) fn printable(name: &str) -> String {
-    name.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    let turns_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    name.chars().take(40).map(|c| if c.is_control() || turns_text(c) { ' ' } else { c }).collect()
 }
 
 /// The first rows, and how many more there are.

@@ -54,6 +54,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .into_iter()
         .flatten()
         .try_for_each(|path| files::check_writable(path))?;
+    if let (Some(record), Some(save)) = (&args.record, &args.save) {
+        files::check_apart(record, save)?;
+    }
     let mut recorder = Recorder::new(Race::new(def)?)?;
     let mut meter = Meter::new(recorder.race());
 

@@ -38,7 +38,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let recording =
         Recording::from_bytes(&files::read(&args.file, MAX_RECORDING_BYTES)?).with_context(name)?;
     let start = recording.start(&Options::default()).with_context(name)?;
-    args.html.iter().try_for_each(|path| files::check_writable(path))?;
+    if let Some(path) = &args.html {
+        files::check_apart(&args.file, path)?;
+        files::check_writable(path)?;
+    }
 
     let frames = recording.frames().end().0 - recording.frames().start().0;
     let bar = progress(frames.into(), "verifying")?;

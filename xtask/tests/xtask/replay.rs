@@ -59,11 +59,17 @@ fn a_recorded_race_verifies_and_leaves_no_other_file() {
 }
 
 #[test]
-fn a_race_that_fails_leaves_the_old_recording_whole() {
+fn a_command_that_fails_leaves_the_old_recording_whole() {
     let recorded = Recorded::new();
     let file = recorded.path("a.race");
     let before = std::fs::read(&file).unwrap();
     xtask(&["race", "oval", "--scale", "0.5", "--record", &file]).unwrap_err();
+    assert!(xtask(&["replay", &file, "--html", &file]).unwrap_err().contains("two jobs"));
+    assert!(
+        xtask(&["race", "oval", "--record", &file, "--save", &file])
+            .unwrap_err()
+            .contains("two jobs")
+    );
     assert!(std::fs::read(&file).unwrap() == before);
     assert_eq!(recorded.folder.path().read_dir().unwrap().count(), 2);
 }

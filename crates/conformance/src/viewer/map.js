@@ -26,7 +26,7 @@ const ground = [...race.plan.regions, ...race.plan.zones].map(shapeOf);
 const entities = race.plan.entities.map((entity, index) => ({
   ...entity,
   shapes: entity.props.map(shapeOf),
-  brokenAt: race.marks.find((mark) => mark.entity === index)?.frame ?? Infinity,
+  brokenAt: marks.find((mark) => mark.entity === index)?.frame ?? Infinity,
 }));
 
 // Around the route and all that the cars did, so that scenery does not shrink the race.

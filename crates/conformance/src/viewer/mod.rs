@@ -14,14 +14,16 @@ pub fn page(recording: &Recording, start: &Race, fault: Option<&RecordingError>)
     let data = json!({
         "framesPerSecond": FRAMES_PER_SECOND,
         "fault": fault.map(ToString::to_string),
+        "startsOnGrid": recording.starts_on_grid(),
         "plan": plan::of(start.track()),
         "frames": Vec::from_iter(recording.samples().iter().map(|sample| sample.frame)),
         "cars": Vec::from_iter((0..start.cars().len()).map(|slot| car(recording, start, slot))),
-        "marks": Vec::from_iter(recording.marks().iter().filter_map(|found| mark(found, start))),
         "end": recording.end().map(|end| json!({ "frame": end.frame, "reason": end.reason.to_string() })),
     });
+    // Marks may be many, and take far less memory as text than as values.
+    let marks = recording.marks().iter().filter_map(|found| Some(mark(found, start)?.to_string()));
     // With no `<` in it, no name can end the element that holds the data.
-    let data = data.to_string().replace('<', "\\u003c");
+    let data = format!("[{data},[{}]]", Vec::from_iter(marks).join(",")).replace('<', "\\u003c");
     let script = [
         include_str!("timeline.js"),
         include_str!("map.js"),

@@ -70,6 +70,7 @@ function togglePlay() {
 }
 
 ui.verdict.textContent = race.fault === null ? "Verified: its inputs give this race, bit for bit." : `Not verified: ${race.fault}`;
+if (!race.startsOnGrid) ui.verdict.append(" It starts from a saved state, not from the grid.");
 ui.verdict.className = race.fault === null ? "" : "fault";
 [ui.scrub.min, ui.scrub.max] = [firstFrame, lastFrame];
 ui.play.onclick = togglePlay;
@@ -78,12 +79,15 @@ ui.plot.onclick = (event) => show({ frame: Math.round(frameAtX(event.offsetX, ui
 ui.follow.onchange = () => show({ followed: ui.follow.value === "" ? null : Number(ui.follow.value) });
 ui.zoom.oninput = window.onresize = () => show({});
 document.onkeydown = (event) => {
-  if (event.target !== document.body) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step) show({ frame: Math.round(view.frame) + step, isPlaying: false });
-  if (event.key === " ") togglePlay();
+  if (step && !event.target.matches("input, select")) show({ frame: Math.round(view.frame) + step, isPlaying: false });
+  if (event.key === " " && !event.target.matches("button, select")) togglePlay();
 };
 
-const asked = new URLSearchParams(location.hash.slice(1));
-const askedSlot = race.cars.findIndex((_, slot) => String(slot) === asked.get("follow"));
-show({ frame: Number(asked.get("frame")) || firstFrame, followed: askedSlot < 0 ? null : askedSlot });
+function showAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const slot = race.cars.findIndex((_, slot) => String(slot) === asked.get("follow"));
+  show({ frame: Number(asked.get("frame")) || firstFrame, followed: slot < 0 ? null : slot });
+}
+window.onhashchange = showAddress;
+showAddress();

@@ -19,7 +19,7 @@ function drawSpeeds(pen, width, height, followed) {
     car.speed.forEach((speed, at) => pen.lineTo(plotX(race.frames[at], width), y(speed)));
     pen.stroke();
   });
-  for (const mark of race.marks) {
+  for (const mark of marks) {
     pen.globalAlpha = isShown(mark.slot ?? followed) ? 1 : 0.25;
     drawMark(pen, mark, plotX(mark.frame, width), MARK_ROW / 2, mark.isBreak ? 5 : 3);
   }

@@ -1,5 +1,5 @@
 // The recording, at any frame. Lengths are in millimetres.
-const race = JSON.parse(document.getElementById("data").textContent);
+const [race, marks] = JSON.parse(document.getElementById("data").textContent);
 const [firstFrame, lastFrame] = [race.frames[0], race.frames.at(-1)];
 const CAR_COLOURS = ["#4cc2ff", "#ff9a3d", "#6fe08a", "#f57ad1", "#f5ef6b", "#a894ff", "#46e0d4", "#f2f4f8"];
 const [HIT_COLOUR, BREAK_COLOUR] = ["#ffd24d", "#ff5f52"];
@@ -39,8 +39,8 @@ function carsAt(frame) {
 
 // The marks after one frame, up to and with another.
 function marksBetween(from, to) {
-  const [start, end] = [from, to].map((frame) => countWhile(race.marks, (mark) => mark.frame <= frame));
-  return race.marks.slice(start, end);
+  const [start, end] = [from, to].map((frame) => countWhile(marks, (mark) => mark.frame <= frame));
+  return marks.slice(start, end);
 }
 
 // Fits a canvas to its box on the page, which also clears it.

@@ -18,7 +18,7 @@ pub enum RecordingError {
     #[error("the recording has {count} {what}, and the limit is {limit}")]
     TooLarge { what: &'static str, count: u64, limit: u64 },
     /// Only the physics that made it can repeat it. Its poses and result can still be read.
-    #[error("the recording is not re-verified: it was made by {theirs}, and this is {ours}")]
+    #[error("the recording is not re-verified: it was made by {theirs:?}, and this is {ours:?}")]
     OtherEngine { theirs: String, ours: String },
     /// It is not of the race that it was checked against.
     #[error("the recording is of another race: its {0} differs")]

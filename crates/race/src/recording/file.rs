@@ -13,6 +13,13 @@ use super::{
 use crate::{InputEvent, MAX_CARS, RoundEnd, Standing};
 
 const MAGIC: &str = "backtrack-recording";
+/// How we start a file: a map of six fields, and the first of them.
+const OPENING: &[u8] = b"\xa6\x66format\x73backtrack-recording";
+const MAX_ENGINE_VERSION_BYTES: usize = 128;
+/// Far more than a race has parts and entities to break.
+const MAX_BREAKS: usize = 10_000;
+/// A parser's complaint may quote the file.
+const MAX_CAUSE_CHARS: usize = 200;
 
 /// What every version starts with.
 #[derive(Deserialize)]
@@ -39,9 +46,9 @@ pub(super) struct Body {
     pub(super) first_frame: Frame,
     /// In order of frame and slot.
     pub(super) inputs: Vec<Press>,
-    /// The start of the exact hash of the first frame, and of each after it.
+    /// Of the first frame, and of each after it with the inputs that led to it.
     pub(super) hashes: ByteBuf,
-    /// The whole of the last one.
+    /// The last frame's exact hash.
     pub(super) last_hash: ByteArray<32>,
     pub(super) samples: Vec<Sample>,
     pub(super) marks: Vec<Mark>,
@@ -89,11 +96,12 @@ impl Recording {
     /// it before it is [verified](Self::verify).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, RecordingError> {
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES)?;
-        let is_ours = bytes.len() < 32
-            || bytes[..32].windows(MAGIC.len()).any(|text| text == MAGIC.as_bytes());
+        let is_ours = bytes.starts_with(OPENING) || OPENING.starts_with(bytes);
         let refuse = |cause: serde_cbor::Error| match cause.is_eof() && is_ours {
             true => RecordingError::Truncated { bytes: bytes.len() },
-            false => RecordingError::Malformed(cause.to_string()),
+            false => RecordingError::Malformed(
+                cause.to_string().escape_debug().take(MAX_CAUSE_CHARS).collect(),
+            ),
         };
         let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
         if header.format != MAGIC {
@@ -107,9 +115,15 @@ impl Recording {
 
     /// So that a viewer may index by whatever it reads.
     fn check(&self) -> Result<(), RecordingError> {
-        let File { terms, assets, race, .. } = &self.0;
+        let File { engine_version, terms, assets, race, .. } = &self.0;
         at_most("frames", race.hashes().len().saturating_sub(1), MAX_RECORDED_FRAMES as usize)?;
         let (cars, frames) = (terms.cars.len(), self.frames());
+        at_most(
+            "marks",
+            race.marks.len(),
+            cars.saturating_mul(race.hashes().len()).saturating_add(MAX_BREAKS),
+        )?;
+        at_most("bytes in its engine's version", engine_version.len(), MAX_ENGINE_VERSION_BYTES)?;
         let sampled = race.samples.iter().map(|sample| sample.frame);
         let rules = [
             ("cars", (1..=MAX_CARS).contains(&cars) && assets.car_count() == cars),
@@ -122,6 +136,7 @@ impl Recording {
                 race.inputs.is_sorted_by(|a, b| (a.frame, a.slot) < (b.frame, b.slot))
                     && race.inputs.iter().all(|press| {
                         usize::from(press.slot) < cars
+                            && !press.events.is_empty()
                             && (*frames.start()..*frames.end()).contains(&press.frame)
                     }),
             ),

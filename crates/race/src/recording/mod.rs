@@ -114,8 +114,9 @@ impl Recording {
         Ok(race)
     }
 
-    /// Runs its inputs from `start`, and checks all else in it against what they give. Returns the
-    /// race as it ends.
+    /// Runs its inputs from `start`, and checks its hashes, poses, marks and result against what
+    /// they give. Returns the race as it ends. Its copies of the track and cars are checked only by
+    /// [`start`](Self::start).
     ///
     /// Its own [`start`](Self::start) shows only that it is true to itself. To know that it is of
     /// your track, cars, rules and grid, give a race that you have made.

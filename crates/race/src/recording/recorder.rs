@@ -1,4 +1,5 @@
 use physics_core::{FRAMES_PER_SECOND, Frame};
+use sha2::{Digest, Sha256};
 
 use super::error::at_most;
 use super::file::{Body, Press};
@@ -45,7 +46,7 @@ impl Recorder {
 impl Body {
     pub(super) fn starting(race: &Race) -> Self {
         let mut body = Self { first_frame: race.frame(), ..Self::default() };
-        body.push_hash(race);
+        body.push_hash(race, &[]);
         body.samples.push(Sample::of(race));
         body
     }
@@ -58,12 +59,13 @@ impl Body {
         at_most("frames", self.hashes().len(), MAX_RECORDED_FRAMES as usize)?;
         let (frame, output) = (race.frame(), race.step(inputs)?);
         let pressed = inputs.iter().zip(0..).filter(|(input, _)| !input.events.is_empty());
-        self.inputs.extend(pressed.map(|(input, slot)| Press {
+        let presses = Vec::from_iter(pressed.map(|(input, slot)| Press {
             frame,
             slot,
             events: input.events.clone(),
         }));
-        self.push_hash(race);
+        self.push_hash(race, &presses);
+        self.inputs.extend(presses);
         self.marks.extend(Mark::all_in(&output));
         if output.frame.0.is_multiple_of(FRAMES_PER_SAMPLE) {
             self.samples.push(Sample::of(race));
@@ -78,7 +80,10 @@ impl Body {
             (race.exact_hash().0.into(), race.end(), race.standings());
     }
 
-    fn push_hash(&mut self, race: &Race) {
-        self.hashes.extend_from_slice(&race.exact_hash().0[..Self::HASH_BYTES]);
+    /// It covers the inputs too, as one that does nothing leaves no trace in the race.
+    fn push_hash(&mut self, race: &Race, presses: &[Press]) {
+        let presses = serde_cbor::to_vec(&presses).expect("inputs are plain data");
+        let hash = Sha256::new().chain_update(race.exact_hash().0).chain_update(presses).finalize();
+        self.hashes.extend_from_slice(&hash[..Self::HASH_BYTES]);
     }
 }

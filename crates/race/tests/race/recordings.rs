@@ -2,7 +2,8 @@
 
 use physics_core::{Frame, Vec3};
 use race::{
-    CarSpec, EndReason, Input, MarkKind, Race, RaceDef, Recorder, Recording, RecordingError, Skill,
+    CarSpec, EndReason, Input, InputEvent, MarkKind, Race, RaceDef, Recorder, Recording,
+    RecordingError, Skill,
 };
 use serde_cbor::Value;
 use track_collision::{EntityKind, Options};
@@ -90,6 +91,13 @@ fn one_changed_input_fails_at_the_first_frame_whose_hash_differs() {
 }
 
 #[test]
+fn so_does_an_input_that_changes_nothing() {
+    let boost = serde_cbor::value::to_value(InputEvent::Skill(Skill::Boost)).unwrap();
+    let twice = edited(&recorded(), "race/inputs/0/events", vec![boost; 2].into()).unwrap();
+    assert_eq!(verify(&twice).unwrap_err(), RecordingError::Diverged { frame: Frame(21) });
+}
+
+#[test]
 fn a_false_result_pose_or_mark_fails() {
     let recording = recorded();
     let cases = [
@@ -152,7 +160,7 @@ fn one_of_other_physics_opens_whole_and_is_not_verified() {
         verify(&old)
             .unwrap_err()
             .to_string()
-            .contains("not re-verified: it was made by backtrack 0")
+            .contains(r#"not re-verified: it was made by "backtrack 0""#)
     );
 }
 
@@ -165,14 +173,19 @@ fn a_file_that_is_cut_anywhere_says_so() {
             Err(RecordingError::Truncated { bytes: length })
         );
     }
+    assert!(matches!(Recording::from_bytes(b"hello\n"), Err(RecordingError::Malformed(_))));
 }
 
 #[test]
 fn parts_that_disagree_are_refused_before_anything_is_simulated() {
     let (recording, empty) = (recorded(), || Value::Array(Vec::new()));
+    let mark = serde_cbor::value::to_value(recording.marks()[0]).unwrap();
     let cases = [
         ("format", Value::Text("other".into()), "its format is not"),
         ("version", 2.into(), "version 2"),
+        ("engine_version", "v".repeat(129).into(), "129 bytes in its engine's version"),
+        ("race/inputs/0/events/0/Skill", Value::Text("\x1b[2J".into()), r"\u{1b}[2J"),
+        ("race/marks", vec![mark; 11_000].into(), "11000 marks"),
         ("terms/cars", empty(), "its cars"),
         ("race/hashes", Value::Bytes(vec![0; 7]), "its hashes"),
         (
