@@ -18,7 +18,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Fails now if [`write`] would, before long work is spent on the content.
+/// Fails now if [`write()`] would, before long work is spent on the content.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     beside(path).map(drop).with_context(|| path.display().to_string())
 }
