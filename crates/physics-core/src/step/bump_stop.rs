@@ -9,16 +9,27 @@ use super::constraint::{Constraint, Point};
 use super::layout::{Layout, Symmetry};
 use super::load::LoadKey;
 use super::plan::Plan;
-use crate::Vec3;
 use crate::collide::{Motion, Touch};
+use crate::{Vec3, WorldParts};
 
 /// The stop behind a contact, if a wheel takes part and may be pushed that far.
-pub(super) fn bump_stop(layout: &Layout, plan: &Plan, contact: &Constraint) -> Option<Constraint> {
+pub(super) fn bump_stop(
+    state: &WorldParts,
+    layout: &Layout,
+    plan: &Plan,
+    contact: &Constraint,
+) -> Option<Constraint> {
     let bodies = contact.owners.map(|row| layout.roles[row].rig);
     let travel_m = |point: &Point| (plan.reach.slop_m - point.touch.behind_m).max(0.0);
     let slack_m: f32 = bodies.iter().map(|&row| plan.slack_m[layout.roles[row].assembly]).sum();
     let is_needed = |point: &Point| point.touch.final_gap_m() - slack_m < -travel_m(point);
-    if bodies == contact.owners || !contact.points.iter().any(is_needed) {
+    let key = LoadKey { bump_stop: true, ..contact.key };
+    // No path foretells that a third body will press the two together, or is doing so already.
+    let may_be_squeezed = || {
+        state.bodies[bodies[1]].is_dynamic()
+            || state.contact_loads.binary_search_by_key(&key, |load| load.key).is_ok()
+    };
+    if bodies == contact.owners || !(contact.points.iter().any(is_needed) || may_be_squeezed()) {
         return None;
     }
     let points = contact.points.iter().map(|point| {
@@ -34,6 +45,5 @@ pub(super) fn bump_stop(layout: &Layout, plan: &Plan, contact: &Constraint) -> O
         let touch = Touch { gap_m: point.touch.gap_m + rise_m + travel_m(point), ..point.touch };
         Point { touch, ..*point }
     });
-    let key = LoadKey { bump_stop: true, ..contact.key };
     Some(Constraint { key, bodies, friction: 0.0, points: points.collect(), ..*contact })
 }

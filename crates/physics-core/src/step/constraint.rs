@@ -52,7 +52,7 @@ pub(super) fn build(
     let mut stops = Vec::new();
     for pairing in &plan.found.pairings {
         let constraint = contact(state, plan, pairing, rules)?;
-        stops.extend(bump_stop(layout, plan, &constraint));
+        stops.extend(bump_stop(state, layout, plan, &constraint));
         constraints.push(constraint);
     }
     constraints.append(&mut stops);
