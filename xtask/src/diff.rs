@@ -1,10 +1,9 @@
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use snapshot::{Difference, MAX_STATE_BYTES};
 
+use crate::files;
 use crate::output::{Output, shortened};
 
 #[derive(clap::Args)]
@@ -18,8 +17,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { a, b, output }: &Args) -> Result<()> {
-    let [a, b] = [a, b].map(|path| read(path).with_context(|| path.display().to_string()));
-    let differences = snapshot::diff(&a?, &b?)?;
+    let differences = snapshot::diff(&read(a)?, &read(b)?)?;
     let row = |Difference { subject, field, values: [a, b], .. }: &Difference| {
         vec![subject.to_string(), field.clone(), a.clone(), b.clone()]
     };
@@ -29,8 +27,7 @@ pub(crate) fn run(Args { a, b, output }: &Args) -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_STATE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    snapshot::inspect(&bytes)?;
+    let bytes = files::read(path, MAX_STATE_BYTES)?;
+    snapshot::inspect(&bytes).with_context(|| path.display().to_string())?;
     Ok(bytes)
 }

@@ -45,9 +45,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         continue_elsewhere(name, bytes)
             .map_err(|cause| conformance::Error::Elsewhere(format!("{cause:#}")))
     };
-    let count = |_: &Vec<Gate>| bar.inc(1);
-    let tracks = on_every_core(&tracks, |case| case.run(depth, &Cut::LAYOUTS).inspect(count));
-    let lossless = on_every_core(&lossless, |case| case.run(depth, &elsewhere).inspect(count));
+    let tick = |_: &Vec<Gate>| bar.inc(1);
+    let tracks = on_every_core(&tracks, |case| case.run(depth, &Cut::LAYOUTS).inspect(tick));
+    let lossless = on_every_core(&lossless, |case| case.run(depth, &elsewhere).inspect(tick));
     drop(bar);
     let gates = tracks.into_iter().chain(lossless).collect::<Result<Vec<_>, _>>()?.concat();
 
