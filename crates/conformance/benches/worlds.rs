@@ -36,8 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let counts = def.registry.as_ref().ok_or("no registry")?.counts();
     println!(
-        "{} races share {} batch of {} meshes in memory",
-        counts.tokens, counts.batches, counts.keyed
+        "{WORLDS} races share {} batches of {} shapes in memory",
+        counts.batches, counts.keyed
     );
     println!("each adds {each_mb:.2} MB  (≤ 2)");
     halves.into_iter().try_for_each(|half| Ok(half.map_err(|_| "a thread panicked")?.map(drop)?))
