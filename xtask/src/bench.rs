@@ -1,38 +1,30 @@
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use conformance::bench::{Bench, BenchReport, BenchSide, largest_vs_bare};
-use serde::Serialize;
+use conformance::bench::{BenchReport, BenchSide, Growth, Report, SceneCosts};
+use conformance::gates::{self, Gate};
 
 use crate::output::{Output, progress};
 
+type Table = Vec<Vec<String>>;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// How many turns each side takes, of 30 frames each; 22 make a lap
+    /// How many turns each side takes, of 30 frames each; 22 make a lap. No scene runs for longer
     #[arg(long, value_name = "N", default_value_t = 66, value_parser = value_parser!(u16).range(1..=600))]
     rounds: u16,
     #[command(flatten)]
     output: Output,
 }
 
-#[derive(Serialize)]
-struct Report {
-    #[serde(flatten)]
-    race: BenchReport,
-    largest_vs_bare: f32,
-}
-
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let bar = progress(args.rounds.into(), "timing")?;
-    let mut bench = Bench::new()?;
-    for _ in 0..args.rounds {
-        bench.round()?;
-        bar.inc(1);
-    }
-    let report = Report { race: bench.report(), largest_vs_bare: largest_vs_bare()? };
+    let bar = progress(Report::stages(args.rounds), "timing")?;
+    let report = Report::measure(args.rounds, || bar.inc(1))?;
     drop(bar);
 
-    args.output.print(&report, &rows(&report))?;
-    let [ours, stock] = [&report.race.ours, &report.race.stock].map(|side| side.mean_speed_mps);
+    let Report { race, scenes, growth, budgets, .. } = &report;
+    let tables = [beside_stock(race), in_scenes(scenes), growing(growth), in_budget(budgets)];
+    args.output.print_tables(&report, &tables)?;
+    let [ours, stock] = [&race.ours, &race.stock].map(|side| side.mean_speed_mps);
     ensure!(
         ours >= stock,
         "the times do not compare: our cars made {ours} m/s, and the baseline's {stock}"
@@ -40,14 +32,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn rows(Report { race: report, largest_vs_bare }: &Report) -> Vec<Vec<String>> {
+fn beside_stock(report: &BenchReport) -> Table {
     let both = |name: &str, cell: fn(&BenchSide) -> String, ratio: Option<f32>| {
         let ratio = ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
         vec![name.into(), cell(&report.ours), cell(&report.stock), ratio]
     };
     let ours = |name: &str, ms: f32| vec![name.into(), format!("{ms:.3} ms")];
     vec![
-        ["", "ours", "stock", "stock ÷ ours"].map(String::from).into(),
+        ["oval", "ours", "stock", "stock ÷ ours"].map(String::from).into(),
         both(
             "mean frame",
             |side| format!("{:.3} ms", side.mean_frame_ms),
@@ -62,9 +54,53 @@ fn rows(Report { race: report, largest_vs_bare }: &Report) -> Vec<Vec<String>> {
         both("joint error P95", |side| format!("{:.3} mm", side.joint_error_mm.p95), None),
         ours("frame P50", report.frame_ms.p50),
         ours("frame P95", report.frame_ms.p95),
+        ours("5-frame rollback", report.rollback5_ms),
         ours("8-frame rollback", report.rollback8_ms),
-        ours("save and encode", report.encode_ms),
-        ours("foreign load", report.foreign_load_ms),
-        vec!["largest ÷ bare course".into(), format!("{largest_vs_bare:.2}")],
     ]
+}
+
+fn in_scenes(scenes: &[SceneCosts]) -> Table {
+    let header =
+        ["ms", "P50", "P95", "P99", "max", "save", "load", "encode", "foreign load", "bytes"];
+    let rows = scenes.iter().map(|costs| {
+        let mut row = vec![costs.name.into()];
+        let frame = costs.frame_ms;
+        row.extend([frame.p50, frame.p95, frame.p99, frame.max].map(|ms| format!("{ms:.2}")));
+        row.extend([costs.save_ms, costs.load_ms].map(|ms| format!("{ms:.4}")));
+        row.extend([costs.encode_ms, costs.foreign_load_ms].map(|ms| format!("{ms:.2}")));
+        row.push(costs.state_bytes.to_string());
+        row
+    });
+    [header.map(String::from).into()].into_iter().chain(rows).collect()
+}
+
+fn growing(growth: &Growth) -> Table {
+    let row = |name: &str, times_ms: &[f32]| {
+        let times = Vec::from_iter(times_ms.iter().map(|ms| format!("{ms:.2}")));
+        let ratio = times_ms[times_ms.len() - 1] / times_ms[0];
+        vec![name.into(), format!("{ratio:.2}"), times.join(" ")]
+    };
+    vec![
+        ["growth", "last ÷ first", "mean frame, ms"].map(String::from).into(),
+        row("1 to 8 cars", &growth.cars_ms),
+        row("1 and 10 times the triangles", &growth.triangles_ms),
+        row("no course and the largest", &growth.course_ms),
+        row("100 and 1,000 plain bodies", &growth.bodies_ms),
+    ]
+}
+
+fn in_budget(budgets: &[Gate]) -> Table {
+    let rows = gates::worst(budgets).into_iter().map(|gate| {
+        let verdict = if gate.passes() { "ok" } else { "MISSED" };
+        let figure = (gate.figure * 100.0).round() / 100.0;
+        vec![
+            gate.check.into(),
+            figure.to_string(),
+            gate.limit.to_string(),
+            verdict.into(),
+            gate.case.clone(),
+        ]
+    });
+    let header = ["budget", "measured", "limit", "", "closest case"];
+    [header.map(String::from).into()].into_iter().chain(rows).collect()
 }

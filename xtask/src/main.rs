@@ -41,7 +41,7 @@ enum Command {
     Net(net::Args),
     /// Names the bodies and fields in which two saved states differ
     Diff(diff::Args),
-    /// Times a race beside the same one on plain Rapier
+    /// Times a race beside the same one on plain Rapier, and six scenes beside their budgets
     Bench(bench::Args),
 }
 

@@ -1,6 +1,6 @@
 //! Results go to standard output, as a table or as JSON. Progress goes to standard error.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -19,26 +19,40 @@ pub(crate) struct Output {
 impl Output {
     /// Prints `value`, or else `rows` in aligned columns.
     pub(crate) fn print(&self, value: &impl Serialize, rows: &[Vec<String>]) -> Result<()> {
-        let mut out = std::io::stdout().lock();
-        if self.json {
-            return Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?);
-        }
-        let width = |column: usize| {
-            // A row's last cell may run on.
-            let cells = rows
-                .iter()
-                .filter(|row| column + 1 < row.len())
-                .map(|row| row[column].chars().count());
-            cells.max().unwrap_or(0)
-        };
-        let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-        for row in rows {
-            let line: String =
-                row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-            writeln!(out, "{}", line.trim_end())?;
-        }
-        Ok(())
+        self.print_tables(value, &[rows])
     }
+
+    /// The same with several tables, each in columns of its own.
+    pub(crate) fn print_tables(
+        &self,
+        value: &impl Serialize,
+        tables: &[impl AsRef<[Vec<String>]>],
+    ) -> Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(value)? + "\n"
+        } else {
+            Vec::from_iter(tables.iter().map(|rows| aligned(rows.as_ref()))).join("\n")
+        };
+        match std::io::stdout().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen all that it wants.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => Ok(result?),
+        }
+    }
+}
+
+fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        // A row's last cell may run on.
+        let cells = rows.iter().filter(|row| column + 1 < row.len());
+        cells.map(|row| row[column].chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let lines = rows.iter().map(|row| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+        cells.collect::<String>().trim_end().to_string() + "\n"
+    });
+    lines.collect()
 }
 
 /// A bar that shows only on a terminal, and vanishes when dropped.

@@ -19,5 +19,5 @@ pub use error::Error;
 pub use fleet::Fleet;
 pub use meter::{Figures, HardImpacts, Meter};
 pub use scene::Scene;
-pub use stats::{Median95, Tail95, Tail99};
+pub use stats::{Spread, Tail95, Tail99};
 pub use stock::StockRace;

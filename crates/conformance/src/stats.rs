@@ -2,13 +2,17 @@
 
 use serde::Serialize;
 
-/// The usual value, and a bad one.
+/// From the usual value to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Median95 {
+pub struct Spread {
     /// The median.
     pub p50: f32,
     /// The 95th percentile.
     pub p95: f32,
+    /// The 99th.
+    pub p99: f32,
+    /// The greatest.
+    pub max: f32,
 }
 
 /// A bad value, and the worst.
@@ -38,6 +42,13 @@ pub(crate) fn percentile(samples: &[f32], percent: usize) -> f32 {
 
 pub(crate) fn mean(samples: &[f32]) -> f32 {
     (samples.iter().copied().map(f64::from).sum::<f64>() / samples.len().max(1) as f64) as f32
+}
+
+impl Spread {
+    pub(crate) fn of(samples: &[f32]) -> Self {
+        let [p50, p95, p99, max] = [50, 95, 99, 100].map(|percent| percentile(samples, percent));
+        Self { p50, p95, p99, max }
+    }
 }
 
 impl Tail95 {

@@ -97,9 +97,12 @@ fn bench_prints_its_ratios() {
         "frame_ms/p50",
         "frame_ms/p95",
         "rollback8_ms",
-        "encode_ms",
-        "foreign_load_ms",
-        "largest_vs_bare",
+        "rollback5_ms",
+        "scenes/5/frame_ms/p99",
+        "scenes/5/foreign_load_ms",
+        "growth/triangles_ms/1",
+        "growth/cars_ms/7",
+        "budgets/28/figure",
     ];
     assert_eq!(json(&["bench", "--rounds", "1"], &numbers)["frames"], 30);
 }

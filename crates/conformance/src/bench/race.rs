@@ -1,24 +1,24 @@
 //! Times our race beside the [baseline](crate::StockRace). The two take turns in one process, so
 //! that a busy machine slows both alike.
 
+use std::hint::black_box;
+
 use race::Race;
 use serde::Serialize;
 
-use super::milliseconds;
+use super::{milliseconds, milliseconds_per_copy};
 use crate::meter::joint_error_m;
 use crate::stats::{mean, percentile};
-use crate::{Error, Median95, Scene, StockRace, Tail95};
+use crate::{Error, Scene, Spread, StockRace, Tail95};
 
 /// By then the cars have dropped onto the road and reached their speed.
 const WARM_UP_FRAMES: u32 = 120;
 /// Each side runs this many frames in its turn.
-const FRAMES_PER_ROUND: u32 = 30;
-/// The depth of the timed rollback.
-const ROLLBACK_FRAMES: u32 = 8;
-/// One save and load of ours is too short for the clock.
-const SAVES_PER_ROUND: u32 = 100;
+pub(super) const FRAMES_PER_ROUND: u32 = 30;
+/// The depths of the timed rollbacks.
+const ROLLBACK_FRAMES: [u32; 2] = [5, 8];
 
-/// The result of a [`Bench`].
+/// Our race beside the baseline.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BenchReport {
@@ -29,13 +29,11 @@ pub struct BenchReport {
     /// The baseline's time to save and load ÷ ours.
     pub save_load_vs_stock: f32,
     /// Our time for one frame.
-    pub frame_ms: Median95,
-    /// Our median time to load a state, and then step and save eight frames.
+    pub frame_ms: Spread,
+    /// Our median time to load a state, and then step and save five frames.
+    pub rollback5_ms: f32,
+    /// The same for eight frames.
     pub rollback8_ms: f32,
-    /// Our median time to save a state and make its wire form.
-    pub encode_ms: f32,
-    /// Our median time to check and load that.
-    pub foreign_load_ms: f32,
     /// Our side.
     pub ours: BenchSide,
     /// The baseline.
@@ -57,14 +55,12 @@ pub struct BenchSide {
 }
 
 /// A benchmark in progress, on [`Scene::LANES`].
-pub struct Bench {
+pub(super) struct Bench {
     ours: Race,
     stock: StockRace,
     our_samples: Samples,
     stock_samples: Samples,
-    rollback_ms: Vec<f32>,
-    encode_ms: Vec<f32>,
-    foreign_load_ms: Vec<f32>,
+    rollback_ms: [Vec<f32>; 2],
 }
 
 #[derive(Default)]
@@ -77,28 +73,19 @@ struct Samples {
 
 impl Bench {
     /// Builds both races, and brings them up to speed.
-    pub fn new() -> Result<Self, Error> {
+    pub(super) fn new() -> Result<Self, Error> {
         let mut ours = Scene::LANES.start()?;
         let mut stock = StockRace::new(&ours)?;
         for _ in 0..WARM_UP_FRAMES {
             ours.step(&[])?;
             stock.step();
         }
-        let (our_samples, stock_samples, rollback_ms, encode_ms, foreign_load_ms) =
-            Default::default();
-        Ok(Self {
-            ours,
-            stock,
-            our_samples,
-            stock_samples,
-            rollback_ms,
-            encode_ms,
-            foreign_load_ms,
-        })
+        let (our_samples, stock_samples, rollback_ms) = Default::default();
+        Ok(Self { ours, stock, our_samples, stock_samples, rollback_ms })
     }
 
     /// Gives each side one turn, of half a second of racing.
-    pub fn round(&mut self) -> Result<(), Error> {
+    pub(super) fn round(&mut self) -> Result<(), Error> {
         self.our_turn()?;
         self.stock_turn()
     }
@@ -110,26 +97,22 @@ impl Bench {
             samples.speeds_mps.extend(race.cars().map(|car| car.speed_mps()));
             samples.joint_errors_mm.push(1e3 * joint_error_m(race.world())?);
         }
-        let (mut saved, mut scratch) = (race.save_state(), race.clone());
-        let total_ms = milliseconds(|| {
-            for _ in 0..SAVES_PER_ROUND {
-                race.save_into(std::hint::black_box(&mut saved));
-                std::hint::black_box(&mut *race).load_own_state(&saved)?;
-            }
-            Ok(())
-        })?;
-        samples.save_load_ms.push(total_ms / SAVES_PER_ROUND as f32);
-        let bytes = race.to_bytes()?;
-        self.encode_ms.push(milliseconds(|| Ok(race.save_state().to_bytes().map(drop)?))?);
-        self.foreign_load_ms.push(milliseconds(|| Ok(scratch.load_state(&bytes)?))?);
-        self.rollback_ms.push(milliseconds(|| {
-            scratch.load_own_state(&saved)?;
-            for _ in 0..ROLLBACK_FRAMES {
-                scratch.step(&[])?;
-                scratch.save_into(&mut saved);
-            }
-            Ok(())
+        let mut saved = race.save_state();
+        samples.save_load_ms.push(milliseconds_per_copy(|| {
+            race.save_into(black_box(&mut saved));
+            Ok(black_box(&mut *race).load_own_state(&saved)?)
         })?);
+        let (mut scratch, mut later) = (race.clone(), race.save_state());
+        for (frames, times) in ROLLBACK_FRAMES.into_iter().zip(&mut self.rollback_ms) {
+            times.push(milliseconds(|| {
+                scratch.load_own_state(&saved)?;
+                for _ in 0..frames {
+                    scratch.step(&[])?;
+                    scratch.save_into(&mut later);
+                }
+                Ok(())
+            })?);
+        }
         Ok(())
     }
 
@@ -148,17 +131,15 @@ impl Bench {
     }
 
     /// The result of the rounds so far.
-    pub fn report(&self) -> BenchReport {
+    pub(super) fn report(&self) -> BenchReport {
         let (ours, stock) = (self.our_samples.summary(), self.stock_samples.summary());
-        let [p50, p95] = [50, 95].map(|percent| percentile(&self.our_samples.frame_ms, percent));
         BenchReport {
             frames: self.our_samples.frame_ms.len(),
             step_vs_stock: stock.mean_frame_ms / ours.mean_frame_ms,
             save_load_vs_stock: stock.save_load_ms / ours.save_load_ms,
-            frame_ms: Median95 { p50, p95 },
-            rollback8_ms: percentile(&self.rollback_ms, 50),
-            encode_ms: percentile(&self.encode_ms, 50),
-            foreign_load_ms: percentile(&self.foreign_load_ms, 50),
+            frame_ms: Spread::of(&self.our_samples.frame_ms),
+            rollback5_ms: percentile(&self.rollback_ms[0], 50),
+            rollback8_ms: percentile(&self.rollback_ms[1], 50),
             ours,
             stock,
         }

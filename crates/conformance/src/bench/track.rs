@@ -58,10 +58,21 @@ pub fn import_ms() -> Result<[f32; 2], Error> {
     Ok(least_ms)
 }
 
-/// A walled road over hills of two materials, as loose triangles in no useful order.
+/// A walled road over hills.
 fn terrain(triangles: usize) -> Result<TrackSource, Error> {
     let mut source = Ribbon::new(scene::three_lobes()?).source(&Limits::default())?;
-    let wanted = triangles - source.nodes.iter().map(|node| node.triangles.len()).sum::<usize>();
+    add_terrain(&mut source, triangles);
+    Ok(source)
+}
+
+pub(super) fn triangles(source: &TrackSource) -> usize {
+    source.nodes.iter().map(|node| node.triangles.len()).sum()
+}
+
+/// Brings a track up to `total` triangles, with hills of two materials a metre or more under it.
+/// They are loose triangles in no useful order.
+pub(super) fn add_terrain(source: &mut TrackSource, total: usize) {
+    let wanted = total - triangles(source);
     let side = (wanted / 2).isqrt() + 1;
     let mut nodes = ["grass", "dirt"]
         .map(|name| MeshNode::new(name, Vec::new(), Vec::new()).with_material(name));
@@ -78,5 +89,4 @@ fn terrain(triangles: usize) -> Result<TrackSource, Error> {
         node.vertices.extend(corners);
     }
     source.nodes.extend(nodes);
-    Ok(source)
 }

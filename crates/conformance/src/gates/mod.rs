@@ -59,7 +59,7 @@ pub struct Gate {
 type Figure = (&'static str, f32, Limit);
 
 impl Gate {
-    fn new((check, figure, limit): Figure, case: &str, subject: &'static str) -> Self {
+    pub(crate) fn new((check, figure, limit): Figure, case: &str, subject: &'static str) -> Self {
         Self { check, case: case.into(), subject, figure, limit }
     }
 

@@ -1,6 +1,7 @@
 //! Scripted races, which goldens, tests and benchmarks share.
 
 mod course;
+mod six;
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -126,7 +127,7 @@ impl Scene {
         },
     };
 
-    /// Every scene.
+    /// Every scene that has a golden.
     pub const ALL: [Self; 11] = [
         Self::LANES,
         Self::BANKED,

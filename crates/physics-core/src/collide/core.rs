@@ -22,7 +22,7 @@ impl Core {
     /// None for a shape that needs no such defence. Unhindered, it would end `depth_m` into
     /// something: a hit that deep may set it whirling, or leave its middle on the far side.
     pub(crate) fn of(sweep: &Sweep, depth_m: f32) -> Option<Self> {
-        let whirls = sweep.motion.turn.length() > WHIRL_RAD;
+        let whirls = sweep.motion.turn_rad > WHIRL_RAD;
         let may_need = sweep.shape.is_convex() && (whirls || depth_m > 0.0);
         let radius_m = may_need.then(|| CORE_SHARE * thickness(sweep.shape))?;
         (whirls || depth_m > WHIRL_RAD * radius_m).then(|| Self {
@@ -37,6 +37,6 @@ impl Core {
     }
 
     pub(crate) fn sweep(&self) -> Sweep<'_> {
-        Sweep::new(&self.ball, Pose::from_translation(self.middle()), self.motion)
+        Sweep::new(&self.ball, Pose::from_translation(self.middle()), &self.motion)
     }
 }

@@ -37,11 +37,12 @@ impl MeshDispatcher {
 
     /// Works in the mesh's frame.
     fn patches(&self, mesh: &EdgeMesh, shape: &dyn Shape, pose: Pose, margin_m: f32) -> Patches {
-        let sweep = Sweep::new(shape, pose, Motion::STILL);
+        let sweep = Sweep::new(shape, pose, &Motion::STILL);
         let bounds = sweep.bounds().loosened(margin_m);
         let (mut facets, mut patches) = (Facets::default(), Patches::default());
         facets.gather(mesh, &Pose::IDENTITY, &bounds);
-        mesh_patches(&sweep, &bounds, &facets, Reach { margin_m, ..self.reach }, &mut patches);
+        facets.select(&bounds);
+        mesh_patches(&sweep, &facets, Reach { margin_m, ..self.reach }, &mut patches);
         patches
     }
 }

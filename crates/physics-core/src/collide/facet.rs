@@ -10,7 +10,9 @@ const ON_FACE_COSINE: f32 = 0.9999;
 
 /// The triangles of one mesh, or one group of them, near one group of colliders, in world space.
 pub(crate) struct Facets {
-    pub(super) list: Vec<Facet>,
+    list: Vec<Facet>,
+    /// The places in that list of those near one collider.
+    selected: Vec<usize>,
     /// The movement of the mesh itself.
     pub(super) motion: Motion,
     triangles: Vec<u32>,
@@ -18,7 +20,12 @@ pub(crate) struct Facets {
 
 impl Default for Facets {
     fn default() -> Self {
-        Self { list: Vec::new(), motion: Motion::STILL, triangles: Vec::new() }
+        Self {
+            list: Vec::new(),
+            selected: Vec::new(),
+            motion: Motion::STILL,
+            triangles: Vec::new(),
+        }
     }
 }
 
@@ -34,7 +41,7 @@ impl Facets {
         let motion = self.motion;
         let arm = bounds.center().distance(motion.centre) + bounds.half_extents().length();
         let drift =
-            motion.shift.length() + motion.turn.length().min(2.0) * (arm + motion.shift.length());
+            motion.shift.length() + motion.turn_rad.min(2.0) * (arm + motion.shift.length());
         let local = bounds.loosened(drift).transform_by(&pose.inverse());
         self.triangles.clear();
         self.triangles.extend(mesh.triangles_in(&local));
@@ -42,13 +49,27 @@ impl Facets {
         self.list.extend(self.triangles.iter().map(|&t| Facet::new(mesh, t, pose, drift)));
     }
 
-    pub(crate) fn any_within(&self, bounds: &Aabb) -> bool {
-        self.list.iter().any(|facet| facet.bounds.intersects(bounds))
+    /// Selects those that pass through `bounds`, and returns whether there are any.
+    pub(crate) fn select(&mut self, bounds: &Aabb) -> bool {
+        self.selected.resize(self.list.len(), 0);
+        // No branches, as none could be predicted.
+        let mut count = 0;
+        for (at, Facet { bounds: own, .. }) in self.list.iter().enumerate() {
+            self.selected[count] = at;
+            let meets = own.mins.cmple(bounds.maxs) & bounds.mins.cmple(own.maxs);
+            count += usize::from(meets.x & meets.y & meets.z);
+        }
+        self.selected.truncate(count);
+        count > 0
+    }
+
+    pub(super) fn selected(&self) -> impl Iterator<Item = &Facet> {
+        self.selected.iter().map(|&at| &self.list[at])
     }
 }
 
 pub(super) struct Facet {
-    pub(super) bounds: Aabb,
+    bounds: Aabb,
     pub(super) normal: Vec3,
     /// Each starts at the corner of the same number.
     pub(super) edges: [Edge; 3],
@@ -67,18 +88,19 @@ pub(super) struct Edge {
 impl Facet {
     fn new(mesh: &EdgeMesh, triangle: u32, pose: &Pose, drift_m: f32) -> Self {
         let local = mesh.corners(triangle);
-        let (normal, twice_area) =
-            (local[1] - local[0]).cross(local[2] - local[0]).normalize_and_length();
-        let is_posed = *pose != Pose::IDENTITY;
+        let across = (local[1] - local[0]).cross(local[2] - local[0]);
+        let twice_area = across.length();
+        let (normal, is_posed) = (across * twice_area.recip(), *pose != Pose::IDENTITY);
         let turned = |vector: Vec3| if is_posed { pose.rotation * vector } else { vector };
         let edges = [0, 1, 2].map(|i| {
-            let (along, length) = (local[(i + 1) % 3] - local[i]).normalize_and_length();
-            let outward = along.cross(normal);
+            let side = local[(i + 1) % 3] - local[i];
+            let per_m = side.length_recip();
+            let outward = side.cross(normal) * per_m;
             Edge {
                 start: turned(local[i]) + pose.translation,
                 outward: turned(outward),
                 half_lean: mesh.edge_normals()[triangle as usize][i].dot(outward).clamp(0.0, 1.0),
-                height_m: twice_area / length,
+                height_m: twice_area * per_m,
             }
         });
         let [a, b, c] = edges.each_ref().map(|edge| edge.start);

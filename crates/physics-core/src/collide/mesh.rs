@@ -4,33 +4,26 @@
 //! to the faces is closed-form, and cannot catch on a seam. Only a sharp ridge or an open edge
 //! needs the general test.
 
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::Triangle;
 
 use super::facet::{Facet, Facets};
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
 use crate::{Pose, Vec3};
 
-/// Adds a patch for each plane of the mesh that the shape may touch. `bounds` holds its whole path.
-pub(crate) fn mesh_patches(
-    sweep: &Sweep,
-    bounds: &Aabb,
-    facets: &Facets,
-    reach: Reach,
-    patches: &mut Patches,
-) {
+/// Adds a patch for each plane of the selected facets that the shape may touch.
+pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches: &mut Patches) {
     let mesh = &facets.motion;
     let mesh_arm = sweep.middle.distance(mesh.centre) + sweep.radius_m + sweep.travel.length();
     let travel = sweep.travel - mesh.displacement(sweep.middle + sweep.travel);
     let reach = Reach { margin_m: reach.margin_m + mesh.bulge(mesh_arm), ..reach };
-    let mesh_swing = mesh.turn.length() * sweep.radius_m;
+    let mesh_swing = mesh.turn_rad * sweep.radius_m;
     // The furthest that the shape can get from where its middle starts, along a direction.
     let furthest = |direction: Vec3| {
         let path = travel.dot(direction).max(0.0) + sweep.swing(direction) + mesh_swing;
         sweep.extent(direction) + path + reach.total_m()
     };
 
-    for facet in facets.list.iter().filter(|facet| facet.bounds.intersects(bounds)) {
+    for facet in facets.selected() {
         let height = facet.height(sweep.middle);
         if height.abs() > furthest(-facet.normal * height.signum()) {
             continue;
@@ -54,7 +47,7 @@ pub(crate) fn mesh_patches(
             // Measured from the shape, so that rounding does not grow with distance from the origin.
             let [a, b, c] = facet.edges.each_ref().map(|edge| edge.start - sweep.middle);
             let triangle = Triangle::new(a, b, c);
-            let triangle = Sweep::new(&triangle, Pose::from_translation(sweep.middle), *mesh);
+            let triangle = Sweep::new(&triangle, Pose::from_translation(sweep.middle), mesh);
             convex::meet(sweep, &triangle, reach, |normal| facet.vet(normal), patches);
         }
     }
@@ -75,7 +68,7 @@ impl CornerTest<'_> {
         let moved = sweep.motion.displacement(corner);
         let path = moved - self.mesh.displacement(corner + moved);
         let (gap_m, closing_m) = (facet.height(corner), -path.dot(facet.normal));
-        let near = reach.total_m() + sweep.bulge();
+        let near = reach.total_m() + sweep.bulge_m;
         if gap_m.min(gap_m - closing_m) > near {
             return None;
         }

@@ -12,33 +12,46 @@ pub(crate) struct Motion {
     pub(crate) shift: Vec3,
     /// The axis, times the angle in radians.
     pub(crate) turn: Vec3,
-    rotation: Quat,
+    /// The angle alone.
+    pub(crate) turn_rad: f32,
+    /// From an arm to how far the turn moves its end.
+    swing: Mat3,
 }
 
 impl Motion {
-    pub(crate) const STILL: Self =
-        Self { centre: Vec3::ZERO, shift: Vec3::ZERO, turn: Vec3::ZERO, rotation: Quat::IDENTITY };
+    pub(crate) const STILL: Self = Self {
+        centre: Vec3::ZERO,
+        shift: Vec3::ZERO,
+        turn: Vec3::ZERO,
+        turn_rad: 0.0,
+        swing: Mat3::ZERO,
+    };
 
     pub(crate) fn new(centre: Vec3, shift: Vec3, turn: Vec3) -> Self {
-        Self { centre, shift, turn, rotation: Quat::from_scaled_axis(turn) }
+        let swing = Mat3::from_quat(Quat::from_scaled_axis(turn)) - Mat3::IDENTITY;
+        Self { centre, shift, turn, turn_rad: turn.length(), swing }
     }
 
     /// How far a point of the body moves.
     pub(crate) fn displacement(&self, point: Vec3) -> Vec3 {
-        let arm = point - self.centre;
-        self.shift + (self.rotation * arm - arm)
+        if self.turn_rad == 0.0 {
+            self.shift
+        } else {
+            self.shift + self.swing * (point - self.centre)
+        }
     }
 
     /// How far a point on an arm of this length swings out from its straight path.
     pub(crate) fn bulge(&self, arm_m: f32) -> f32 {
-        arm_m * (self.turn.length_squared() / 8.0).min(2.0)
+        arm_m * (self.turn_rad * self.turn_rad / 8.0).min(2.0)
     }
 
     /// Where a pose on the body is after this fraction of the movement.
     pub(crate) fn carry(&self, pose: &Pose, fraction: f32) -> Pose {
-        let part = Self::new(self.centre, self.shift * fraction, self.turn * fraction);
-        let translation = pose.translation + part.displacement(pose.translation);
-        Pose::from_parts(translation, part.rotation * pose.rotation)
+        let (turn, arm) =
+            (Quat::from_scaled_axis(self.turn * fraction), pose.translation - self.centre);
+        let translation = pose.translation + (self.shift * fraction + (turn * arm - arm));
+        Pose::from_parts(translation, turn * pose.rotation)
     }
 }
 
@@ -47,7 +60,7 @@ impl Motion {
 pub(crate) struct Sweep<'a> {
     pub(crate) shape: &'a dyn Shape,
     pub(crate) pose: Pose,
-    pub(crate) motion: Motion,
+    pub(crate) motion: &'a Motion,
     /// A point inside the shape, at the start.
     pub(super) middle: Vec3,
     /// How far the shape extends from that point.
@@ -56,14 +69,17 @@ pub(crate) struct Sweep<'a> {
     pub(super) travel: Vec3,
     /// The furthest that the shape lies from what it turns about.
     pub(super) arm_m: f32,
+    /// How far its points swing out from their straight paths.
+    pub(super) bulge_m: f32,
     typed: TypedShape<'a>,
     axes: Mat3,
 }
 
 impl<'a> Sweep<'a> {
-    pub(crate) fn new(shape: &'a dyn Shape, pose: Pose, motion: Motion) -> Self {
+    pub(crate) fn new(shape: &'a dyn Shape, pose: Pose, motion: &'a Motion) -> Self {
         let sphere = shape.compute_local_bounding_sphere();
         let middle = pose * sphere.center;
+        let arm_m = middle.distance(motion.centre) + sphere.radius;
         Self {
             shape,
             pose,
@@ -71,7 +87,8 @@ impl<'a> Sweep<'a> {
             middle,
             radius_m: sphere.radius,
             travel: motion.displacement(middle),
-            arm_m: middle.distance(motion.centre) + sphere.radius,
+            arm_m,
+            bulge_m: motion.bulge(arm_m),
             typed: shape.as_typed_shape(),
             axes: Mat3::from_quat(pose.rotation),
         }
@@ -110,11 +127,7 @@ impl<'a> Sweep<'a> {
     /// straight path.
     #[inline]
     pub(super) fn swing(&self, direction: Vec3) -> f32 {
-        self.motion.turn.cross(direction).length().min(2.0) * self.radius_m + self.bulge()
-    }
-
-    pub(super) fn bulge(&self) -> f32 {
-        self.motion.bulge(self.arm_m)
+        self.motion.turn.cross(direction).length().min(2.0) * self.radius_m + self.bulge_m
     }
 
     /// A box around all that the shape passes through.
@@ -135,9 +148,9 @@ impl<'a> Sweep<'a> {
             let bounds = self.shape.compute_aabb(&self.pose);
             (self.middle - bounds.mins, bounds.maxs - self.middle)
         };
-        let swing = self.motion.turn.length() * self.radius_m;
+        let swing = self.motion.turn_rad * self.radius_m;
         let grow =
-            |half: Vec3| (half + swing).min(half.max(Vec3::splat(self.radius_m))) + self.bulge();
+            |half: Vec3| (half + swing).min(half.max(Vec3::splat(self.radius_m))) + self.bulge_m;
         Aabb::new(
             self.middle + self.travel.min(Vec3::ZERO) - grow(low),
             self.middle + self.travel.max(Vec3::ZERO) + grow(high),

@@ -38,8 +38,11 @@ pub(super) fn bump_stop(
             let (wheel, carrier) =
                 (&plan.motions[contact.owners[side]], &plan.motions[bodies[side]]);
             let is_round = layout.roles[contact.owners[side]].symmetry != Symmetry::None;
-            let turn = if is_round { Vec3::ZERO } else { wheel.turn - carrier.turn };
-            Motion::new(wheel.centre, Vec3::ZERO, turn).displacement(point.touch.points[side])
+            if is_round {
+                return Vec3::ZERO;
+            }
+            Motion::new(wheel.centre, Vec3::ZERO, wheel.turn - carrier.turn)
+                .displacement(point.touch.points[side])
         });
         let rise_m = (first - second).dot(contact.normal).max(0.0);
         let touch = Touch { gap_m: point.touch.gap_m + rise_m + travel_m(point), ..point.touch };

@@ -48,14 +48,13 @@ pub(super) fn build(
     plan: &Plan,
     rules: &dyn ContactRules,
 ) -> Result<Vec<Constraint>, Error> {
-    let mut constraints = Vec::with_capacity(plan.found.pairings.len());
-    let mut stops = Vec::new();
+    let mut constraints = Vec::with_capacity(2 * plan.found.pairings.len());
     for pairing in &plan.found.pairings {
-        let constraint = contact(state, plan, pairing, rules)?;
-        stops.extend(bump_stop(state, layout, plan, &constraint));
-        constraints.push(constraint);
+        constraints.push(contact(state, plan, pairing, rules)?);
     }
-    constraints.append(&mut stops);
+    for at in 0..constraints.len() {
+        constraints.extend(bump_stop(state, layout, plan, &constraints[at]));
+    }
     Ok(constraints)
 }
 

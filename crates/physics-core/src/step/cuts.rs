@@ -1,9 +1,12 @@
-//! The reasons to cut a sub-step short. Each says how many ticks it can bear.
+//! The reasons to cut a sub-step short. Each lists bodies, and how many ticks each can bear.
 
 use super::layout::Layout;
+use super::pairs::Pairing;
 use super::plan::Plan;
 use crate::WorldParts;
 
+/// In length units: a hit that blocks more movement than this is a *knock*.
+pub(super) const KNOCK: f32 = 0.05;
 /// The solver fixes each contact's lever arm for a sub-step, which holds up to about this turn.
 const MAX_TURN_RAD: f32 = 0.42;
 /// In length units. A hit is hard if it blocks more movement than this, and it is reached in a
@@ -14,62 +17,85 @@ const MAX_BLOCKED: f32 = 0.25;
 /// In length units: how far a point may sink into a surface that turns under it.
 const MAX_SINK: f32 = 0.02;
 
+/// The longest sub-step that suits a body.
+pub(super) struct Limit {
+    row: usize,
+    ticks: u32,
+}
+
+/// The longest sub-step that suits them all.
+pub(super) fn least(limits: impl Iterator<Item = Limit>) -> u32 {
+    limits.map(|limit| limit.ticks).fold(u32::MAX, u32::min)
+}
+
 impl Plan {
+    /// The rows of the bodies that need a cut, or take a knock.
+    pub(super) fn troubled_bodies(&self, state: &WorldParts, layout: &Layout) -> Vec<usize> {
+        let limits = self.turn_limits(layout).chain(self.slide_limits(state));
+        let cut = limits.filter(|limit| limit.ticks < self.span.ticks).map(|limit| limit.row);
+        // Every hard hit is a knock.
+        let knocked = self.knocks(state.settings.length_unit_m).map(|pairing| pairing.bodies[0]);
+        cut.chain(knocked).collect()
+    }
+
+    /// The hits that are too much for one pass of the solver to share out.
+    pub(super) fn knocks(&self, length_unit_m: f32) -> impl Iterator<Item = &Pairing> {
+        self.found.pairings.iter().filter(move |pairing| {
+            pairing.patch.touches.iter().any(|touch| touch.blocked_m() > KNOCK * length_unit_m)
+        })
+    }
+
     /// Limits the turn of each body that is near something solid, or on a joint.
-    pub(super) fn ticks_for_turns(&self, layout: &Layout) -> u32 {
+    pub(super) fn turn_limits(&self, layout: &Layout) -> impl Iterator<Item = Limit> {
         let jointed = layout.links.iter().flat_map(|link| link.bodies);
-        let turns = jointed.map(|row| self.motions[row].turn.length());
-        part_of(self.span.ticks, MAX_TURN_RAD / turns.fold(self.found.widest_turn_rad, f32::max))
+        jointed
+            .chain(self.found.near_solids.iter().copied())
+            .map(|row| Limit { row, ticks: self.part(MAX_TURN_RAD / self.motions[row].turn_rad) })
     }
 
     /// Ends the sub-step just before a distant hard hit, or soon after a near one. The solver
     /// applies an impulse at one point for both bodies, so they must start close together.
-    pub(super) fn ticks_for_hits(&self, length_unit_m: f32) -> u32 {
-        let (ticks, hard_m) = (self.span.ticks, HARD_HIT * length_unit_m);
-        let touches = self.found.pairings.iter().flat_map(|pairing| {
-            let hard = pairing.patch.touches.iter().filter(|touch| touch.blocked_m() > hard_m);
-            hard.map(|touch| {
-                (touch, pairing.bodies.map(|row| self.motions[row].displacement(touch.points[0])))
+    pub(super) fn hit_limits(&self, length_unit_m: f32) -> impl Iterator<Item = Limit> {
+        let hard_m = HARD_HIT * length_unit_m;
+        self.found.pairings.iter().flat_map(move |Pairing { bodies, patch, .. }| {
+            let hard = patch.touches.iter().filter(move |touch| touch.blocked_m() > hard_m);
+            hard.map(move |touch| {
+                let [a, b] = bodies.map(|row| self.motions[row].displacement(touch.points[0]));
+                let approach = touch.time() * self.span.ticks as f32;
+                let ticks = if touch.time() * a.distance(b) > hard_m && approach >= 1.0 {
+                    approach as u32
+                } else {
+                    let allowed = MAX_BLOCKED * length_unit_m / touch.closing_m;
+                    self.part(touch.time() + allowed).max(approach as u32 + 1)
+                };
+                Limit { row: bodies[0], ticks }
             })
-        });
-        let limits = touches.map(|(touch, [a, b])| {
-            let approach = touch.time() * ticks as f32;
-            if touch.time() * a.distance(b) > hard_m && approach >= 1.0 {
-                approach as u32
-            } else {
-                let allowed = MAX_BLOCKED * length_unit_m / touch.closing_m;
-                part_of(ticks, touch.time() + allowed).max(approach as u32 + 1)
-            }
-        });
-        limits.fold(ticks, u32::min)
+        })
     }
 
     /// A patch's plane stays as it was found. If the surface under it turns, a point that slides
     /// along it sinks by the slide times the turn.
-    pub(super) fn ticks_for_slides(&self, state: &WorldParts) -> u32 {
+    pub(super) fn slide_limits(&self, state: &WorldParts) -> impl Iterator<Item = Limit> {
         let unit_m = state.settings.length_unit_m;
         let moving =
             self.found.pairings.iter().filter(|pairing| state.bodies[pairing.bodies[1]].moves());
-        let sinking = moving.flat_map(|pairing| {
-            let [a, b] = pairing.bodies.map(|row| &self.motions[row]);
-            let turn = a
-                .turn
-                .cross(pairing.patch.normal)
-                .length()
-                .max(b.turn.cross(pairing.patch.normal).length());
-            pairing.patch.touches.iter().map(move |touch| {
+        moving.map(move |Pairing { bodies, patch, .. }| {
+            let [a, b] = bodies.map(|row| &self.motions[row]);
+            let turn = a.turn.cross(patch.normal).length().max(b.turn.cross(patch.normal).length());
+            let sinking = patch.touches.iter().map(|touch| {
                 let slide_m =
                     a.displacement(touch.points[0]).distance(b.displacement(touch.points[0]));
                 // A hit will itself turn the bodies.
                 slide_m * (turn + touch.blocked_m().max(0.0) / unit_m)
                     - touch.final_gap_m().max(0.0)
-            })
-        });
-        part_of(self.span.ticks, (MAX_SINK * unit_m / sinking.fold(0.0, f32::max)).sqrt())
+            });
+            let sink_m = sinking.fold(f32::MIN_POSITIVE, f32::max);
+            Limit { row: bodies[0], ticks: self.part((MAX_SINK * unit_m / sink_m).sqrt()) }
+        })
     }
-}
 
-/// Rounds down, but to at least one tick.
-fn part_of(ticks: u32, fraction: f32) -> u32 {
-    ((ticks as f32 * fraction) as u32).max(1)
+    /// A fraction of the sub-step, rounded down, but to at least one tick.
+    fn part(&self, fraction: f32) -> u32 {
+        ((self.span.ticks as f32 * fraction) as u32).max(1)
+    }
 }

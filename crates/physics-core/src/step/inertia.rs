@@ -33,7 +33,7 @@ impl Lump {
 /// About the body's centre of mass.
 pub(super) fn inertia_of(body: &Body) -> Mat3 {
     let axes = Mat3::from_quat(body.pose.rotation * body.mass.principal_inertia_local_frame);
-    axes * Mat3::from_diagonal(body.mass.principal_inertia()) * axes.transpose()
+    axes.mul_diagonal_scale(body.mass.principal_inertia()) * axes.transpose()
 }
 
 /// The inertia of a kilogram at the end of an arm.

@@ -2,6 +2,7 @@
 
 use parry3d::shape::TypedShape;
 
+use super::sets::Sets;
 use crate::{Body, Error, Pose, Vec3, WorldParts};
 
 /// A wheel counts as round if it is true to a thousandth of its radius.
@@ -20,6 +21,7 @@ pub(super) struct Layout {
 
 #[derive(Clone, Copy)]
 pub(super) struct Role {
+    is_mover: bool,
     /// A *rig* is a carrier with its wheels, or else a lone body. It is named by its first row.
     /// Nothing in a rig collides with the rest of it.
     pub(super) rig: usize,
@@ -49,7 +51,13 @@ pub(super) enum Symmetry {
 impl Layout {
     pub(super) fn new(state: &WorldParts) -> Result<Self, Error> {
         let bodies = &state.bodies;
-        let alone = |row| Role { rig: row, assembly: row, axle: None, symmetry: Symmetry::None };
+        let alone = |row: usize| Role {
+            is_mover: bodies[row].moves(),
+            rig: row,
+            assembly: row,
+            axle: None,
+            symmetry: Symmetry::None,
+        };
         let mut layout = Self {
             roles: (0..bodies.len()).map(alone).collect(),
             movers: (0..bodies.len()).filter(|&row| bodies[row].moves()).collect(),
@@ -58,8 +66,6 @@ impl Layout {
         };
         let joint_counts = layout.link(state)?;
         for row in 0..bodies.len() {
-            // Parents have lower rows, so they are already final.
-            layout.roles[row].assembly = layout.roles[layout.roles[row].assembly].assembly;
             let body = &bodies[row];
             if body.enabled && body.is_dynamic() {
                 if body.mass.inv_mass == 0.0 {
@@ -77,7 +83,7 @@ impl Layout {
     /// Follows the joints, and returns how many each body has.
     fn link(&mut self, state: &WorldParts) -> Result<Vec<u32>, Error> {
         let bodies = &state.bodies;
-        let mut counts = vec![0; bodies.len()];
+        let (mut counts, mut assemblies) = (vec![0; bodies.len()], Sets::new(bodies.len()));
         for (row, (_, joint)) in state.joints.iter().enumerate() {
             let [a, b] = [bodies.row(joint.def.bodies[0])?, bodies.row(joint.def.bodies[1])?];
             let dynamic = [a, b].map(|row| bodies[row].is_dynamic());
@@ -97,19 +103,31 @@ impl Layout {
                 self.apart.push([a.min(b), a.max(b)]);
             }
             if dynamic == [true; 2] {
-                let roots = [self.root(a), self.root(b)];
-                self.roles[roots[0].max(roots[1])].assembly = roots[0].min(roots[1]);
+                assemblies.join([a, b]);
             }
+        }
+        for (row, role) in self.roles.iter_mut().enumerate() {
+            role.assembly = assemblies.first(row);
         }
         Ok(counts)
     }
 
-    fn root(&mut self, mut row: usize) -> usize {
-        while self.roles[row].assembly != row {
-            self.roles[row].assembly = self.roles[self.roles[row].assembly].assembly;
-            row = self.roles[row].assembly;
+    /// The same for some of the movers. No joint may lead from those to the rest.
+    pub(super) fn part(&self, has: impl Fn(usize) -> bool) -> Self {
+        let has = |row: usize| self.has(row) && has(row);
+        let has_link = |link: &Link| link.bodies.into_iter().any(has);
+        let roles = self.roles.iter().enumerate();
+        Self {
+            roles: roles.map(|(row, &role)| Role { is_mover: has(row), ..role }).collect(),
+            movers: self.movers.iter().copied().filter(|&row| has(row)).collect(),
+            links: self.links.iter().copied().filter(has_link).collect(),
+            apart: self.apart.clone(),
         }
-        row
+    }
+
+    /// Whether a body is among the movers.
+    pub(super) fn has(&self, row: usize) -> bool {
+        self.roles[row].is_mover
     }
 
     /// The movers, rig by rig. A carrier comes before its wheels.

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::plan::Plan;
 use super::solver::Outcome;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD};
-use crate::{ColliderId, Error, Vec3};
+use crate::{ColliderId, Error, Vec3, WorldParts};
 
 /// A load passes to a patch within about 25° of its own.
 const SAME_PATCH_COSINE: f32 = 0.9;
@@ -66,14 +66,20 @@ pub(super) fn recall(loads: &[ContactLoad], constraints: &mut [Constraint], marg
     }
 }
 
-/// The loads to carry into the next sub-step. A bounce is over, so it leaves none.
+/// Replaces the loads on the layout's movers. A bounce is over, so it leaves none.
 pub(super) fn remember(
+    state: &mut WorldParts,
     layout: &Layout,
     plan: &Plan,
     constraints: &[Constraint],
     outcomes: &[Outcome],
-) -> Vec<ContactLoad> {
-    let mut loads = Vec::with_capacity(2 * constraints.len());
+) {
+    let WorldParts { contact_loads: loads, bodies, colliders, .. } = state;
+    let waits = |id: ColliderId| {
+        let row = bodies.row(colliders.get(id)?.body)?;
+        Ok::<_, Error>(bodies[row].moves() && !layout.has(row))
+    };
+    loads.retain(|load| waits(load.key.colliders[0]) == Ok(true));
     for (constraint, outcome) in constraints.iter().zip(outcomes) {
         let keep = keeper(layout, plan, constraint.bodies);
         for (point, solved) in constraint.points.iter().zip(outcome) {
@@ -87,7 +93,7 @@ pub(super) fn remember(
             }
         }
     }
-    loads
+    loads.sort_by_key(|load| load.key);
 }
 
 /// Finds the force to keep between two bodies, from the one given to the solver and its last

@@ -4,6 +4,7 @@
 
 mod axle;
 mod bump_stop;
+mod clock;
 mod constraint;
 mod cuts;
 mod friction;
@@ -12,9 +13,13 @@ mod layout;
 mod load;
 mod pairs;
 mod plan;
+mod rider;
 mod sensors;
+mod sets;
 mod solver;
 mod spin;
+mod split;
+mod stepper;
 mod tag;
 mod tally;
 
@@ -22,17 +27,16 @@ pub(crate) use load::ContactLoad;
 
 use crate::{BodyKind, ContactRules, Error, Frame, Vec3, World, WorldParts};
 use layout::Layout;
-use plan::Clock;
-use tally::Tally;
+use stepper::Stepper;
 
 /// How much work a frame took. These are counts, and so the same on every machine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StepStats {
-    /// How often contacts were solved: [`Settings::sub_steps`](crate::Settings::sub_steps) if
-    /// all was calm.
+    /// Into how many parts the frame was divided: [`Settings::sub_steps`](crate::Settings::sub_steps)
+    /// if all was calm. Bodies that are far from any trouble take several parts at once.
     pub sub_steps: u32,
-    /// Solver iterations, over all sub-steps.
+    /// Solver iterations, over all those parts.
     pub solver_iterations: u32,
     /// Patches of contact given to the solver, over all sub-steps.
     pub patches: u32,
@@ -51,28 +55,13 @@ impl World {
         let frame = self.frame().0.checked_add(1).ok_or(Error::Exhausted { what: "frames" })?;
         let layout = Layout::new(&self.parts)?;
         let mut state = self.parts.clone();
-        let mut clock = Clock::new(&state.settings);
-        let mut tally = Tally::default();
-        let mut stats = StepStats::default();
-
         aim_kinematic_bodies(&mut state, &layout);
         state.sensor_touches.clear();
-        while clock.has_time() {
-            let plan = plan::next(&mut clock, &state, &layout, self.fixed_colliders(), rules);
-            let mut constraints = constraint::build(&state, &layout, &plan, rules)?;
-            load::recall(&state.contact_loads, &mut constraints, plan.reach.margin_m);
-            constraints.iter_mut().for_each(|constraint| friction::aim(&state, &plan, constraint));
-            let sensors = sensors::watch(&state, &plan.found.sensor_pairs)?;
 
-            let outcomes = solver::solve(&mut state, &layout, &plan, &constraints)?;
+        let mut stepper = Stepper::new(&mut state, self.fixed_colliders(), rules);
+        stepper.run(&layout)?;
+        let Stepper { tally, stats, .. } = stepper;
 
-            state.contact_loads = load::remember(&layout, &plan, &constraints, &outcomes);
-            tally.add(&state, &plan, &constraints, &outcomes);
-            sensors::report(&mut state, sensors)?;
-            stats.sub_steps += 1;
-            stats.solver_iterations += plan.span.iterations;
-            stats.patches += constraints.len() as u32;
-        }
         finish_bodies(&mut state, &layout);
         state.contacts = tally.finish(&self.parts.contacts);
         state.frame = Frame(frame);

@@ -27,8 +27,15 @@ pub(super) struct Found {
     pub(super) pairings: Vec<Pairing>,
     /// Sensors and solids that come near each other.
     pub(super) sensor_pairs: Vec<SensorTouch>,
-    /// The largest angle through which a body turns while near something solid.
-    pub(super) widest_turn_rad: f32,
+    /// The rows of the bodies that come near something solid. They may repeat.
+    pub(super) near_solids: Vec<usize>,
+    pub(super) paths: Vec<Path>,
+}
+
+/// All that a rig's colliders can reach.
+pub(super) struct Path {
+    pub(super) rig: usize,
+    pub(super) bounds: Aabb,
 }
 
 /// One search, over one length of sub-step.
@@ -82,8 +89,11 @@ impl<'a> Search<'a> {
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
         let mut scratch = Scratch::default();
+        scratch.found.pairings.reserve(placed.len());
         for (at, (rig, within)) in rigs.iter().zip(&bounds).enumerate() {
             let members = &placed[rig.clone()];
+            let name = self.layout.roles[members[0].body].rig;
+            scratch.found.paths.push(Path { rig: name, bounds: *within });
             let leaves = self.fixed.find(|other| other.intersects(within));
             for group in leaves.chunk_by(|a, b| a.leader == b.leader) {
                 self.meet_fixed(members, within, group, &mut scratch);
@@ -99,13 +109,13 @@ impl<'a> Search<'a> {
             }
         }
         // The sort is stable, and the patches of one pair were found together.
-        scratch.found.pairings.sort_by_key(|pairing| pairing.colliders);
+        scratch.found.pairings.sort_by_cached_key(|pairing| pairing.colliders);
         scratch.found
     }
 
     fn place(&self, id: ColliderId, collider: &'a Collider, body: usize) -> Placed<'a> {
         let pose = self.starts[body].pose * collider.def.pose;
-        let sweep = Sweep::new(&**collider.def.shape.parry(), pose, self.motions[body]);
+        let sweep = Sweep::new(&**collider.def.shape.parry(), pose, &self.motions[body]);
         let slack_m = self.slack_m[self.layout.roles[body].assembly];
         let bounds = sweep.bounds().loosened(self.reach.margin_m + slack_m);
         Placed { id, collider, body, sweep, slack_m, bounds }
@@ -122,7 +132,7 @@ impl<'a> Search<'a> {
             Some(self.place(id, collider, self.state.bodies.row(collider.body).ok()?))
         };
         let Some(leader) = place(group[0].leader) else { return };
-        scratch.facets.restart(leader.sweep.motion);
+        scratch.facets.restart(*leader.sweep.motion);
         for piece in group.iter().filter_map(|leaf| place(leaf.id)) {
             self.gather(members, within, &piece, scratch);
         }
@@ -131,7 +141,7 @@ impl<'a> Search<'a> {
 
     /// The same, with a collider that moves.
     fn meet(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
-        scratch.facets.restart(other.sweep.motion);
+        scratch.facets.restart(*other.sweep.motion);
         self.gather(members, within, other, scratch);
         self.collide(members, other, scratch);
     }
@@ -161,21 +171,20 @@ impl<'a> Search<'a> {
             members.iter().filter(|own| !own.collider.def.sensor && !other.collider.def.sensor)
         {
             let is_near = if is_mesh {
-                facets.any_within(&own.bounds)
+                facets.select(&own.bounds)
             } else {
                 own.bounds.intersects(&other.bounds)
             };
             if !(is_near && self.is_dynamic(own) && self.may_touch(own, other)) {
                 continue;
             }
-            let turns = [own, other].map(|placed| placed.sweep.motion.turn.length());
-            found.widest_turn_rad = found.widest_turn_rad.max(turns[0]).max(turns[1]);
+            found.near_solids.extend([own.body, other.body]);
             let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.reach };
             let (colliders, bodies) = ([own.id, other.id], [own.body, other.body]);
             let mut pair = |cores: &[Option<Core>; 2]| {
                 let first = cores[0].as_ref().map_or(own.sweep, Core::sweep);
                 if is_mesh {
-                    mesh_patches(&first, &own.bounds, facets, reach, patches);
+                    mesh_patches(&first, facets, reach, patches);
                 } else {
                     let second = cores[1].as_ref().map_or(other.sweep, Core::sweep);
                     convex_patch(&first, &second, reach, patches);

@@ -7,73 +7,17 @@
 //! - A hit, which sends bodies where they were not going. They get *slack*: contacts with all that
 //!   the hit could push them into. A hard hit also gets a short sub-step of its own.
 
+use super::clock::{Clock, Span};
+use super::cuts::least;
 use super::layout::Layout;
 use super::pairs::{Found, Search};
 use super::spin::{self, Start};
 use crate::collide::{Motion, Reach};
 use crate::index::ColliderTree;
-use crate::{ContactRules, FRAME_S, Settings, TouchTimes, WorldParts};
+use crate::{ContactRules, WorldParts};
 
-/// A frame is divided in whole ticks. At 100 m/s a tick is 7 mm.
-const TICKS_PER_FRAME: u32 = 240;
-/// In length units: a hit that blocks more movement than this is a *knock*.
-const KNOCK: f32 = 0.05;
 /// Slack passes from one body to the next at most this often in a sub-step.
 const MAX_SLACK_ROUNDS: usize = 3;
-
-/// What is left of a frame.
-pub(super) struct Clock {
-    ticks_left: u32,
-    cuts_left: u8,
-    calm_ticks: u32,
-    calm_iterations: u32,
-    /// What the last sub-step's fastest turn allowed. Trying it first saves a search.
-    turn_ticks: u32,
-}
-
-/// The length of a sub-step.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    pub(super) ticks: u32,
-    /// Its place in the frame.
-    pub(super) times: TouchTimes,
-    pub(super) seconds: f32,
-    pub(super) iterations: u32,
-    /// An iteration's length, as a fraction of a calm one's: at most 1.
-    pub(super) weight: f32,
-}
-
-impl Span {
-    pub(super) fn iteration_s(&self) -> f32 {
-        self.seconds / self.iterations as f32
-    }
-}
-
-impl Clock {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self {
-            ticks_left: TICKS_PER_FRAME,
-            cuts_left: settings.max_cuts,
-            calm_ticks: TICKS_PER_FRAME.div_ceil(settings.sub_steps.into()),
-            calm_iterations: settings.solver_iterations.into(),
-            turn_ticks: TICKS_PER_FRAME,
-        }
-    }
-
-    pub(super) fn has_time(&self) -> bool {
-        self.ticks_left > 0
-    }
-
-    fn span(&self, ticks: u32) -> Span {
-        let work = ticks * self.calm_iterations;
-        let iterations = work.div_ceil(self.calm_ticks);
-        let weight = work as f32 / (iterations * self.calm_ticks) as f32;
-        let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
-        let start = TICKS_PER_FRAME - self.ticks_left;
-        let times = TouchTimes::between(share(start), share(start + ticks));
-        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations, weight }
-    }
-}
 
 /// One sub-step, ready to be solved.
 pub(super) struct Plan {
@@ -87,50 +31,61 @@ pub(super) struct Plan {
     pub(super) found: Found,
 }
 
-/// Plans the next sub-step, and takes its time off the clock.
-pub(super) fn next(
-    clock: &mut Clock,
-    state: &WorldParts,
-    layout: &Layout,
-    fixed: &ColliderTree,
-    rules: &dyn ContactRules,
-) -> Plan {
-    let search = |plan: &mut Plan| {
-        let Plan { reach, starts, motions, slack_m, .. } = &*plan;
-        plan.found =
-            Search { state, layout, fixed, rules, starts, motions, slack_m, reach: *reach }.run();
-    };
-    let attempt = |ticks: u32| {
-        let mut plan = Plan::new(state, layout, clock.span(ticks));
-        search(&mut plan);
-        plan
-    };
+/// Plans for the movers of one layout, from where they are now.
+#[derive(Clone, Copy)]
+pub(super) struct Planner<'a> {
+    pub(super) state: &'a WorldParts,
+    pub(super) layout: &'a Layout,
+    pub(super) fixed: &'a ColliderTree,
+    pub(super) rules: &'a dyn ContactRules,
+}
 
-    let calm = clock.calm_ticks.min(clock.ticks_left);
-    let may_cut = clock.cuts_left > 0;
-    let mut plan = attempt(if may_cut { calm.min(clock.turn_ticks) } else { calm });
-    if may_cut {
-        let cut =
-            |plan: Plan, ticks: u32| if ticks < plan.span.ticks { attempt(ticks) } else { plan };
-        // However fast a turn or a slide, leave enough cuts to share the rest of the frame evenly.
-        let fair = clock.ticks_left.div_ceil(clock.cuts_left.into());
-        let turn_ticks = plan.ticks_for_turns(layout).max(fair);
-        plan = cut(plan, turn_ticks);
-        let hit_ticks = plan.ticks_for_hits(state.settings.length_unit_m);
-        plan = cut(plan, hit_ticks);
-        let slide_ticks = plan.ticks_for_slides(state).max(fair);
-        plan = cut(plan, slide_ticks);
-        clock.turn_ticks = turn_ticks;
+impl Planner<'_> {
+    /// Finds the contacts of the straight paths.
+    pub(super) fn attempt(&self, span: Span) -> Plan {
+        self.search(Plan::new(self.state, self.layout, span))
     }
-    for _ in 0..MAX_SLACK_ROUNDS {
-        if !plan.spread_slack(state, layout) {
-            break;
+
+    /// Adds the contacts that the hits could lead to.
+    pub(super) fn with_slack(&self, mut plan: Plan) -> Plan {
+        for _ in 0..MAX_SLACK_ROUNDS {
+            if !plan.spread_slack(self.state, self.layout) {
+                break;
+            }
+            plan = self.search(plan);
         }
-        search(&mut plan);
+        plan
     }
-    clock.cuts_left -= u8::from(plan.span.ticks < calm);
-    clock.ticks_left -= plan.span.ticks;
-    plan
+
+    /// Plans the longest sub-step that suits all its bodies, up to tick `end`, and takes its time
+    /// off the clock.
+    pub(super) fn next(&self, clock: &mut Clock, end: u32) -> Plan {
+        let (now, uncut) = (clock.now, clock.calm_end().min(end) - clock.now);
+        let attempt = |ticks: u32| self.attempt(clock.span(now..now + ticks));
+        let plan = if clock.cuts_left == 0 {
+            attempt(uncut)
+        } else {
+            let cut =
+                |ticks, plan: Plan| if ticks < plan.span.ticks { attempt(ticks) } else { plan };
+            let plan = attempt(uncut.min(clock.turn_ticks));
+            let turn_ticks = least(plan.turn_limits(self.layout)).max(clock.fair_ticks());
+            let plan = cut(turn_ticks, plan);
+            let plan = cut(least(plan.hit_limits(self.state.settings.length_unit_m)), plan);
+            let plan = cut(least(plan.slide_limits(self.state)).max(clock.fair_ticks()), plan);
+            clock.turn_ticks = turn_ticks;
+            plan
+        };
+        clock.cuts_left -= u8::from(plan.span.ticks < uncut);
+        clock.now += plan.span.ticks;
+        self.with_slack(plan)
+    }
+
+    fn search(&self, plan: Plan) -> Plan {
+        let Self { state, layout, fixed, rules } = *self;
+        let Plan { reach, ref starts, ref motions, ref slack_m, .. } = plan;
+        let found = Search { state, layout, fixed, rules, starts, motions, slack_m, reach }.run();
+        Plan { found, ..plan }
+    }
 }
 
 impl Plan {
@@ -163,12 +118,6 @@ impl Plan {
         let mut reach = Reach::new(state.settings.length_unit_m);
         reach.margin_m += gravity.length() * seconds * seconds / 2.0;
         Self { span, reach, starts, motions, slack_m, found: Found::default() }
-    }
-
-    /// Whether some hit is too much for one pass of the solver to share out.
-    pub(super) fn has_knock(&self, length_unit_m: f32) -> bool {
-        let mut touches = self.found.pairings.iter().flat_map(|pairing| &pairing.patch.touches);
-        touches.any(|touch| touch.blocked_m() > KNOCK * length_unit_m)
     }
 
     /// Gives slack to both sides of every hit. Returns whether any grew by more than the margin.

@@ -16,13 +16,14 @@ use super::constraint::Constraint;
 use super::layout::{Layout, Link, Symmetry};
 use super::load::{self, Force};
 use super::plan::Plan;
+use super::rider::{self, Riders};
 use super::spin::{self, Start};
 use super::tag::{Tag, TagDispatcher, TagHooks};
 use crate::collide::MAX_TOUCHES;
-use crate::joint::Joint;
+use crate::joint::{Joint, JointLoad};
 use crate::{
-    Body, BodyKind, Error, JointKind, MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Vec3,
-    Velocity, WorldParts,
+    Body, BodyKind, BodyMotion, Error, JointKind, MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S,
+    Pose, Vec3, Velocity, WorldParts,
 };
 
 /// In length units a second: how fast an overlap may be pushed out.
@@ -57,23 +58,41 @@ pub(super) fn solve(
     plan: &Plan,
     constraints: &[Constraint],
 ) -> Result<Vec<Outcome>, Error> {
-    let mut solver = Solver::new(state, layout, plan, constraints.len());
-    let joints: Vec<_> = layout.links.iter().map(|link| solver.add_joint(link)).collect();
+    let riders = Riders::find(state, layout, constraints);
+    let mut solver = Solver::new(state, layout, plan, &riders, constraints.len());
+    let joints = Vec::from_iter(
+        layout
+            .links
+            .iter()
+            .map(|link| riders.mount(link.bodies[1]).is_none().then(|| solver.add_joint(link))),
+    );
     solver.add_contacts(constraints);
     let Solver { mut rapier, handles, .. } = solver;
 
     rapier.step_with_events(&TagHooks(constraints), &());
 
+    let seconds = plan.span.seconds;
     for &row in &layout.movers {
-        let id = state.bodies.id_at(row);
-        let (body, symmetry) = (&mut state.bodies[row], layout.roles[row].symmetry);
-        match handles[row].filter(|_| body.is_dynamic()) {
-            Some(handle) if !rapier.bodies[handle].is_enabled() => return Err(Error::Diverged(id)),
-            Some(handle) => {
-                read_body(body, &rapier.bodies[handle], &plan.starts[row], symmetry, plan);
-            }
-            None => body.pose = plan.motions[row].carry(&body.pose, 1.0),
+        let (id, role) = (state.bodies.id_at(row), &layout.roles[row]);
+        let (body, mount) = (&mut state.bodies[row], riders.mount(row));
+        let Some(handle) = handles[mount.map_or(row, |_| role.rig)].filter(|_| body.is_dynamic())
+        else {
+            body.pose = plan.motions[row].carry(&body.pose, 1.0);
+            continue;
+        };
+        let (pose, motion) = read_body(&rapier.bodies[handle]).ok_or(Error::Diverged(id))?;
+        if let Some(mount) = mount {
+            rider::set_down(body, pose * mount, &motion, seconds);
+        } else {
+            // Riders move the centre of mass that the solver sees.
+            let arm = pose.rotation
+                * (body.mass.local_com - rapier.bodies[handle].local_center_of_mass());
+            let linear_mps = motion.velocity.linear_mps + motion.velocity.angular_rad_s.cross(arm);
+            (body.pose, body.velocity) = (pose, Velocity { linear_mps, ..motion.velocity });
         }
+        plan.starts[row].rejoin(body, role.symmetry, seconds);
+        body.velocity.linear_mps /= 1.0 + seconds * body.damping.linear_per_s;
+        body.velocity.angular_rad_s /= 1.0 + seconds * body.damping.angular_per_s;
     }
     axle::seat_wheels(state, layout);
     for &row in &layout.movers {
@@ -81,7 +100,10 @@ pub(super) fn solve(
     }
     for (link, handle) in layout.links.iter().zip(joints) {
         let joint = &mut state.joints[link.joint];
-        let Some(solved) = rapier.impulse_joints.get(handle) else { continue };
+        let Some(solved) = handle.and_then(|handle| rapier.impulse_joints.get(handle)) else {
+            joint.load = JointLoad::default();
+            continue;
+        };
         let (axis, keep) = (free_axis(joint) as usize, load::keeper(layout, plan, link.bodies));
         let extra = [solved.data.motors[axis].impulse, solved.data.limits[axis].impulse];
         for (force, &impulse) in joint.load.iter_mut().zip(solved.impulses.iter().chain(&extra)) {
@@ -100,7 +122,13 @@ struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    fn new(state: &'a WorldParts, layout: &Layout, plan: &'a Plan, contact_count: usize) -> Self {
+    fn new(
+        state: &'a WorldParts,
+        layout: &Layout,
+        plan: &'a Plan,
+        riders: &Riders,
+        contact_count: usize,
+    ) -> Self {
         let mut rapier = PhysicsWorld {
             gravity: state.settings.gravity_mps2,
             integration_parameters: parameters(state, plan),
@@ -112,13 +140,16 @@ impl<'a> Solver<'a> {
         };
         let gyroscopic = spin::gyroscopic_torques(state, layout, &plan.starts, plan.span.seconds);
         let mut handles = vec![None; state.bodies.len()];
-        for &row in layout.movers.iter().filter(|&&row| state.bodies[row].is_dynamic()) {
-            let body = &state.bodies[row];
-            let mut copy = rapier_body(body, &plan.starts[row]);
-            copy.enable_gyroscopic_forces(layout.roles[row].symmetry == Symmetry::None);
-            copy.add_force(body.force_n, false);
-            copy.add_torque(body.torque_nm + gyroscopic[row], false);
-            handles[row] = Some(rapier.bodies.insert(copy));
+        for rig in layout.rigs().filter(|rig| state.bodies[rig[0]].is_dynamic()) {
+            let merged = riders.merge(state, rig);
+            for &row in rig.iter().filter(|&&row| riders.mount(row).is_none()) {
+                let body = merged.as_ref().filter(|_| row == rig[0]).unwrap_or(&state.bodies[row]);
+                let mut copy = rapier_body(body, &plan.starts[row]);
+                copy.enable_gyroscopic_forces(layout.roles[row].symmetry == Symmetry::None);
+                copy.add_force(body.force_n, false);
+                copy.add_torque(body.torque_nm + gyroscopic[row], false);
+                handles[row] = Some(rapier.bodies.insert(copy));
+            }
         }
         Self { state, plan, rapier, handles }
     }
@@ -175,7 +206,7 @@ impl<'a> Solver<'a> {
 }
 
 fn parameters(state: &WorldParts, plan: &Plan) -> IntegrationParameters {
-    let has_knock = plan.has_knock(state.settings.length_unit_m);
+    let has_knock = plan.knocks(state.settings.length_unit_m).next().is_some();
     let (passes, damping_ratio) =
         if has_knock { (KNOCK_PASSES, KNOCK_DAMPING_RATIO) } else { (1, CONTACT_DAMPING_RATIO) };
     // A shorter iteration gets more damping, to be as firm as a long one.
@@ -210,18 +241,17 @@ fn rapier_body(body: &Body, start: &Start) -> RigidBody {
         BodyKind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
         BodyKind::Dynamic => RigidBodyBuilder::dynamic().additional_mass_properties(body.mass),
     };
-    let moving =
-        builder.pose(start.pose).linvel(body.velocity.linear_mps).angvel(start.visible_rad_s());
+    let visible_rad_s = body.velocity.angular_rad_s - start.hidden_rad_s;
+    let moving = builder.pose(start.pose).linvel(body.velocity.linear_mps).angvel(visible_rad_s);
     moving.gravity_scale(body.gravity_scale).can_sleep(false).allow_fast_rotation(true).build()
 }
 
-fn read_body(body: &mut Body, solved: &RigidBody, start: &Start, symmetry: Symmetry, plan: &Plan) {
-    let seconds = plan.span.seconds;
-    body.pose = Pose::from_parts(solved.translation(), solved.rotation().normalize());
-    body.velocity = Velocity { linear_mps: solved.linvel(), angular_rad_s: solved.angvel() };
-    start.rejoin(body, symmetry, seconds);
-    body.velocity.linear_mps /= 1.0 + seconds * body.damping.linear_per_s;
-    body.velocity.angular_rad_s /= 1.0 + seconds * body.damping.angular_per_s;
+/// None if Rapier has given up on it.
+fn read_body(solved: &RigidBody) -> Option<(Pose, BodyMotion)> {
+    let pose = Pose::from_parts(solved.translation(), solved.rotation().normalize());
+    let velocity = Velocity { linear_mps: solved.linvel(), angular_rad_s: solved.angvel() };
+    let centre_of_mass = pose * solved.local_center_of_mass();
+    solved.is_enabled().then_some((pose, BodyMotion { centre_of_mass, velocity }))
 }
 
 /// Holds a body to the limits on input, so that every state can be loaded again.

@@ -58,12 +58,13 @@ impl Start {
 
 /// Splits every body, by row.
 pub(super) fn split(state: &WorldParts, layout: &Layout) -> Vec<Start> {
-    let bodies = state.bodies.iter().zip(&layout.roles);
-    let starts = bodies.map(|((_, body), role)| {
+    let bodies = state.bodies.iter().zip(&layout.roles).enumerate();
+    let starts = bodies.map(|(row, ((_, body), role))| {
         let (motion, pose) = (body.motion(), body.pose);
         let whole = Start { motion, hidden_rad_s: Vec3::ZERO, pose, twist: Quat::IDENTITY };
         let spin = body.velocity.angular_rad_s;
         match (role.symmetry, role.axle) {
+            _ if !layout.has(row) => whole,
             (Symmetry::Full, _) => Start { hidden_rad_s: spin, ..whole },
             (Symmetry::Axle, Some(axle)) => {
                 let mount = state.joints[axle.joint].def.frames[0].rotation;

@@ -20,12 +20,13 @@ impl Tally {
         outcomes: &[Outcome],
     ) {
         let pushes = constraints.iter().zip(outcomes).filter_map(|(c, o)| push(state, plan, c, o));
+        self.pushes.reserve(2 * constraints.len());
         self.pushes.extend(pushes);
     }
 
     /// The frame's reports. `previous` holds those of the frame before.
     pub(super) fn finish(mut self, previous: &[Contact]) -> Vec<Contact> {
-        self.pushes.sort_by_key(|push| push.colliders);
+        self.pushes.sort_by_cached_key(|push| push.colliders);
         let pairs = self.pushes.chunk_by(|a, b| a.colliders == b.colliders).map(|pushes| {
             let main =
                 pushes.iter().fold(pushes[0], |a, &b| if rank(&b) > rank(&a) { b } else { a });

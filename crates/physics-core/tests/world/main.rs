@@ -7,5 +7,6 @@ mod queries;
 mod refusals;
 mod rollback;
 mod stage;
+mod trouble;
 mod tunnelling;
 mod wheels;

@@ -131,3 +131,31 @@ fn a_crash_on_a_wheel_keeps_the_axle_shut_and_the_momentum_whole() {
     }
     assert!(hammer.velocity(&world).z < 11.8 && car.chassis.velocity(&world).z > 1.0);
 }
+
+/// A motor with no effort changes nothing in physics, but its wheel is solved as a body.
+#[test]
+fn idle_wheels_add_their_mass_and_inertia_to_their_carrier_and_keep_their_spin() {
+    let flight = |motor: Option<Motor>| {
+        let mut world = space(0.1);
+        let round = WheelDef::round(0.013, 0.01).unwrap();
+        let car = Car::add(&mut world, 0.0, 0.013, 0.2, &round);
+        let wheel = car.wheels[0].body;
+        world.set_velocity(wheel, Velocity::angular(Vec3::X * 200.0)).unwrap();
+
+        car.wheels.iter().for_each(|wheel| world.set_motor(wheel.axle, motor).unwrap());
+        // With three riders, the centre of mass is off the middle.
+        world.set_motor(car.wheels[3].axle, Some(Motor::new(0.0, 0.0))).unwrap();
+        for _ in 0..30 {
+            world.add_force(car.chassis.body, Vec3::Y * 0.4).unwrap();
+            world.add_torque(car.chassis.body, Vec3::Y * 1e-3).unwrap();
+            run(&mut world, 1);
+        }
+        assert!(momentum(&world).distance(Vec3::Y * 0.4 * 0.5) < 1e-4);
+        let wheel = world.body(wheel).unwrap();
+        let spin_rad_s = wheel.velocity().angular_rad_s.dot(wheel.pose().rotation * Vec3::X);
+        assert_near(spin_rad_s, 200.0, 0.1);
+        car.chassis.spin(&world)
+    };
+    let (riding, solved) = (flight(None), flight(Some(Motor::new(0.0, 0.0))));
+    assert!(riding.y > 0.5 && riding.distance(solved) < 0.01 * riding.y, "{riding}, {solved}");
+}

@@ -5,14 +5,15 @@ mod subject;
 use physics_core::{Body, BodyKind, StateHash};
 use sha2::{Digest, Sha256};
 use snapshot::Registry;
-use track_collision::Fixture;
 
 use super::{Depth, Figure, Gate, Limit};
-use crate::{Error, Fleet, Scene};
+use crate::{Error, Scene};
 use subject::Subject;
 
 /// The most that a state of eight cars may take.
 pub const STATE_BUDGET_BYTES: usize = 65_536;
+/// How long a case runs, unless its scene has an end of its own.
+const FRAMES: u32 = 600;
 /// How far another process runs on from a state.
 const CONTINUED_FRAMES: usize = 45;
 /// The third of the three ways loads this seldom.
@@ -23,16 +24,10 @@ const LOAD_PERIOD: u32 = 37;
 pub struct LosslessCase {
     /// Unique among the cases.
     pub name: String,
-    kind: Kind,
+    /// None for the open world.
+    scene: Option<Scene>,
     /// How long the three ways run. The other gates take a half and a quarter of it.
     pub frames: u32,
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Kind {
-    Lanes(Fixture, Fleet),
-    Scene(Scene),
-    OpenWorld,
 }
 
 /// What one frame is compared by: its quantised hash, and the digests of its wire form, its native
@@ -43,51 +38,39 @@ type Link = ([StateHash; 3], Option<StateHash>);
 pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
-    /// Three tracks with each of two fleets, the scenes of weapons and of courses, and an open world.
+    /// The [six](Scene::SIX) scenes, those of weapons and of courses, and an open world.
     pub fn all() -> Vec<Self> {
-        let case = |name: String, kind, frames| Self { name, kind, frames };
-        let fleets = [("mixed", Fleet::Mixed), ("heavy", Fleet::Heavy)];
-        let races =
-            [Fixture::Snowy, Fixture::Urban, Fixture::Jungle].into_iter().flat_map(|fixture| {
-                fleets.map(|(name, fleet)| {
-                    case(format!("{}, {name}", fixture.name()), Kind::Lanes(fixture, fleet), 600)
-                })
-            });
-        let scenes = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
+        let six = Scene::SIX.map(|scene| Self::of_scene(scene, FRAMES));
+        let others = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
             .map(|scene| Self::of_scene(scene, scene.frames));
-        races.chain(scenes).chain([case("open world".into(), Kind::OpenWorld, 600)]).collect()
+        let open = Self { name: "open world".into(), scene: None, frames: FRAMES };
+        six.into_iter().chain(others).chain([open]).collect()
     }
 
     pub(crate) fn of_scene(scene: Scene, frames: u32) -> Self {
-        Self { name: scene.name.into(), kind: Kind::Scene(scene), frames }
+        Self { name: scene.name.into(), scene: Some(scene), frames }
     }
 
-    fn starter(&self) -> Result<impl Fn(Option<&Registry>) -> Result<Subject, Error>, Error> {
-        let kind = self.kind;
-        let track =
-            if let Kind::Lanes(fixture, _) = kind { Some(fixture.track(Some(8))?) } else { None };
-        Ok(move |registry: Option<&Registry>| match (kind, &track) {
-            (Kind::Lanes(_, fleet), Some(track)) => Subject::race(track.clone(), fleet, registry),
-            (Kind::Scene(scene), _) => {
-                Ok(Subject::Race(scene.start_in(registry.cloned())?, Some(scene)))
-            }
-            _ => Subject::open(registry),
-        })
+    fn start(&self, registry: Option<&Registry>) -> Result<Subject, Error> {
+        match self.scene {
+            Some(scene) => Ok(Subject::Race(scene.start_in(registry.cloned())?, scene)),
+            None => Subject::open(registry),
+        }
     }
 
     /// Builds its own world and registry, loads a state, and runs on. Returns each frame's hash.
     pub fn continue_from(&self, bytes: &[u8]) -> Result<Vec<String>, Error> {
-        let mut subject = self.starter()?(Some(&Registry::default()))?;
+        let mut subject = self.start(Some(&Registry::default()))?;
         subject.load(bytes)?;
         run_on(&mut subject)
     }
 
     /// Its gates.
     pub fn run(&self, depth: Depth, elsewhere: Elsewhere) -> Result<Vec<Gate>, Error> {
-        let (start, registry) = (self.starter()?, Registry::default());
+        let registry = Registry::default();
         let inline_period = if depth == Depth::Full { 1 } else { 30 };
         let chain = |registry, frames, before: &dyn Fn(&mut Subject) -> Result<(), Error>| {
-            let mut subject = start(registry)?;
+            let mut subject = self.start(registry)?;
             let links = (0..frames)
                 .map(|_| before(&mut subject).and_then(|()| step(&mut subject, inline_period)));
             Ok::<_, Error>((
@@ -113,7 +96,7 @@ impl LosslessCase {
             chain(held, frames / 2, &|subject| subject.load(&subject.to_bytes()?))?;
 
         let is_neutral = |registry, saves: bool| {
-            let mut subject = start(registry)?;
+            let mut subject = self.start(registry)?;
             let changed = saving[..frames as usize / 4].iter().map(|(digests, inline)| {
                 drop(saves.then(|| subject.save()));
                 subject.step()?;

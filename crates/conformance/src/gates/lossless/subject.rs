@@ -1,11 +1,11 @@
 //! The simulations that the lossless gates save and load.
 
 use physics_core::{BodyDef, BodyKind, Settings, StateHash, Vec3, WheelDef, World};
-use race::{Input, PartKind, Race, RaceDef, SavedRace, Skill};
+use race::{PartKind, Race, SavedRace};
 use snapshot::{Engine, OpenLimits, OwnState, Policy, Registry};
-use track_collision::{Fixture, Track};
+use track_collision::Fixture;
 
-use crate::{Error, Fleet, Scene};
+use crate::{Error, Scene};
 
 /// The frames at which the script breaks a tyre, which removes a joint, and then a body.
 const TYRE_BROKEN_AT: u32 = 20;
@@ -13,8 +13,8 @@ const BODY_BROKEN_AT: u32 = 50;
 
 /// A scripted simulation.
 pub(super) enum Subject {
-    /// Its inputs are a scene's, or else those here. Either way two parts are broken.
-    Race(Race, Option<Scene>),
+    /// Beside what the scene's script does, two parts are broken.
+    Race(Race, Scene),
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
 }
@@ -25,17 +25,6 @@ pub(super) enum Saved {
 }
 
 impl Subject {
-    /// Eight cars in lanes.
-    pub(super) fn race(
-        track: Track,
-        fleet: Fleet,
-        registry: Option<&Registry>,
-    ) -> Result<Self, Error> {
-        let mut def = RaceDef::new(track, fleet.cars(8));
-        def.registry = registry.cloned();
-        Ok(Self::Race(Race::new(def)?, None))
-    }
-
     /// Carts rain on the oval, and the oldest are taken away.
     pub(super) fn open(registry: Option<&Registry>) -> Result<Self, Error> {
         let mut world = World::new(Settings::default().with_length_unit(0.1))?;
@@ -94,7 +83,7 @@ impl Subject {
     }
 }
 
-fn step_race(race: &mut Race, scene: Option<Scene>) -> Result<(), Error> {
+fn step_race(race: &mut Race, scene: Scene) -> Result<(), Error> {
     let frame = race.frame().0;
     for (at, slot, kind) in
         [(TYRE_BROKEN_AT, 2, PartKind::Tyre), (BODY_BROKEN_AT, 5, PartKind::Body)]
@@ -105,14 +94,7 @@ fn step_race(race: &mut Race, scene: Option<Scene>) -> Result<(), Error> {
             .and_then(|car| car.spec().parts().iter().rposition(|part| part.kind() == kind));
         part.filter(|_| frame == at).map_or(Ok(()), |part| race.break_part(slot, part))?;
     }
-    let skills = |slot: u32| match (frame + 17 * slot) % 150 {
-        0 => vec![Skill::Boost, Skill::Slam],
-        75 => vec![Skill::Brake],
-        100..130 => vec![Skill::Weapon, Skill::Stabilize],
-        _ => Vec::new(),
-    };
-    let own = || Vec::from_iter((0..8).map(|slot| Input::skills(skills(slot))));
-    Ok(race.step(&scene.map_or_else(own, |scene| scene.inputs(race))).map(drop)?)
+    Ok(race.step(&scene.inputs(race)).map(drop)?)
 }
 
 fn step_open(Engine { world, game: spawned, .. }: &mut Engine<u32>) -> Result<(), Error> {

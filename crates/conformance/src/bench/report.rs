@@ -1,0 +1,63 @@
+//! All that `cargo xtask bench` measures, and the budgets that it is held to.
+
+use serde::Serialize;
+
+use super::race::{Bench, FRAMES_PER_ROUND};
+use super::{BenchReport, Growth, SceneCosts};
+use crate::gates::Limit::{AtLeast, AtMost};
+use crate::gates::{Gate, STATE_BUDGET_BYTES};
+use crate::{Error, Scene};
+
+/// The whole benchmark.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Our race on the oval, beside plain Rapier's.
+    #[serde(flatten)]
+    pub race: BenchReport,
+    /// For [`Scene::SIX`].
+    pub scenes: Vec<SceneCosts>,
+    /// How a frame's cost grows.
+    pub growth: Growth,
+    /// Each budget, in each case that it holds for.
+    pub budgets: Vec<Gate>,
+}
+
+impl Report {
+    /// How often [`measure`](Self::measure) reports progress.
+    pub fn stages(rounds: u16) -> u64 {
+        u64::from(rounds) + Scene::SIX.len() as u64 + 1
+    }
+
+    /// Takes `rounds` turns with the baseline. No other race runs for longer than those do.
+    pub fn measure(rounds: u16, progress: impl Fn()) -> Result<Self, Error> {
+        let (mut bench, frames) = (Bench::new()?, u32::from(rounds) * FRAMES_PER_ROUND);
+        (0..rounds).try_for_each(|_| bench.round().inspect(|()| progress()))?;
+        let costs = |scene| SceneCosts::measure(scene, frames).inspect(|_| progress());
+        let scenes: Vec<_> = Scene::SIX.iter().map(costs).collect::<Result<_, _>>()?;
+        let (race, growth) = (bench.report(), Growth::measure(frames).inspect(|_| progress())?);
+        Ok(Self { budgets: budgets(&race, &scenes, &growth), race, scenes, growth })
+    }
+}
+
+fn budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Gate> {
+    let ratio = |[less, more]: [f32; 2]| more / less;
+    let on_the_oval = [
+        ("step, stock ÷ ours", race.step_vs_stock, AtLeast(8.0)),
+        ("save and load, stock ÷ ours", race.save_load_vs_stock, AtLeast(100.0)),
+        ("five-frame rollback, ms", race.rollback5_ms, AtMost(8.0)),
+        ("ten times the triangles ÷ one", ratio(growth.triangles_ms), AtMost(1.5)),
+        ("largest course ÷ none", ratio(growth.course_ms), AtMost(2.0)),
+    ];
+    let in_scenes = scenes.iter().flat_map(|costs| {
+        let figures = [
+            ("slowest frame, ms", costs.frame_ms.max, AtMost(16.0)),
+            ("frame P99 ÷ P50", costs.frame_ms.p99 / costs.frame_ms.p50, AtMost(4.0)),
+            ("save and encode, ms", costs.encode_ms, AtMost(4.0)),
+            ("state, bytes", costs.state_bytes as f32, AtMost(STATE_BUDGET_BYTES as f32)),
+        ];
+        figures.map(|figure| (figure, costs.name))
+    });
+    let figures = on_the_oval.map(|figure| (figure, "oval")).into_iter().chain(in_scenes);
+    figures.map(|(figure, case)| Gate::new(figure, case, "bench")).collect()
+}

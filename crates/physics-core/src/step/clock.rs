@@ -1,0 +1,74 @@
+//! A frame's time, in whole ticks, and its budget of cuts.
+
+use std::ops::Range;
+
+use crate::{FRAME_S, Settings, TouchTimes};
+
+/// At 100 m/s a tick is 7 mm.
+pub(super) const TICKS_PER_FRAME: u32 = 240;
+
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    /// The ticks that have passed.
+    pub(super) now: u32,
+    pub(super) cuts_left: u8,
+    /// What the last sub-step's fastest turn allowed. Trying it first saves a search.
+    pub(super) turn_ticks: u32,
+    calm_ticks: u32,
+    calm_iterations: u32,
+}
+
+/// The length of a sub-step.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub(super) ticks: u32,
+    /// Its place in the frame.
+    pub(super) times: TouchTimes,
+    pub(super) seconds: f32,
+    pub(super) iterations: u32,
+    /// An iteration's length, as a fraction of a calm one's: at most 1.
+    pub(super) weight: f32,
+}
+
+impl Span {
+    pub(super) fn iteration_s(&self) -> f32 {
+        self.seconds / self.iterations as f32
+    }
+}
+
+impl Clock {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self {
+            now: 0,
+            cuts_left: settings.max_cuts,
+            turn_ticks: TICKS_PER_FRAME,
+            calm_ticks: TICKS_PER_FRAME.div_ceil(settings.sub_steps.into()),
+            calm_iterations: settings.solver_iterations.into(),
+        }
+    }
+
+    pub(super) fn at(self, now: u32) -> Self {
+        Self { now, ..self }
+    }
+
+    /// When the next sub-step ends, if nothing cuts it short.
+    pub(super) fn calm_end(&self) -> u32 {
+        TICKS_PER_FRAME.min(self.now + self.calm_ticks)
+    }
+
+    /// However fast a turn or a slide, no cut is shorter than this. It leaves enough cuts to share
+    /// the rest of the frame evenly.
+    pub(super) fn fair_ticks(&self) -> u32 {
+        (TICKS_PER_FRAME - self.now).div_ceil(self.cuts_left.max(1).into())
+    }
+
+    pub(super) fn span(&self, Range { start, end }: Range<u32>) -> Span {
+        let ticks = end - start;
+        let work = ticks * self.calm_iterations;
+        let iterations = work.div_ceil(self.calm_ticks);
+        let weight = work as f32 / (iterations * self.calm_ticks) as f32;
+        let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
+        let times = TouchTimes::between(share(start), share(end));
+        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations, weight }
+    }
+}

@@ -1,0 +1,94 @@
+//! Takes the bodies through a frame's sub-steps.
+
+use super::clock::{Clock, TICKS_PER_FRAME};
+use super::layout::Layout;
+use super::plan::{Plan, Planner};
+use super::split::Split;
+use super::tally::Tally;
+use super::{StepStats, constraint, friction, load, sensors, solver};
+use crate::index::ColliderTree;
+use crate::{ContactRules, Error, WorldParts};
+
+pub(super) struct Stepper<'a> {
+    state: &'a mut WorldParts,
+    fixed: &'a ColliderTree,
+    rules: &'a dyn ContactRules,
+    clock: Clock,
+    pub(super) tally: Tally,
+    pub(super) stats: StepStats,
+}
+
+impl<'a> Stepper<'a> {
+    pub(super) fn new(
+        state: &'a mut WorldParts,
+        fixed: &'a ColliderTree,
+        rules: &'a dyn ContactRules,
+    ) -> Self {
+        let (clock, (tally, stats)) = (Clock::new(&state.settings), Default::default());
+        Self { state, fixed, rules, clock, tally, stats }
+    }
+
+    pub(super) fn run(&mut self, layout: &Layout) -> Result<(), Error> {
+        while self.clock.now < TICKS_PER_FRAME {
+            let (planner, end) = (self.planner(layout), self.clock.calm_end());
+            let plan = planner.attempt(self.clock.span(self.clock.now..end));
+            match Split::of(self.state, layout, &plan) {
+                None => self.lead(layout, &planner.with_slack(plan), self.clock.at(end))?,
+                Some(split) => self.run_apart(layout, &split)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the busy bodies ahead, and then brings the calm ones level with them.
+    fn run_apart(&mut self, layout: &Layout, split: &Split) -> Result<(), Error> {
+        let (start, has_calm) = (self.clock.now, !split.calm.movers.is_empty());
+        let end = if has_calm { self.clock.calm_end() } else { TICKS_PER_FRAME };
+        while self.clock.now < end {
+            let mut after = self.clock;
+            let plan = self.planner(&split.busy).next(&mut after, end);
+            if split.is_crossed_by(&plan) {
+                break;
+            }
+            self.lead(&split.busy, &plan, after)?;
+        }
+        if self.clock.now == start {
+            // The two could not part at all, so they share a sub-step.
+            let mut after = self.clock;
+            let plan = self.planner(layout).next(&mut after, end);
+            self.lead(layout, &plan, after)?;
+        } else if has_calm {
+            let planner = self.planner(&split.calm);
+            let plan = planner.with_slack(planner.attempt(self.clock.span(start..self.clock.now)));
+            self.sub_step(&split.calm, &plan)?;
+        }
+        Ok(())
+    }
+
+    fn planner<'b>(&'b self, layout: &'b Layout) -> Planner<'b> {
+        Planner { state: self.state, layout, fixed: self.fixed, rules: self.rules }
+    }
+
+    /// A sub-step that moves the clock on.
+    fn lead(&mut self, layout: &Layout, plan: &Plan, after: Clock) -> Result<(), Error> {
+        self.clock = after;
+        self.stats.sub_steps += 1;
+        self.stats.solver_iterations += plan.span.iterations;
+        self.sub_step(layout, plan)
+    }
+
+    fn sub_step(&mut self, layout: &Layout, plan: &Plan) -> Result<(), Error> {
+        let state = &mut *self.state;
+        let mut constraints = constraint::build(state, layout, plan, self.rules)?;
+        load::recall(&state.contact_loads, &mut constraints, plan.reach.margin_m);
+        constraints.iter_mut().for_each(|constraint| friction::aim(state, plan, constraint));
+        let sensors = sensors::watch(state, &plan.found.sensor_pairs)?;
+
+        let outcomes = solver::solve(state, layout, plan, &constraints)?;
+
+        load::remember(state, layout, plan, &constraints, &outcomes);
+        self.tally.add(state, plan, &constraints, &outcomes);
+        self.stats.patches += constraints.len() as u32;
+        sensors::report(state, sensors)
+    }
+}
