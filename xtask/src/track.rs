@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 use track_collision::{Digest, Import, NodeReport, PieceKind, Report};
 
+use crate::files;
 use crate::output::{Output, printable, shortened};
 use crate::track_source::TrackArgs;
 
@@ -31,7 +32,7 @@ struct Summary<'a> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let import = args.track.import(None)?;
     if let Some(path) = &args.svg {
-        std::fs::write(path, import.plan_svg()).with_context(|| path.display().to_string())?;
+        files::write(path, import.plan_svg().as_bytes())?;
     }
     let Import { track, report, .. } = &import;
     let ground_pieces = track

@@ -1,4 +1,4 @@
-//! `cargo bench -p conformance`: one frame in each kind of traffic, and a save and load.
+//! `cargo bench -p conformance`: one frame in each kind of traffic, a save and load, and a hash.
 
 use conformance::{Scene, StockRace};
 use criterion::{BatchSize, Criterion};
@@ -42,5 +42,7 @@ fn main() {
             race.load_own_state(&saved).unwrap();
         });
     });
+    criterion.bench_function("exact_hash", |bencher| bencher.iter(|| race.exact_hash()));
+    criterion.bench_function("encode", |bencher| bencher.iter(|| race.to_bytes().unwrap()));
     criterion.final_summary();
 }

@@ -21,3 +21,7 @@ pub use meter::{Figures, HardImpacts, Meter};
 pub use scene::Scene;
 pub use stats::{Spread, Tail95, Tail99};
 pub use stock::StockRace;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct FrontPage;

@@ -45,9 +45,19 @@ impl<S> WorldParts<S> {
         Self { settings, ..self }
     }
 
-    /// How many bodies, colliders and joints it has.
-    pub fn counts(&self) -> [usize; 3] {
-        [self.bodies.len(), self.colliders.len(), self.joints.len()]
+    /// How many bodies it has.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// How many colliders it has.
+    pub fn collider_count(&self) -> usize {
+        self.colliders.len()
+    }
+
+    /// How many joints it has.
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
     }
 
     /// The same state with each collider's shape converted, in order of id.
@@ -159,6 +169,7 @@ impl World {
     /// Makes a world that continues bit for bit like the one that `parts` came from, after
     /// checking every id and every number that a step will read.
     pub fn from_parts(mut parts: WorldParts) -> Result<Self, Error> {
+        let _span = tracing::debug_span!("from_parts", frame = parts.frame.0).entered();
         parts.check()?;
         for row in 0..parts.bodies.len() {
             parts.bodies[row].colliders = Arc::default();

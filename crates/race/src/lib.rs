@@ -57,3 +57,9 @@ pub use spec::{CAR_VERSION, CarError, CarFault, CarId, CarSpec, Part, PartKind};
 pub use standings::{CarStatus, Standing};
 pub use state::{Break, BreakCause, PartState};
 pub use weather::{MAX_PATCHES, WeatherPatch};
+
+pub use physics_core;
+pub use rollback;
+pub use shape_registry;
+pub use snapshot;
+pub use track_collision;

@@ -88,6 +88,7 @@ pub struct Race {
 impl Race {
     /// Puts the cars on the grid, at frame 0.
     pub fn new(def: RaceDef) -> Result<Self, Error> {
+        let _span = tracing::debug_span!("new_race", cars = def.cars.len()).entered();
         def.check()?;
         let (track, course) = (&def.track, def.track.course());
         let route = track.route().ok_or(Error::NoRoute)?;

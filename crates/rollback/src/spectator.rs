@@ -44,6 +44,7 @@ impl<S: Simulation> Spectator<S> {
     /// Plays a frame, or more if it is behind. Call it once a frame, with the time from any steady
     /// clock. An error is final.
     pub fn tick(&mut self, now: Duration) -> Result<Tick<S>, Error> {
+        let _span = tracing::trace_span!("spectate").entered();
         self.error.clone().map_or(Ok(()), Err)?;
         self.node.start_tick(now);
         let phase = match self.node.ledger.anchor().filter(|_| self.follower.is_playing()) {

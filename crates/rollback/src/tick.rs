@@ -28,7 +28,8 @@ pub struct Tick<S: Simulation> {
 impl<S: Simulation> Tick<S> {
     /// How long to wait for the next tick: one frame's time, or a little more to lose a lead.
     pub fn wait(&self, frame_time: Duration) -> Duration {
-        frame_time.mul_f32(1.0 + (self.frames_ahead * STRETCH_PER_FRAME).clamp(0.0, MAX_STRETCH))
+        let stretch = (self.frames_ahead * STRETCH_PER_FRAME).clamp(0.0, MAX_STRETCH);
+        frame_time.saturating_add(frame_time.mul_f32(stretch))
     }
 }
 

@@ -33,6 +33,7 @@ struct Keyed<S> {
 
 /// What registering did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// The batch is new.
     Inserted,

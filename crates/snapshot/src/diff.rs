@@ -45,6 +45,7 @@ pub struct Difference {
 /// Every difference between two states, in order of subject. It needs no engine or registry, and
 /// the states may come from different physics. Each may be 1 MiB unpacked.
 pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
+    let _span = tracing::debug_span!("diff").entered();
     let [a, b] = [subjects(first)?, subjects(second)?];
     let mut found = Vec::new();
     for &subject in BTreeSet::from_iter(a.keys().chain(b.keys())) {

@@ -65,16 +65,19 @@ impl<G> Engine<G> {
 impl<G: Clone> Engine<G> {
     /// Copies the world and the game. It changes neither.
     pub fn save_state(&self) -> OwnState<G> {
+        let _span = tracing::trace_span!("save", frame = self.world.frame().0).entered();
         OwnState(self.clone())
     }
 
     /// The same, but over an older state, whose memory it reuses.
     pub fn save_into(&self, state: &mut OwnState<G>) {
+        let _span = tracing::trace_span!("save", frame = self.world.frame().0).entered();
         state.0.copy_from(self);
     }
 
     /// Goes back, or forward, to one of its own states.
     pub fn load_own_state(&mut self, state: &OwnState<G>) -> Result<(), Error> {
+        let _span = tracing::trace_span!("load", frame = state.0.world.frame().0).entered();
         self.is_own(state).then(|| self.copy_from(&state.0)).ok_or(Error::NotOwn)
     }
 

@@ -20,3 +20,6 @@ pub use native::{world_from_inline, world_to_inline};
 pub use policy::{OpenLimits, Policy};
 pub use shapes::Registry;
 pub use version::engine_version;
+
+pub use physics_core;
+pub use shape_registry;

@@ -43,14 +43,21 @@ impl Policy {
         parts: &WorldParts<Wire>,
         template: &World,
     ) -> Result<(), Error> {
-        let mut counts = ["bodies", "colliders", "joints"]
-            .into_iter()
-            .zip(parts.counts())
-            .zip(template.parts().counts());
-        counts.try_for_each(|((what, count), sealed)| match self {
-            Self::Sealed => same("the world", [(what, count == sealed || what == "joints")]),
-            Self::Open(limits) => at_most(what, count, limits.of_each_kind),
-        })
+        let (bodies, colliders) = (parts.body_count(), parts.collider_count());
+        match self {
+            Self::Sealed => same(
+                "the world",
+                [
+                    ("bodies", bodies == template.bodies().len()),
+                    ("colliders", colliders == template.colliders().len()),
+                ],
+            ),
+            Self::Open(limits) => {
+                at_most("bodies", bodies, limits.of_each_kind)?;
+                at_most("colliders", colliders, limits.of_each_kind)?;
+                at_most("joints", parts.joint_count(), limits.of_each_kind)
+            }
+        }
     }
 
     pub(crate) fn check(

@@ -39,3 +39,5 @@ pub use ribbon::{LANE_PITCH_M, Ribbon};
 pub use route::{Route, RouteDef, RouteKind, RoutePlace, RoutePoint};
 pub use source::{MeshNode, TrackSource, WallStrip};
 pub use track::{PlacedTrack, Track};
+
+pub use physics_core;

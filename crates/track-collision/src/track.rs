@@ -51,6 +51,7 @@ impl Track {
 
     /// Accepts a [stored manifest](TrackManifest::to_bytes), if it is the one expected.
     pub fn admit(bytes: &[u8], expected: ManifestId, options: &Options) -> Result<Self, Error> {
+        let _span = tracing::debug_span!("admit_track", bytes = bytes.len()).entered();
         check_count("bytes", bytes.len() as u64, options.limits.file_bytes)?;
         Self::new(TrackManifest::from_bytes(bytes, expected)?, options)
     }
@@ -81,6 +82,7 @@ impl Track {
 
     /// Adds its ground and walls to a world, at its origin. On error the world has no part of it.
     pub fn add_to(&self, world: &mut World) -> Result<PlacedTrack, Error> {
+        let _span = tracing::debug_span!("add_track", colliders = self.colliders().len()).entered();
         let mut copy = world.clone();
         let body = copy.add_body(BodyDef::new(BodyKind::Fixed))?;
         let colliders = self.colliders().iter().map(|def| copy.add_collider(body, def.clone()));

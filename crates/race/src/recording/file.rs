@@ -88,6 +88,7 @@ impl Recording {
 
     /// The form to store or send.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
+        let _span = tracing::debug_span!("write_recording").entered();
         let bytes = serde_cbor::to_vec(&self.0).expect("a recording is plain data");
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES).map(|()| bytes)
     }
@@ -95,6 +96,7 @@ impl Recording {
     /// Reads a recording of any revision of the physics. Nothing is simulated, so believe none of
     /// it before it is [verified](Self::verify).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, RecordingError> {
+        let _span = tracing::debug_span!("read_recording", bytes = bytes.len()).entered();
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES)?;
         let is_ours = bytes.starts_with(OPENING) || OPENING.starts_with(bytes);
         let refuse = |cause: serde_cbor::Error| match cause.is_eof() && is_ours {

@@ -74,6 +74,7 @@ impl Mesh {
     /// the winding unrepaired. It may change if rounding carries a vertex over a step of the grid,
     /// or if a shape with two equal principal axes, such as a wheel, is rotated.
     pub fn fingerprint(&self, node_names: &[&str]) -> Fingerprint {
+        let _span = tracing::debug_span!("fingerprint", triangles = self.triangles.len()).entered();
         // Dividing by the size first keeps the covariance of a tiny mesh from underflowing.
         let (centre, size_m) = (mean(&self.vertices), self.bounds.longest_side());
         let centred: Vec<_> =

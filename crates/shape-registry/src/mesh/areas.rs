@@ -28,6 +28,7 @@ impl Areas {
 /// A point on that region's surface is not inside. A region that is wound inside out gets the
 /// areas of its outward faces.
 pub fn exposed_areas(regions: &[Mesh]) -> Vec<Areas> {
+    let _span = tracing::debug_span!("exposed_areas", regions = regions.len()).entered();
     let enclosed = enclosed_triangles(regions);
     regions.iter().zip(enclosed).map(|(mesh, enclosed)| measure(mesh, &enclosed)).collect()
 }

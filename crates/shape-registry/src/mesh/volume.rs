@@ -7,6 +7,7 @@ const FLAT_SHARE: f64 = 1e-6;
 
 /// The space inside a mesh.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Volume {
     /// Always above 0.
     pub m3: f64,
@@ -20,6 +21,7 @@ impl Mesh {
     ///
     /// Fails with [`MeshError::NoVolume`] if neither finds a volume, as for a flat sheet.
     pub fn volume(&self) -> Result<Volume, MeshError> {
+        let _span = tracing::debug_span!("volume", triangles = self.triangles.len()).entered();
         let exact_m3 = if self.closure == Closure::Oriented { self.signed_m3().abs() } else { 0.0 };
         if exact_m3 > 0.0 {
             return Ok(Volume { m3: exact_m3, is_estimated: false });

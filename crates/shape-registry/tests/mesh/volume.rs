@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use fastrand::Rng;
-use shape_registry::{Mesh, MeshError, Volume};
+use shape_registry::{Mesh, MeshError};
 
 use crate::assert_near;
 use crate::shapes::Shape;
@@ -18,7 +18,7 @@ fn a_unit_cube_has_volume_1_and_area_6_even_with_duplicated_vertices() {
     let cube = Shape::cube(0.0, 1.0);
     for mesh in [cube.mesh(), cube.shuffled(&mut Rng::with_seed(1)).mesh()] {
         assert!(mesh.is_watertight());
-        assert_eq!(mesh.volume(), Ok(Volume { m3: 1.0, is_estimated: false }));
+        assert_eq!(mesh.volume().map(|volume| (volume.m3, volume.is_estimated)), Ok((1.0, false)));
         assert_eq!(mesh.surface_area_m2(), 6.0);
     }
 }

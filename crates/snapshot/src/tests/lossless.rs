@@ -188,7 +188,7 @@ fn a_diff_names_the_body_the_field_and_both_values() {
 /// The stored file must open in every later version, and must never be rewritten.
 #[test]
 fn version_1_still_opens() {
-    let bytes = include_bytes!("../../../../fixtures/formats/state-v1.cbor");
+    let bytes = &std::fs::read("../../fixtures/formats/state-v1.cbor").unwrap();
     let mut engine = engine(yard(), Policy::Sealed);
     engine.migrate_state(bytes, |_, _| Ok(())).unwrap();
     assert_eq!(

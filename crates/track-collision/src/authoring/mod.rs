@@ -17,6 +17,7 @@ pub(crate) fn read(
     folder: Option<&Path>,
     limits: &Limits,
 ) -> Result<TrackSource, Error> {
+    let _span = tracing::debug_span!("read_gltf", bytes = bytes.len()).entered();
     let scene = Scene::new(gltf::read(bytes, folder, limits.budget())?)?;
     let count = scene.nodes.iter().map(|node| node.gltf.index as usize + 1).max().unwrap_or(0);
     let mut source = TrackSource::new(vec![MeshNode::new("", Vec::new(), Vec::new()); count]);

@@ -70,6 +70,7 @@ impl CentreLine {
     /// The file may be as a spreadsheet saves it: columns in any order and letter case, split by
     /// commas, semicolons, tabs or bars, with decimal commas, empty rows, and a title on top.
     pub fn from_csv(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
+        let _span = tracing::debug_span!("read_csv", bytes = bytes.len()).entered();
         check_count("bytes", bytes.len() as u64, limits.file_bytes)?;
         Self::new(csv::read(&encoding_rs::UTF_8.decode(bytes).0)?)
     }

@@ -46,6 +46,7 @@ pub enum MotionCurve {
 /// The turning part of a [`Motion`].
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Turn {
     /// Through the entity's origin, in its own axes. Of any length but 0.
     pub axis: Vec3,

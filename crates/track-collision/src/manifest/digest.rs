@@ -40,6 +40,8 @@ impl Digest {
 
     /// Of JSON's values: neither the order of fields, nor a field that is null, nor the way that a
     /// number is written counts.
+    // Shared with `race`. It is no part of the API, which would tie it to `serde_json`.
+    #[doc(hidden)]
     pub fn of_json(value: &Value) -> Self {
         let mut feed = Feed(Sha256::new());
         feed.value(value);

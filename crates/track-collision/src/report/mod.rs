@@ -45,6 +45,7 @@ pub struct NodeReport {
 
 /// By the share of a node's triangles that are steeper than 60°.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub enum NodeClass {
     /// At most 10%.
     Ground,
@@ -56,6 +57,7 @@ pub enum NodeClass {
 
 /// By the mean number of a node's triangles in a piece.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub enum Cost {
     /// Under 2,000.
     Low,
