@@ -3,10 +3,13 @@
 use super::layout::Layout;
 use super::pairs::Pairing;
 use super::plan::Plan;
-use crate::WorldParts;
+use crate::{Body, WorldParts};
 
 /// In length units: a hit that blocks more movement than this is a *knock*.
 pub(super) const KNOCK: f32 = 0.05;
+/// A pass of the solver hands on about the light body's share of the mass. Beyond this ratio, one
+/// that sinks into the heavy body is in a *squeeze*.
+const SQUEEZE_MASS_RATIO: f32 = 16.0;
 /// The solver fixes each contact's lever arm for a sub-step, which holds up to about this turn.
 const MAX_TURN_RAD: f32 = 0.42;
 /// In length units. A hit is hard if it blocks more movement than this, and it is reached in a
@@ -29,19 +32,31 @@ pub(super) fn least(limits: impl Iterator<Item = Limit>) -> u32 {
 }
 
 impl Plan {
-    /// The rows of the bodies that need a cut, or take a knock.
+    /// The rows of the bodies that need a cut, or have a strained contact.
     pub(super) fn troubled_bodies(&self, state: &WorldParts, layout: &Layout) -> Vec<usize> {
         let limits = self.turn_limits(layout).chain(self.slide_limits(state));
         let cut = limits.filter(|limit| limit.ticks < self.span.ticks).map(|limit| limit.row);
         // Every hard hit is a knock.
-        let knocked = self.knocks(state.settings.length_unit_m).map(|pairing| pairing.bodies[0]);
-        cut.chain(knocked).collect()
+        cut.chain(self.strained(state, layout).map(|pairing| pairing.bodies[0])).collect()
     }
 
-    /// The hits that are too much for one pass of the solver to share out.
-    pub(super) fn knocks(&self, length_unit_m: f32) -> impl Iterator<Item = &Pairing> {
-        self.found.pairings.iter().filter(move |pairing| {
-            pairing.patch.touches.iter().any(|touch| touch.blocked_m() > KNOCK * length_unit_m)
+    /// The knocks and squeezes, which are too much for one pass of the solver to share out.
+    pub(super) fn strained(
+        &self,
+        state: &WorldParts,
+        layout: &Layout,
+    ) -> impl Iterator<Item = &Pairing> {
+        let knock_m = KNOCK * state.settings.length_unit_m;
+        self.found.pairings.iter().filter(move |Pairing { bodies, patch, .. }| {
+            let is_uneven = || {
+                let rigs = bodies.map(|row| &state.bodies[layout.roles[row].rig]);
+                let [a_kg, b_kg] = rigs.map(Body::mass_kg);
+                rigs[1].is_dynamic() && a_kg.max(b_kg) > SQUEEZE_MASS_RATIO * a_kg.min(b_kg)
+            };
+            patch.touches.iter().any(|touch| {
+                touch.blocked_m() > knock_m
+                    || (touch.final_gap_m() < -self.reach.slop_m && is_uneven())
+            })
         })
     }
 

@@ -33,10 +33,10 @@ const MAX_PUSH_OUT: f32 = 3.0;
 const CONTACT_HZ: f32 = 120.0;
 /// Overdamped, so that pushing out an overlap throws nothing.
 const CONTACT_DAMPING_RATIO: f32 = 10.0;
-/// After a knock contacts are all but rigid, or a heavy body would crush a light one into a wall.
-const KNOCK_DAMPING_RATIO: f32 = 300.0;
-/// How often each iteration goes over the contacts and joints after a knock, in place of once.
-const KNOCK_PASSES: usize = 4;
+/// Under strain contacts are all but rigid, or a heavy body would crush a light one into a wall.
+const STRAINED_DAMPING_RATIO: f32 = 300.0;
+/// How often each iteration goes over the contacts and joints under strain, in place of once.
+const STRAINED_PASSES: usize = 4;
 /// So strong that a motor is limited by its greatest effort alone.
 const MOTOR_GAIN: f32 = 1e9;
 
@@ -131,7 +131,7 @@ impl<'a> Solver<'a> {
     ) -> Self {
         let mut rapier = PhysicsWorld {
             gravity: state.settings.gravity_mps2,
-            integration_parameters: parameters(state, plan),
+            integration_parameters: parameters(state, layout, plan),
             broad_phase: BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None),
             narrow_phase: NarrowPhase::with_query_dispatcher(TagDispatcher),
             bodies: RigidBodySet::with_capacity(layout.movers.len()),
@@ -205,10 +205,13 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn parameters(state: &WorldParts, plan: &Plan) -> IntegrationParameters {
-    let has_knock = plan.knocks(state.settings.length_unit_m).next().is_some();
-    let (passes, damping_ratio) =
-        if has_knock { (KNOCK_PASSES, KNOCK_DAMPING_RATIO) } else { (1, CONTACT_DAMPING_RATIO) };
+fn parameters(state: &WorldParts, layout: &Layout, plan: &Plan) -> IntegrationParameters {
+    let is_strained = plan.strained(state, layout).next().is_some();
+    let (passes, damping_ratio) = if is_strained {
+        (STRAINED_PASSES, STRAINED_DAMPING_RATIO)
+    } else {
+        (1, CONTACT_DAMPING_RATIO)
+    };
     // A shorter iteration gets more damping, to be as firm as a long one.
     let softness = SpringCoefficients::new(CONTACT_HZ, damping_ratio / plan.span.weight);
     IntegrationParameters {

@@ -47,3 +47,23 @@ fn a_ricochet_hits_a_body_that_was_calm_when_the_frame_began() {
         assert_near(target.velocity(&world).x, -15.0, 0.5);
     }
 }
+
+#[test]
+fn a_plate_is_not_pressed_through_the_floor_by_a_ball_a_hundred_times_as_heavy() {
+    for speed_mps in [0.5, 1.0, 3.0, 6.0] {
+        for case in (0..16_u8).map(f32::from) {
+            let mut world = earth(0.1);
+            floor(&mut world, Surface::default());
+            let lying = dynamic([0.3, 0.002, 0.3], [0.0; 3]);
+            let plate = Thing::add(&mut world, lying, cuboid([0.04, 0.004, 0.04], 0.003));
+            let rolling = Velocity {
+                linear_mps: Vec3::X * speed_mps,
+                angular_rad_s: Vec3::NEG_Z * speed_mps / 0.03,
+            };
+            let start = dynamic([0.22 - 0.002 * case, 0.03, 0.282 + 0.0012 * case], [0.0; 3]);
+            Thing::add(&mut world, start.with_velocity(rolling), ball(0.03, 0.3));
+            run(&mut world, 20);
+            assert!(plate.position(&world).y > 0.0, "case {case} at {speed_mps} m/s");
+        }
+    }
+}
