@@ -33,25 +33,36 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 fn beside_stock(report: &BenchReport) -> Table {
-    let both = |name: &str, cell: fn(&BenchSide) -> String, ratio: Option<f32>| {
+    let all = |name: &str, cell: fn(&BenchSide) -> String, ratio: Option<f32>| {
         let ratio = ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
-        vec![name.into(), cell(&report.ours), cell(&report.stock), ratio]
+        vec![
+            name.into(),
+            cell(&report.ours),
+            cell(&report.rapier_world),
+            cell(&report.stock),
+            ratio,
+        ]
     };
     let ours = |name: &str, ms: f32| vec![name.into(), format!("{ms:.3} ms")];
     vec![
-        ["oval", "ours", "stock", "stock ÷ ours"].map(String::from).into(),
-        both(
+        ["oval", "ours", "RapierWorld", "stock", "stock ÷ ours"].map(String::from).into(),
+        all(
             "mean frame",
             |side| format!("{:.3} ms", side.mean_frame_ms),
             Some(report.step_vs_stock),
         ),
-        both(
-            "save and load",
+        all(
+            "copy, and load it",
             |side| format!("{:.4} ms", side.save_load_ms),
             Some(report.save_load_vs_stock),
         ),
-        both("mean speed", |side| format!("{:.3} m/s", side.mean_speed_mps), None),
-        both("joint error P95", |side| format!("{:.3} mm", side.joint_error_mm.p95), None),
+        all(
+            "bytes, and load them",
+            |side| format!("{:.2} ms", side.encode_load_ms),
+            Some(report.bytes_vs_stock),
+        ),
+        all("bytes", |side| side.state_bytes.to_string(), None),
+        all("mean speed", |side| format!("{:.3} m/s", side.mean_speed_mps), None),
         ours("frame P50", report.frame_ms.p50),
         ours("frame P95", report.frame_ms.p95),
         ours("5-frame rollback", report.rollback5_ms),
@@ -83,9 +94,11 @@ fn growing(growth: &Growth) -> Table {
     vec![
         ["growth", "last ÷ first", "mean frame, ms"].map(String::from).into(),
         row("1 to 8 cars", &growth.cars_ms),
-        row("1 and 10 times the triangles", &growth.triangles_ms),
+        row("1 and 10 times the triangles, in hills", &growth.triangles_ms),
+        row("the same, in the road", &growth.road_triangles_ms),
         row("no course and the largest", &growth.course_ms),
         row("100 and 1,000 plain bodies", &growth.bodies_ms),
+        row("the same, in stock Rapier", &growth.stock_bodies_ms),
     ]
 }
 

@@ -25,3 +25,7 @@ pub use stock::StockRace;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct FrontPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rapier.md")]
+struct RapierPage;

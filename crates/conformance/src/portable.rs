@@ -1,7 +1,6 @@
 //! Work that another build, or another CPU, does for this one. Bytes go in and bytes come out, so
 //! the other side needs no files, clock or threads.
 
-use race::Race;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -9,17 +8,15 @@ use crate::gates::{Depth, LosslessCase};
 use crate::golden::{Golden, Trace};
 use crate::{Error, Scene};
 
-/// A state is handed over in this frame, when shots, breaks and a penalty are under way...
-const HANDOVER_FRAME: u32 = 60;
-/// ...and runs on for this many.
-const CONTINUED_FRAMES: u32 = 45;
+/// A state is handed over in this frame, when shots, breaks and a penalty are under way.
+const HANDOVER_FRAME: u32 = 61;
 const LOSSLESS_FRAMES: u32 = 120;
 
 #[derive(Serialize, Deserialize)]
 enum Request {
     Golden(String),
     Record(String),
-    Continue { scene: String, state: Vec<u8> },
+    Continue { case: String, state: Vec<u8> },
     Lossless,
 }
 
@@ -28,11 +25,9 @@ pub fn answer(request: &[u8]) -> Vec<u8> {
     let answer = decode(request).and_then(|request| match request {
         Request::Golden(name) => encode(&Golden::named(&name)?.run()?),
         Request::Record(name) => encode(&Scene::named(&name)?.record()?.to_bytes()?),
-        Request::Continue { scene, state } => {
-            let scene = Scene::named(&scene)?;
-            let mut race = scene.start()?;
-            race.load_state(&state)?;
-            encode(&run_on(scene, &mut race, CONTINUED_FRAMES)?)
+        Request::Continue { case, state } => {
+            let found = handed_over().into_iter().find(|own| own.name == case);
+            encode(&found.ok_or(Error::Elsewhere(case))?.continue_from(&state)?)
         }
         Request::Lossless => {
             let case = LosslessCase::of_scene(Scene::COURSE, LOSSLESS_FRAMES);
@@ -70,15 +65,13 @@ impl Guest<'_> {
     /// Saves states here and loads them there. Names each scene that then runs on differently.
     pub fn handover_faults(self) -> Result<Vec<String>, Error> {
         let mut faults = Vec::new();
-        for scene in [Scene::COURSE, Scene::BATTLE] {
-            let mut race = scene.start()?;
-            run_on(scene, &mut race, HANDOVER_FRAME)?;
+        for case in handed_over() {
+            let (state, here) = case.hand_over()?;
             let there: Vec<String> =
-                self.ask(&Request::Continue { scene: scene.name.into(), state: race.to_bytes()? })?;
-            let here = run_on(scene, &mut race, CONTINUED_FRAMES)?;
+                self.ask(&Request::Continue { case: case.name.clone(), state })?;
             let differs = (0..here.len()).find(|&at| there.get(at) != Some(&here[at]));
             faults.extend(differs.map(|at| {
-                format!("{} first differs at frame {}", scene.name, HANDOVER_FRAME + 1 + at as u32)
+                format!("{} first differs at frame {}", case.name, HANDOVER_FRAME + 1 + at as u32)
             }));
         }
         Ok(faults)
@@ -90,13 +83,10 @@ impl Guest<'_> {
     }
 }
 
-/// Returns each frame's exact hash.
-fn run_on(scene: Scene, race: &mut Race, frames: u32) -> Result<Vec<String>, Error> {
-    let hashes = (0..frames).map(|_| {
-        race.step(&scene.inputs(race))?;
-        Ok(race.exact_hash().to_string())
-    });
-    hashes.collect()
+fn handed_over() -> [LosslessCase; 3] {
+    let [course, battle] =
+        [Scene::COURSE, Scene::BATTLE].map(|scene| LosslessCase::of_scene(scene, HANDOVER_FRAME));
+    [course, battle, LosslessCase::of_rapier(HANDOVER_FRAME)]
 }
 
 fn encode(value: &impl Serialize) -> Result<Vec<u8>, Error> {

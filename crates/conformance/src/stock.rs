@@ -8,13 +8,15 @@ use std::collections::BTreeMap;
 
 use physics_core::rapier3d::prelude::*;
 use physics_core::{
-    BodyId, BodyKind, ColliderDef, Combine, FRAME_S, Mass, StateHash, StateHasher, World,
+    BodyId, BodyKind, ColliderDef, Combine, FRAME_S, Mass, RapierWorld, StateHash, StateHasher,
+    World,
 };
 use race::{Car, Race};
+use track_collision::Track;
 
 use crate::Error;
 
-const STEPS_PER_FRAME: u32 = 32;
+pub(crate) const STEPS_PER_FRAME: u32 = 32;
 /// So strong that a motor is limited by its greatest torque alone.
 const MOTOR_GAIN: f32 = 1e9;
 
@@ -105,6 +107,34 @@ impl StockRace {
         (0..STEPS_PER_FRAME).for_each(|_| self.world.step());
     }
 
+    /// A copy of all that Rapier saves. It shares the shapes.
+    pub(crate) fn copy(&self) -> Self {
+        let PhysicsWorld { gravity, integration_parameters, .. } = self.world;
+        let world = PhysicsWorld {
+            gravity,
+            integration_parameters,
+            islands: self.world.islands.clone(),
+            broad_phase: self.world.broad_phase.clone(),
+            narrow_phase: self.world.narrow_phase.clone(),
+            bodies: self.world.bodies.clone(),
+            colliders: self.world.colliders.clone(),
+            impulse_joints: self.world.impulse_joints.clone(),
+            ..PhysicsWorld::default()
+        };
+        Self { world, primaries: self.primaries.clone() }
+    }
+
+    /// The same race in a `RapierWorld`, on the track's own meshes. It must not have been stepped.
+    pub(crate) fn adopted(mut self, track: &Track) -> Result<RapierWorld, Error> {
+        let fixed = self.world.bodies.iter().filter(|(_, body)| body.is_fixed());
+        for handle in Vec::from_iter(fixed.map(|(handle, _)| handle)) {
+            self.world.remove_body(handle);
+        }
+        let mut world = RapierWorld::adopt(self.world)?;
+        track.add_to_rapier(&mut world);
+        Ok(world)
+    }
+
     /// The whole world, in bincode.
     pub fn save(&self) -> Result<Vec<u8>, Error> {
         Ok(bincode::serde::encode_to_vec(&self.world, bincode::config::standard())?)
@@ -123,14 +153,7 @@ impl StockRace {
 
     /// The widest gap in any joint, from the bodies' poses.
     pub fn joint_error_m(&self) -> f32 {
-        let anchor = |body: RigidBodyHandle, frame: &Pose| {
-            self.world.bodies[body].position() * frame.translation
-        };
-        let gaps = self.world.impulse_joints().map(|(_, joint)| {
-            let first = anchor(joint.body1(), &joint.data.local_frame1);
-            first.distance(anchor(joint.body2(), &joint.data.local_frame2))
-        });
-        gaps.fold(0.0, f32::max)
+        joint_error_m(&self.world)
     }
 
     /// The exact hash of the bodies' positions and velocities.
@@ -141,6 +164,17 @@ impl StockRace {
         }
         Ok(hasher.finish()?)
     }
+}
+
+/// The widest gap in any joint of a Rapier world.
+pub(crate) fn joint_error_m(world: &PhysicsWorld) -> f32 {
+    let anchor =
+        |body: RigidBodyHandle, frame: &Pose| world.bodies[body].position() * frame.translation;
+    let gaps = world.impulse_joints().map(|(_, joint)| {
+        let first = anchor(joint.body1(), &joint.data.local_frame1);
+        first.distance(anchor(joint.body2(), &joint.data.local_frame2))
+    });
+    gaps.fold(0.0, f32::max)
 }
 
 fn collider(def: &ColliderDef) -> ColliderBuilder {

@@ -59,6 +59,9 @@ pub enum Error {
     /// A list in [`WorldParts`](crate::WorldParts) is not in its canonical order.
     #[error("the {what} are out of order")]
     Unordered { what: &'static str },
+    /// The gravity or the integration parameters of a `RapierWorld` were written to.
+    #[error("the world's gravity and integration parameters are locked, but were changed")]
+    SettingsChanged,
     /// The solver produced a non-finite result, usually from extreme mass ratios.
     #[error("the solver lost control of {0}")]
     Diverged(BodyId),

@@ -40,7 +40,7 @@ impl fmt::Debug for StateHash {
 /// ```
 #[derive(Debug, Clone)]
 pub struct StateHasher {
-    exact: bool,
+    pub(crate) exact: bool,
     sha: Sha256,
     error: Option<Error>,
 }
@@ -99,20 +99,20 @@ impl StateHasher {
         self.error.clone().map_or_else(|| Ok(self.digest()), Err)
     }
 
-    fn digest(&self) -> StateHash {
+    pub(crate) fn digest(&self) -> StateHash {
         StateHash(self.sha.clone().finalize().into())
     }
 
-    fn reals(&mut self, values: &[f32]) -> &mut Self {
+    pub(crate) fn reals(&mut self, values: &[f32]) -> &mut Self {
         values.iter().fold(self, |hasher, &value| hasher.real(value))
     }
 
-    fn words(&mut self, words: &[u32]) -> &mut Self {
+    pub(crate) fn words(&mut self, words: &[u32]) -> &mut Self {
         words.iter().for_each(|word| self.sha.update(word.to_le_bytes()));
         self
     }
 
-    fn pose(&mut self, pose: &Pose) -> &mut Self {
+    pub(crate) fn pose(&mut self, pose: &Pose) -> &mut Self {
         self.vector(pose.translation).reals(&pose.rotation.to_array())
     }
 

@@ -12,6 +12,8 @@ mod joint;
 mod mass;
 mod parts;
 mod query;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod rules;
 mod settings;
 mod shape;
@@ -23,7 +25,6 @@ mod world;
 
 pub use body::{Body, BodyDef, BodyKind, BodyMotion, Damping, Velocity};
 pub use check::{MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
-pub use collide::MeshDispatcher;
 pub use collider::{Collider, ColliderDef, CollisionFilter, Combine, Mass, Surface};
 pub use contact::{Contact, SensorTouch, TouchTimes};
 pub use error::Error;
@@ -31,6 +32,8 @@ pub use hash::{StateHash, StateHasher, quantise};
 pub use joint::{JointDef, JointKind, Motor};
 pub use parts::WorldParts;
 pub use query::{Hit, Overlap};
+#[cfg(feature = "rapier")]
+pub use rapier::{MeshDispatcher, RapierSettings, RapierWorld};
 pub use rules::{ContactRules, ContactSurface};
 pub use settings::{PHYSICS_REVISION, Settings};
 pub use shape::{EdgeMesh, MeshDef, Shape, ShapeDef};
@@ -40,6 +43,8 @@ pub use timestep::{FRAME_S, FRAMES_PER_SECOND, FixedTimestep, Frame, Tick};
 pub use wheel::{Wheel, WheelDef};
 pub use world::World;
 
+pub use glam::{self, Quat, Vec3};
+pub use glamx::Pose3 as Pose;
 pub use parry3d;
+#[cfg(feature = "rapier")]
 pub use rapier3d;
-pub use rapier3d::glamx::{Pose3 as Pose, Quat, Vec3};

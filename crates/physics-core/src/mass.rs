@@ -1,8 +1,8 @@
 //! A body's mass, centre of mass and inertia, from those of its colliders.
 
+use glam::{DMat3, DVec3, Quat};
+use nalgebra::Matrix3;
 pub(crate) use parry3d::mass_properties::MassProperties;
-use rapier3d::glamx::{DMat3, DVec3, Quat};
-use rapier3d::na::Matrix3;
 
 /// Sums in `f64` and finds the principal axes once. A toy's inertia is around 1e-7 kg·m², and
 /// adding parts pairwise in `f32` would round it at every step.

@@ -43,6 +43,11 @@ impl Definition {
         }
     }
 
+    /// Its bytes, to make part of a [custom](Self::custom) one.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     fn points(mut self, points: &[Vector]) -> Self {
         self.0.extend((points.len() as u64).to_le_bytes());
         self.0.extend(points.iter().flat_map(Vector::to_array).flat_map(f32::to_le_bytes));

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use physics_core::Settings;
 use serde::Serialize;
 
-use crate::envelope::{Contents, Value, check_size, from_cbor, to_cbor};
+use crate::envelope::{Config, Contents, Value, check_size, from_cbor, to_cbor};
 use crate::{Error, native};
 
 /// A tree of named values can take hundreds of times the bytes that it came from.
 const MAX_DIFF_BYTES: usize = 1 << 20;
 
-/// What a [`Difference`] is in. Numbers are those that ids display.
+/// What a [`Difference`] is in. Numbers are those that ids display, or the indices of Rapier's
+/// handles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -24,6 +26,8 @@ pub enum Subject {
     Collider(u32),
     /// One joint.
     Joint(u32),
+    /// One link of a Rapier multibody, by its body.
+    Link(u32),
     /// The game's own state.
     Game,
     /// What the last frame's contacts left behind.
@@ -57,13 +61,37 @@ pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
 }
 
 /// A state's values, as trees with their fields' names.
-fn subjects(bytes: &[u8]) -> Result<BTreeMap<Subject, Value>, Error> {
-    let contents = Contents::from_bytes(bytes)?;
-    check_size((contents.native.len() + contents.game.len()) as u64, MAX_DIFF_BYTES)?;
-    let parts = to_cbor("world", &native::decode(&contents.native)?)?;
-    let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
-    let mut subjects = BTreeMap::from([(Subject::Game, from_cbor("game", &contents.game)?)]);
+pub(crate) type Subjects = BTreeMap<Subject, Value>;
 
+fn subjects(bytes: &[u8]) -> Result<Subjects, Error> {
+    #[cfg(feature = "rapier")]
+    if crate::envelope::is_of::<crate::rapier::NoConfig>(bytes) {
+        return open::<crate::rapier::NoConfig>(bytes, crate::rapier::subjects);
+    }
+    open::<Settings>(bytes, world_subjects)
+}
+
+/// Adds the game and the envelope's fields to what `of_native` finds in the native part.
+fn open<C: Config>(
+    bytes: &[u8],
+    of_native: fn(&[u8]) -> Result<Subjects, Error>,
+) -> Result<Subjects, Error> {
+    let contents = Contents::<C>::from_bytes(bytes)?;
+    check_size((contents.native.len() + contents.game.len()) as u64, MAX_DIFF_BYTES)?;
+    let mut subjects = of_native(&contents.native)?;
+    subjects.insert(Subject::Game, from_cbor("game", &contents.game)?);
+    if let Some(Value::Map(world)) = subjects.get_mut(&Subject::World) {
+        let batches = contents.batches.iter().map(|(id, _)| text(&id.to_string()));
+        world.insert(text("static_shape_batches"), Value::Array(batches.collect()));
+        world.insert(text("engine_version"), text(&contents.engine_version));
+    }
+    Ok(subjects)
+}
+
+fn world_subjects(native: &[u8]) -> Result<Subjects, Error> {
+    let parts = to_cbor("world", &native::decode(native)?)?;
+    let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
+    let mut subjects = Subjects::new();
     let subjects_of = [Subject::Body, Subject::Collider, Subject::Joint];
     for (name, subject) in ["bodies", "colliders", "joints"].into_iter().zip(subjects_of) {
         let Some(Value::Map(table)) = world.get_mut(name) else { continue };
@@ -75,9 +103,6 @@ fn subjects(bytes: &[u8]) -> Result<BTreeMap<Subject, Value>, Error> {
         .map(|name| Some((text(name), world.remove(name)?)));
     subjects.insert(Subject::Contacts, Value::Map(history.into_iter().flatten().collect()));
 
-    let batches = contents.batches.iter().map(|(id, _)| text(&id.to_string()));
-    world.insert("static_shape_batches".into(), Value::Array(batches.collect()));
-    world.insert("engine_version".into(), text(&contents.engine_version));
     subjects.insert(
         Subject::World,
         Value::Map(world.into_iter().map(|(name, value)| (text(&name), value)).collect()),
@@ -138,6 +163,7 @@ impl fmt::Display for Subject {
             Self::Body(number) => write!(f, "body {number}"),
             Self::Collider(number) => write!(f, "collider {number}"),
             Self::Joint(number) => write!(f, "joint {number}"),
+            Self::Link(number) => write!(f, "link {number}"),
             Self::Game => write!(f, "game"),
             Self::Contacts => write!(f, "contacts"),
         }

@@ -1,7 +1,7 @@
 //! The wire form: a CBOR map around the packed world and game. `docs/formats.md` describes it.
 //! Nothing else here knows CBOR or LZ4.
 
-use physics_core::{Frame, Settings, StateHash, World};
+use physics_core::{Frame, Settings, StateHash};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
@@ -18,10 +18,18 @@ pub const MAX_STATE_BYTES: usize = 4 << 20;
 /// Nor one whose world and game are larger than this once unpacked.
 pub const MAX_UNPACKED_BYTES: usize = 16 << 20;
 
-const MAGIC: &str = "backtrack-state";
 const MAX_ENGINE_VERSION_BYTES: usize = 128;
 /// LZ4 cannot do better than this.
 const MAX_PACKING_RATIO: u64 = 255;
+
+/// What an envelope holds of its world's settings. Each kind of world has its own, and a magic.
+pub(crate) trait Config: Serialize + DeserializeOwned + Copy {
+    const MAGIC: &'static str;
+}
+
+impl Config for Settings {
+    const MAGIC: &'static str = "backtrack-state";
+}
 
 /// What every version starts with.
 #[derive(Deserialize)]
@@ -32,13 +40,13 @@ struct Header {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Envelope {
+pub(crate) struct Envelope<C = Settings> {
     pub(crate) format: String,
     pub(crate) version: u32,
     pub(crate) frame: u32,
     pub(crate) engine_version: String,
     pub(crate) static_shape_batches: Vec<(ByteArray<8>, ByteArray<32>)>,
-    pub(crate) world_config: Settings,
+    pub(crate) world_config: C,
     pub(crate) runtime_state_hash: ByteArray<32>,
     pub(crate) native_bytes: u32,
     pub(crate) game_bytes: u32,
@@ -48,19 +56,41 @@ pub(crate) struct Envelope {
 
 /// A state, out of its envelope.
 #[derive(Clone)]
-pub(crate) struct Contents {
+pub(crate) struct Contents<C = Settings> {
     pub(crate) frame: Frame,
     pub(crate) engine_version: String,
     pub(crate) batches: Vec<(BatchId, BatchDigest)>,
-    pub(crate) settings: Settings,
+    pub(crate) settings: C,
     pub(crate) runtime_hash: StateHash,
     pub(crate) native: Vec<u8>,
     pub(crate) game: Vec<u8>,
 }
 
-impl Contents {
-    pub(crate) fn matches(&self, world: &World) -> bool {
-        self.frame == world.frame() && self.runtime_hash == world.exact_hash()
+impl<C: Config> Contents<C> {
+    /// Whether it comes from the same physics, and from a world with the same meshes and hulls.
+    pub(crate) fn check_origin(
+        &self,
+        version: &str,
+        batches: &[(BatchId, BatchDigest)],
+    ) -> Result<(), Error> {
+        if self.engine_version != version {
+            return Err(Error::EngineVersion {
+                theirs: self.engine_version.clone(),
+                ours: version.into(),
+            });
+        }
+        (self.batches == batches).then_some(()).ok_or(Error::Batches)
+    }
+
+    /// Whether it records this frame and this exact hash.
+    pub(crate) fn check_hash(&self, frame: Frame, hash: StateHash) -> Result<(), Error> {
+        ((self.frame, self.runtime_hash) == (frame, hash)).then_some(()).ok_or(Error::RuntimeHash)
+    }
+
+    pub(crate) fn info(self) -> StateInfo {
+        let [digest, native_digest] =
+            [self.digest(), Sha256::digest(&self.native).into()].map(StateHash);
+        StateInfo { frame: self.frame, engine_version: self.engine_version, digest, native_digest }
     }
 
     /// The state's identity. It is of the unpacked form, as packers may differ.
@@ -75,7 +105,7 @@ impl Contents {
         let bytes = to_cbor(
             "envelope",
             &Envelope {
-                format: MAGIC.into(),
+                format: C::MAGIC.into(),
                 version: FORMAT_VERSION,
                 frame: self.frame.0,
                 engine_version: self.engine_version.clone(),
@@ -96,7 +126,7 @@ impl Contents {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let envelope = Envelope::read(bytes)?;
+        let envelope = Envelope::<C>::read(bytes)?;
         let mut native = envelope.unpack()?;
         let contents = Self {
             frame: Frame(envelope.frame),
@@ -115,13 +145,28 @@ impl Contents {
     }
 }
 
-impl Envelope {
-    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
+impl Header {
+    fn read(bytes: &[u8]) -> Result<Self, Error> {
         check_size(bytes.len() as u64, MAX_STATE_BYTES)?;
-        let malformed = |cause: serde_cbor::Error| Error::Envelope(cause.to_string());
-        let header: Header = serde_cbor::from_slice(bytes).map_err(malformed)?;
-        if header.format != MAGIC {
-            return Err(Error::Envelope(format!("its format is not {MAGIC}")));
+        serde_cbor::from_slice(bytes).map_err(malformed)
+    }
+}
+
+fn malformed(cause: serde_cbor::Error) -> Error {
+    Error::Envelope(cause.to_string())
+}
+
+/// Whether the bytes claim to be a state of this kind of world.
+#[cfg(feature = "rapier")]
+pub(crate) fn is_of<C: Config>(bytes: &[u8]) -> bool {
+    Header::read(bytes).is_ok_and(|header| header.format == C::MAGIC)
+}
+
+impl<C: Config> Envelope<C> {
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
+        let header = Header::read(bytes)?;
+        if header.format != C::MAGIC {
+            return Err(Error::Envelope(format!("its format is not {}", C::MAGIC)));
         } else if header.version != FORMAT_VERSION {
             return Err(Error::Version(header.version));
         }
@@ -174,13 +219,9 @@ pub struct StateInfo {
 
 /// Checks a state's envelope and digest, without an engine.
 pub fn inspect(bytes: &[u8]) -> Result<StateInfo, Error> {
-    let contents = Contents::from_bytes(bytes)?;
-    let [digest, native_digest] =
-        [contents.digest(), Sha256::digest(&contents.native).into()].map(StateHash);
-    Ok(StateInfo {
-        frame: contents.frame,
-        engine_version: contents.engine_version,
-        digest,
-        native_digest,
-    })
+    #[cfg(feature = "rapier")]
+    if is_of::<crate::rapier::NoConfig>(bytes) {
+        return Ok(Contents::<crate::rapier::NoConfig>::from_bytes(bytes)?.info());
+    }
+    Ok(<Contents>::from_bytes(bytes)?.info())
 }

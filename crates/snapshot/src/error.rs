@@ -49,6 +49,14 @@ pub enum Error {
     /// The envelope's frame or hash is not that of the world inside it.
     #[error("the state's world does not match its recorded frame and hash")]
     RuntimeHash,
+    /// A Rapier world holds an edit that Rapier has not yet taken in, and does not serialise.
+    #[error(
+        "{what} was edited after the last step, which bytes cannot hold: edit it before the step, or call `apply_edits`"
+    )]
+    EditPending { what: &'static str },
+    /// It is of a Rapier world before its first step, and this engine started from another.
+    #[error("the state is the start of a world that was built differently")]
+    OtherStart,
     /// The caller's own check failed.
     #[error("the game refused the state: {0}")]
     Game(String),

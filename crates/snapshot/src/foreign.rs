@@ -60,18 +60,11 @@ impl<G: DeserializeOwned> Engine<G> {
         check: impl FnOnce(&World, &G) -> Result<(), String>,
     ) -> Result<(World, G), Error> {
         let _span = tracing::debug_span!("foreign_load", bytes = bytes.len()).entered();
-        let (origin, contents) = (&*self.origin, Contents::from_bytes(bytes)?);
+        let (origin, contents) = (&*self.origin, <Contents>::from_bytes(bytes)?);
         let settings = *origin.template.settings();
-        if physics == Physics::Same && contents.engine_version != origin.version {
-            return Err(Error::EngineVersion {
-                theirs: contents.engine_version,
-                ours: origin.version.clone(),
-            });
-        }
-        if contents.batches != origin.shapes.batches {
-            return Err(Error::Batches);
-        }
-
+        let version =
+            if physics == Physics::Same { &origin.version } else { &contents.engine_version };
+        contents.check_origin(version, &origin.shapes.batches)?;
         let mut parts = native::decode(&contents.native)?;
         let game: G = envelope::from_cbor("game", &contents.game)?;
         if physics == Physics::Adopted {
@@ -84,8 +77,8 @@ impl<G: DeserializeOwned> Engine<G> {
         let world = native::build(&parts, &origin.shapes)?;
         origin.policy.check(&world, &origin.template, &origin.shapes)?;
 
-        if physics == Physics::Same && !contents.matches(&world) {
-            return Err(Error::RuntimeHash);
+        if physics == Physics::Same {
+            contents.check_hash(world.frame(), world.exact_hash())?;
         }
         check(&world, &game).map_err(Error::Game)?;
         world.clone().step().map_err(Error::TrialStep)?;

@@ -7,6 +7,8 @@ mod error;
 mod foreign;
 mod native;
 mod policy;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,8 @@ pub use envelope::{FORMAT_VERSION, MAX_STATE_BYTES, MAX_UNPACKED_BYTES, StateInf
 pub use error::Error;
 pub use native::{world_from_inline, world_to_inline};
 pub use policy::{OpenLimits, Policy};
+#[cfg(feature = "rapier")]
+pub use rapier::{RapierEngine, RapierRegistry, RapierState, rapier_engine_version};
 pub use shapes::Registry;
 pub use version::engine_version;
 

@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 
 use physics_core::{Shape, World, WorldParts};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::Error;
 use crate::shapes::{Shapes, Wire};
@@ -16,11 +18,15 @@ pub(crate) fn encode(world: &World, to_wire: impl Fn(&Shape) -> Wire) -> Result<
     encode_parts(&parts)
 }
 
-pub(crate) fn encode_parts(parts: &WorldParts<Wire>) -> Result<Vec<u8>, Error> {
+pub(crate) fn encode_parts(parts: &impl Serialize) -> Result<Vec<u8>, Error> {
     bincode::serde::encode_to_vec(parts, CONFIG).map_err(|cause| Error::codec("world", &cause))
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<WorldParts<Wire>, Error> {
+    decode_parts(bytes)
+}
+
+pub(crate) fn decode_parts<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     match bincode::serde::decode_from_slice(bytes, CONFIG) {
         Ok((parts, used)) if used == bytes.len() => Ok(parts),
         Ok(_) => Err(Error::codec("world", &"bytes are left over")),

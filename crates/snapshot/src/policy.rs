@@ -126,7 +126,7 @@ fn joint_fields(a: &JointDef, b: &JointDef) -> [(&'static str, bool); 5] {
     ]
 }
 
-fn same(
+pub(crate) fn same(
     subject: impl Display,
     fields: impl IntoIterator<Item = (&'static str, bool)>,
 ) -> Result<(), Error> {
@@ -135,6 +135,6 @@ fn same(
         .map_or(Ok(()), |(field, _)| Err(Error::Sealed { subject: subject.to_string(), field }))
 }
 
-fn at_most(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+pub(crate) fn at_most(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
     (count <= limit).then_some(()).ok_or(Error::TooMany { what, count, limit })
 }

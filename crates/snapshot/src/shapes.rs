@@ -1,11 +1,12 @@
 //! Joins a world's shapes to a registry.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use physics_core::parry3d::shape::TypedShape;
-use physics_core::{BodyId, BodyKind, Shape, ShapeDef, World};
-use shape_registry::{Batch, BatchDigest, BatchId, Definition, Token, WireShape};
+use physics_core::parry3d::shape::{Shape as ParryShape, SharedShape};
+use physics_core::{BodyId, BodyKind, EdgeMesh, Shape, ShapeDef, World};
+use shape_registry::{Batch, BatchDigest, BatchId, Definition, ShapeKey, Token, WireShape};
 
 use crate::Error;
 
@@ -16,31 +17,35 @@ pub(crate) type Wire = WireShape<ShapeDef>;
 
 /// The batches of one world. They are released with it.
 #[derive(Debug)]
-pub(crate) struct Shapes {
-    registry: Registry,
-    _tokens: Vec<Token<Shape>>,
+pub(crate) struct Shapes<S: Borrow<SharedShape> = Shape> {
+    registry: shape_registry::Registry<S>,
+    _tokens: Vec<Token<S>>,
     /// Each batch once, in order of first registration.
     pub(crate) batches: Vec<(BatchId, BatchDigest)>,
 }
 
-impl Shapes {
-    /// Registers one batch for each jointed assembly of dynamic bodies, and for each other body.
-    pub(crate) fn register(world: &World, registry: Option<&Registry>) -> Result<Self, Error> {
-        let (mut tokens, mut batches) = (Vec::new(), Vec::new());
-        if let Some(registry) = registry {
-            let (address, mut earlier) =
-                (|shape: &Shape| Arc::as_ptr(&shape.parry().0).addr(), BTreeSet::new());
-            for shapes in groups(world)? {
-                // A shape that several colliders share is registered once.
-                let fresh = shapes.into_iter().filter(|shape| earlier.insert(address(shape)));
-                let defined: Vec<_> = fresh.filter_map(define).collect();
-                if !defined.is_empty() {
-                    let token = registry.register(Batch::new(defined))?;
-                    batches.extend(
-                        Some((token.id(), token.digest())).filter(|batch| !batches.contains(batch)),
-                    );
-                    tokens.push(token);
-                }
+impl<S: Borrow<SharedShape> + Clone> Shapes<S> {
+    /// Registers a batch for each group that has a shape with a definition. Without a registry it
+    /// registers nothing.
+    pub(crate) fn of_groups(
+        groups: Vec<Vec<&S>>,
+        define: impl Fn(&S) -> Option<Definition>,
+        registry: Option<&shape_registry::Registry<S>>,
+    ) -> Result<Self, Error> {
+        let (mut tokens, mut batches, mut earlier) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (shapes, registry) in groups.into_iter().zip(registry.into_iter().cycle()) {
+            // A shape that several colliders share is registered once.
+            let fresh = shapes
+                .into_iter()
+                .filter(|&shape| earlier.insert(Arc::as_ptr(&shape.borrow().0).addr()));
+            let defined =
+                Vec::from_iter(fresh.filter_map(|shape| Some((shape.clone(), define(shape)?))));
+            if !defined.is_empty() {
+                let token = registry.register(Batch::new(defined))?;
+                batches.extend(
+                    Some((token.id(), token.digest())).filter(|batch| !batches.contains(batch)),
+                );
+                tokens.push(token);
             }
         }
         Ok(Self { registry: registry.cloned().unwrap_or_default(), _tokens: tokens, batches })
@@ -51,16 +56,33 @@ impl Shapes {
         self.batches.iter().any(|(id, _)| *id == batch)
     }
 
+    /// None for a shape that is in none of this world's batches.
+    pub(crate) fn key_of(&self, shape: &S) -> Option<ShapeKey> {
+        self.registry.key_of(shape).filter(|key| self.is_ours(key.batch))
+    }
+
+    pub(crate) fn find(&self, key: ShapeKey) -> Result<S, Error> {
+        if !self.is_ours(key.batch) {
+            return Err(shape_registry::Error::UnknownBatch(key.batch).into());
+        }
+        Ok(self.registry.resolve(key)?)
+    }
+}
+
+impl Shapes {
+    /// Registers one batch for each jointed assembly of dynamic bodies, and for each other body.
+    pub(crate) fn register(world: &World, registry: Option<&Registry>) -> Result<Self, Error> {
+        Self::of_groups(groups(world)?, |shape| define(&**shape.parry()), registry)
+    }
+
     pub(crate) fn to_wire(&self, shape: &Shape) -> Wire {
-        let key = self.registry.key_of(shape).filter(|key| self.is_ours(key.batch));
-        key.map_or_else(|| Wire::Inline(shape.def()), Wire::Reference)
+        self.key_of(shape).map_or_else(|| Wire::Inline(shape.def()), Wire::Reference)
     }
 
     pub(crate) fn resolve(&self, wire: &Wire) -> Result<Shape, Error> {
         match wire {
             Wire::Inline(def) => Ok(Shape::new(def.clone())?),
-            Wire::Reference(key) if self.is_ours(key.batch) => Ok(self.registry.resolve(*key)?),
-            Wire::Reference(key) => Err(shape_registry::Error::UnknownBatch(key.batch).into()),
+            Wire::Reference(key) => self.find(*key),
         }
     }
 
@@ -71,16 +93,14 @@ impl Shapes {
     }
 }
 
-/// Primitives are smaller inline than by reference.
-fn define(shape: &Shape) -> Option<(Shape, Definition)> {
-    let definition = match (shape.as_mesh(), shape.parry().as_typed_shape()) {
-        (Some(mesh), _) => {
-            Definition::mesh(mesh.vertices(), mesh.triangles(), 0, mesh.edge_normals())
+/// Of one of our meshes, or of a hull. Primitives are smaller inline than by reference.
+pub(crate) fn define(shape: &dyn ParryShape) -> Option<Definition> {
+    match shape.as_shape::<EdgeMesh>() {
+        Some(mesh) => {
+            Some(Definition::mesh(mesh.vertices(), mesh.triangles(), 0, mesh.edge_normals()))
         }
-        (_, TypedShape::ConvexPolyhedron(hull)) => Definition::hull(hull.points()),
-        _ => return None,
-    };
-    Some((shape.clone(), definition))
+        None => Definition::of(shape).ok(),
+    }
 }
 
 /// The shapes of each group, all in order of collider.

@@ -13,7 +13,7 @@ use crate::{Error, PlacedTrack, RegionKey, Track};
 /// It is game state: save and restore it with the world, and events repeat exactly.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TouchTracker<O> {
-    touching: Vec<(O, RegionKey)>,
+    pub(crate) touching: Vec<(O, RegionKey)>,
 }
 
 impl<O> Default for TouchTracker<O> {

@@ -14,6 +14,8 @@ mod material;
 mod mesh;
 mod near;
 mod options;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod report;
 mod ribbon;
 mod route;
@@ -34,6 +36,8 @@ pub use import::Import;
 pub use manifest::{Digest, MANIFEST_VERSION, ManifestId, RegionKey, TrackManifest};
 pub use material::{Fluid, Material, MaterialId, MaterialTable, Scope, Strength, Thermal};
 pub use options::{Layout, Limits, Options};
+#[cfg(feature = "rapier")]
+pub use rapier::{RapierTouchEvent, RapierTrack};
 pub use report::{Cost, NodeClass, NodeReport, Report, StripFault, Warning, WarningKind};
 pub use ribbon::{LANE_PITCH_M, Ribbon};
 pub use route::{Route, RouteDef, RouteKind, RoutePlace, RoutePoint};

@@ -1,8 +1,8 @@
 //! Triangle meshes in canonical form: the same triangles, in any order, give the same bytes.
 
 use physics_core::Vec3;
+use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::Aabb;
-use physics_core::rapier3d::glamx::DVec3;
 use serde::{Deserialize, Serialize};
 
 /// Positions that round to the same micrometre are one vertex.

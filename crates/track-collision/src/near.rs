@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
+use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
 use physics_core::parry3d::partitioning::Bvh;
-use physics_core::rapier3d::glamx::DVec3;
 
 use crate::options::check_count;
 use crate::{Error, mesh};

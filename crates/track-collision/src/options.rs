@@ -1,4 +1,4 @@
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use crate::gltf::Budget;
 use crate::{Error, MaterialTable};

@@ -1,12 +1,13 @@
 //! How a frame's cost grows with what is in the world.
 
+use physics_core::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 use physics_core::{BodyDef, BodyKind, ColliderDef, Settings, Shape, Vec3, World};
 use race::{MAX_CARS, Race, RaceDef};
 use serde::Serialize;
 use track_collision::{Fixture, Options};
 
 use super::milliseconds;
-use super::track::{add_terrain, triangles};
+use super::track::{add_terrain, refine_road, triangles};
 use crate::{Error, Fleet, Scene};
 
 /// The plain worlds have landed and settled well within this many frames.
@@ -21,10 +22,14 @@ pub struct Growth {
     pub cars_ms: [f32; MAX_CARS],
     /// Eight of them, and the same with ten times the triangles: the rest are hills under the track.
     pub triangles_ms: [f32; 2],
+    /// Eight of them, and the same with ten times the triangles, by cutting the road itself finer.
+    pub road_triangles_ms: [f32; 2],
     /// Eight of them, and the same on [`Scene::LARGEST`].
     pub course_ms: [f32; 2],
     /// 100 and 1,000 boxes, which fall into stacks in a plain world.
     pub bodies_ms: [f32; 2],
+    /// The same boxes in bare Rapier, at its defaults.
+    pub stock_bodies_ms: [f32; 2],
 }
 
 impl Growth {
@@ -32,23 +37,28 @@ impl Growth {
     pub fn measure(frames: u32) -> Result<Self, Error> {
         let mut source = Fixture::Oval.source(Some(8))?;
         let (oval, wanted) = (source.import(&Options::default())?.track, 10 * triangles(&source));
+        let mut finer = source.clone();
+        refine_road(&mut finer, wanted);
         add_terrain(&mut source, wanted);
         let mut roomy = Options::default();
-        roomy.limits.collider_triangles = wanted as u64;
-        let hilly = source.import(&roomy)?.track;
+        roomy.limits.collider_triangles = 2 * wanted as u64;
+        let (hilly, finer) = (source.import(&roomy)?.track, finer.import(&roomy)?.track);
 
         let race = |track, cars| Race::new(RaceDef::new(track, Fleet::Light.cars(cars)));
         let grids = (1..=MAX_CARS as u8).map(|cars| race(oval.clone(), cars));
         let (full, lap) = (race(oval.clone(), 8)?, Scene::LANES.frames.min(frames));
         let step = |race: &mut Race| Ok(race.step(&[]).map(drop)?);
-        let plain = vec![boxes(100)?, boxes(1000)?];
+        let plain =
+            vec![Boxes::ours(100)?, Boxes::stock(100), Boxes::ours(1000)?, Boxes::stock(1000)];
+        let [few_ms, stock_few_ms, many_ms, stock_many_ms] =
+            by_turns(plain, PLAIN_FRAMES.min(frames), Boxes::step)?;
         Ok(Self {
             cars_ms: by_turns(grids.collect::<Result<_, _>>()?, lap, step)?,
             triangles_ms: by_turns(vec![full.clone(), race(hilly, 8)?], lap, step)?,
+            road_triangles_ms: by_turns(vec![full.clone(), race(finer, 8)?], lap, step)?,
             course_ms: by_turns(vec![full, Scene::LARGEST.start()?], lap, step)?,
-            bodies_ms: by_turns(plain, PLAIN_FRAMES.min(frames), |world| {
-                Ok(world.step().map(drop)?)
-            })?,
+            bodies_ms: [few_ms, many_ms],
+            stock_bodies_ms: [stock_few_ms, stock_many_ms],
         })
     }
 }
@@ -67,18 +77,55 @@ fn by_turns<T, const N: usize>(
     Ok(means_ms)
 }
 
-/// Metre cubes over a floor. Each stack starts at a height of its own, so hits come all the time.
-fn boxes(count: u16) -> Result<World, Error> {
-    let mut world = World::new(Settings::default())?;
-    let floor = world.add_body(BodyDef::new(BodyKind::Fixed).at(Vec3::NEG_Y * 0.5))?;
-    world.add_collider(floor, ColliderDef::new(Shape::cuboid(Vec3::new(100.0, 1.0, 100.0))?))?;
-    let cube = ColliderDef::new(Shape::cuboid(Vec3::ONE)?);
-    for number in 0..count {
-        let (stack, level) = (number / STACK_HEIGHT, f32::from(number % STACK_HEIGHT));
-        let [x, z, drop] = [stack % 16, stack / 16, stack % 25].map(f32::from);
-        let place = Vec3::new(2.0 * x, 0.5 + 1.1 * level + 0.1 * drop, 2.0 * z);
-        let body = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
-        world.add_collider(body, cube.clone())?;
+/// Metre cubes over a floor.
+enum Boxes {
+    Ours(Box<World>),
+    Stock(Box<PhysicsWorld>),
+}
+
+impl Boxes {
+    /// Each stack starts at a height of its own, so impacts come all the time.
+    fn places(count: u16) -> impl Iterator<Item = Vec3> {
+        (0..count).map(|number| {
+            let (stack, level) = (number / STACK_HEIGHT, f32::from(number % STACK_HEIGHT));
+            let [x, z, drop] = [stack % 16, stack / 16, stack % 25].map(f32::from);
+            Vec3::new(2.0 * x, 0.5 + 1.1 * level + 0.1 * drop, 2.0 * z)
+        })
     }
-    Ok(world)
+
+    fn ours(count: u16) -> Result<Self, Error> {
+        let mut world = World::new(Settings::default())?;
+        let floor = world.add_body(BodyDef::new(BodyKind::Fixed).at(Vec3::NEG_Y * 0.5))?;
+        world
+            .add_collider(floor, ColliderDef::new(Shape::cuboid(Vec3::new(100.0, 1.0, 100.0))?))?;
+        let cube = ColliderDef::new(Shape::cuboid(Vec3::ONE)?);
+        for place in Self::places(count) {
+            let body = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
+            world.add_collider(body, cube.clone())?;
+        }
+        Ok(Self::Ours(world.into()))
+    }
+
+    fn stock(count: u16) -> Self {
+        let mut world = PhysicsWorld::default();
+        world.insert_collider(
+            ColliderBuilder::cuboid(50.0, 0.5, 50.0).translation(Vec3::NEG_Y * 0.5),
+            None,
+        );
+        for place in Self::places(count) {
+            world.insert(
+                RigidBodyBuilder::dynamic().translation(place),
+                ColliderBuilder::cuboid(0.5, 0.5, 0.5),
+            );
+        }
+        Self::Stock(world.into())
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Ours(world) => _ = world.step()?,
+            Self::Stock(world) => world.step(),
+        }
+        Ok(())
+    }
 }

@@ -44,7 +44,7 @@ fn budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Ga
     let ratio = |[less, more]: [f32; 2]| more / less;
     let on_the_oval = [
         ("step, stock ÷ ours", race.step_vs_stock, AtLeast(8.0)),
-        ("save and load, stock ÷ ours", race.save_load_vs_stock, AtLeast(100.0)),
+        ("step, RapierWorld ÷ stock", race.rapier_world_vs_stock, AtMost(1.25)),
         ("five-frame rollback, ms", race.rollback5_ms, AtMost(8.0)),
         ("ten times the triangles ÷ one", ratio(growth.triangles_ms), AtMost(1.5)),
         ("largest course ÷ none", ratio(growth.course_ms), AtMost(2.0)),

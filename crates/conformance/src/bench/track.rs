@@ -1,5 +1,6 @@
 //! What cutting a track costs: in a race, and at import.
 
+use physics_core::glam::DVec3;
 use race::{Race, RaceDef};
 use track_collision::{Limits, MeshNode, Options, Ribbon, TrackSource};
 
@@ -89,4 +90,32 @@ pub(super) fn add_terrain(source: &mut TrackSource, total: usize) {
         node.vertices.extend(corners);
     }
     source.nodes.extend(nodes);
+}
+
+/// Brings a track up to at least `total` triangles, by cutting each of its road's into equal ones.
+pub(super) fn refine_road(source: &mut TrackSource, total: usize) {
+    let added = total - triangles(source);
+    let is_wall =
+        |node: &MeshNode| source.wall_strips.iter().any(|strip| strip.mesh_node == node.name);
+    let mut roads = Vec::from_iter(source.nodes.iter_mut().filter(|node| !is_wall(node)));
+    let road: usize = roads.iter().map(|node| node.triangles.len()).sum();
+    let cuts = (added / road).isqrt() as u32 + 1;
+    for node in &mut roads {
+        let vertices = std::mem::take(&mut node.vertices);
+        for triangle in std::mem::take(&mut node.triangles) {
+            let [a, b, c] = triangle.map(|corner| DVec3::from(vertices[corner as usize]));
+            let at = |[i, j]: [u32; 2]| {
+                (a + ((b - a) * f64::from(i) + (c - a) * f64::from(j)) / f64::from(cuts)).to_array()
+            };
+            for (i, j) in (0..cuts).flat_map(|i| (0..cuts - i).map(move |j| (i, j))) {
+                let pair =
+                    [[[i, j], [i + 1, j], [i, j + 1]], [[i + 1, j], [i + 1, j + 1], [i, j + 1]]];
+                for corners in &pair[..if i + j + 1 < cuts { 2 } else { 1 }] {
+                    node.triangles
+                        .push([0, 1, 2].map(|corner| node.vertices.len() as u32 + corner));
+                    node.vertices.extend(corners.map(at));
+                }
+            }
+        }
+    }
 }

@@ -20,6 +20,8 @@ pub enum Golden {
     Ours(Scene),
     /// The benchmark's scene on plain Rapier, so that the baseline cannot be eased unseen.
     Stock,
+    /// A game in a `RapierWorld`.
+    Rapier,
     /// What each built-in track is imported and cut into.
     Tracks,
 }
@@ -66,7 +68,11 @@ pub fn folder() -> PathBuf {
 impl Golden {
     /// Every golden.
     pub fn all() -> Vec<Self> {
-        Scene::ALL.into_iter().map(Self::Ours).chain([Self::Stock, Self::Tracks]).collect()
+        Scene::ALL
+            .into_iter()
+            .map(Self::Ours)
+            .chain([Self::Stock, Self::Rapier, Self::Tracks])
+            .collect()
     }
 
     /// The golden of this name.
@@ -84,6 +90,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => scene.name,
             Self::Stock => "stock",
+            Self::Rapier => "rapier",
             Self::Tracks => "tracks",
         }
     }
@@ -93,6 +100,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => Trace::of_scene(scene),
             Self::Stock => Trace::of_stock(),
+            Self::Rapier => Trace::of_rapier(),
             Self::Tracks => Trace::of_tracks(),
         }
     }

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use track_collision::{Fixture, Track};
 
 use super::Verdict;
-use crate::scene::example_track;
+use crate::scene::{example_track, yard};
 use crate::stats::mean;
 use crate::{Error, Figures, Scene, StockRace};
 
@@ -17,6 +17,7 @@ const DIGITS: usize = 3;
 const FRAMES_PER_LINE: usize = 10;
 /// Into the first bend, where the rollers take over.
 const STOCK_FRAMES: u32 = 360;
+const RAPIER_FRAMES: u32 = 420;
 
 /// A run as text: figures that a person can judge, and a hash of every frame.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +61,24 @@ impl Trace {
             &[table.join("\n")],
             &hashes,
         ))
+    }
+
+    pub(super) fn of_rapier() -> Result<Self, Error> {
+        let mut table = vec!["frame  spawned  removed  slept  woken  broken  exact".to_string()];
+        let (mut yard, mut hashes) = (yard::start(None)?, Vec::new());
+        for frame in 1..=RAPIER_FRAMES {
+            yard::step(&mut yard)?;
+            let hash = yard.world.exact_hash();
+            hashes.push(vec![("world", hash)]);
+            if frame.is_multiple_of(FRAMES_PER_SECOND) {
+                let yard::Tally { spawned, removed, slept, woken, joints_broken, .. } = yard.game;
+                let counts =
+                    format!("{spawned:7}  {removed:7}  {slept:5}  {woken:5}  {joints_broken:6}");
+                table.push(format!("{frame:5}  {counts}  {:.16}", hash.to_string()));
+            }
+        }
+        let about = "In a plain Rapier world, crates rain on the cut oval, beside a hinge that breaks and a multibody.";
+        Ok(Self::new(about, &[table.join("\n")], &hashes))
     }
 
     pub(super) fn of_tracks() -> Result<Self, Error> {

@@ -2,6 +2,7 @@
 
 mod course;
 mod six;
+pub(crate) mod yard;
 
 use std::f32::consts::{FRAC_PI_2, PI};
 

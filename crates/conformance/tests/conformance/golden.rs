@@ -79,5 +79,5 @@ fn a_guest_that_runs_on_differently_fails_the_handover() {
         *bytes.last_mut().unwrap() = b'x';
         Ok(bytes)
     };
-    assert_eq!(Guest(&askew).handover_faults().unwrap()[0], "course first differs at frame 105");
+    assert_eq!(Guest(&askew).handover_faults().unwrap()[0], "course first differs at frame 106");
 }

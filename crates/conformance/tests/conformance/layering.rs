@@ -44,12 +44,30 @@ fn may_use(user: &str, used: &str) -> bool {
     }
 }
 
-#[test]
-fn each_crate_uses_only_the_layers_below_it() {
+fn packages() -> Vec<Value> {
     let arguments = ["metadata", "--format-version=1", "--no-deps", "--offline"];
     let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
-    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
-    for package in metadata["packages"].as_array().unwrap() {
+    let mut metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_value(metadata["packages"].take()).unwrap()
+}
+
+/// A consumer does not get our lock file, and glam 0.33.7 inverts a matrix to other bits than 0.33.12.
+#[test]
+fn every_crate_whose_arithmetic_reaches_a_frame_is_pinned() {
+    let packages = packages();
+    let core = packages.iter().find(|package| package["name"] == "physics-core").unwrap();
+    let dependencies =
+        core["dependencies"].as_array().unwrap().iter().filter(|d| d["kind"].is_null());
+    let pinned = dependencies.filter(|d| d["req"].as_str().unwrap().starts_with('='));
+    assert_eq!(
+        Vec::from_iter(pinned.map(|d| d["name"].as_str().unwrap())).join(" "),
+        "glam glamx libm matrixmultiply nalgebra num-traits parry3d rapier3d simba wide"
+    );
+}
+
+#[test]
+fn each_crate_uses_only_the_layers_below_it() {
+    for package in &packages() {
         let name = package["name"].as_str().unwrap();
         let manifest = std::path::Path::new(package["manifest_path"].as_str().unwrap());
         assert!(
@@ -61,9 +79,6 @@ fn each_crate_uses_only_the_layers_below_it() {
         {
             let used = dependency["name"].as_str().unwrap();
             assert!(may_use(name, used), "{name} may not use {used}");
-            assert!(
-                !PHYSICS.contains(&used) || dependency["req"].as_str().unwrap().starts_with('=')
-            );
         }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
         }
         let sharp = facet.edges.each_ref().map(|e| e.is_sharp_for(sweep.radius_m, reach.slop_m));
         // A face is one-sided. A shape whose middle is behind it can only reach round an edge.
-        if height >= 0.0 {
+        if height >= -sweep.sink_m {
             let corners = CornerTest { sweep, facet, mesh, sharp, reach };
             sweep.for_each_corner(facet.normal, |corner| {
                 if let Some((touch, entry)) = corners.follow(corner) {
@@ -76,7 +76,8 @@ impl CornerTest<'_> {
 
         if gap_m < 0.0 {
             // Behind the plane. It overlaps this face only if the shape passes through the face.
-            let depth = gap_m / (gap_m - facet.height(sweep.middle));
+            let height = facet.height(sweep.middle);
+            let depth = if height < 0.0 { 0.0 } else { gap_m / (gap_m - height) };
             if self.covers(corner.lerp(sweep.middle, depth)) {
                 return Some((Touch { points, gap_m, closing_m, behind_m: 0.0 }, 0.0));
             }

@@ -7,7 +7,6 @@
 mod axes;
 mod convex;
 mod core;
-mod dispatcher;
 mod facet;
 mod mesh;
 mod patch;
@@ -16,8 +15,6 @@ mod sweep;
 
 pub(crate) use self::core::Core;
 pub(crate) use convex::convex_patch;
-pub use dispatcher::MeshDispatcher;
-pub(crate) use dispatcher::delegate_queries;
 pub(crate) use facet::Facets;
 pub(crate) use mesh::mesh_patches;
 pub(crate) use patch::{MAX_TOUCHES, Patch, Patches, Touch};

@@ -1,6 +1,6 @@
+use glam::Mat3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::{Shape, TypedShape};
-use rapier3d::glamx::Mat3;
 
 use crate::{Pose, Quat, Vec3};
 
@@ -71,6 +71,8 @@ pub(crate) struct Sweep<'a> {
     pub(super) arm_m: f32,
     /// How far its points swing out from their straight paths.
     pub(super) bulge_m: f32,
+    /// How far behind a face its middle may be, with the face still holding it.
+    pub(super) sink_m: f32,
     typed: TypedShape<'a>,
     axes: Mat3,
 }
@@ -89,18 +91,16 @@ impl<'a> Sweep<'a> {
             travel: motion.displacement(middle),
             arm_m,
             bulge_m: motion.bulge(arm_m),
+            sink_m: 0.0,
             typed: shape.as_typed_shape(),
             axes: Mat3::from_quat(pose.rotation),
         }
     }
 
-    /// Whether [`for_each_corner`](Self::for_each_corner) knows this kind of shape.
-    pub(super) fn has_corners(shape: &dyn Shape) -> bool {
-        use TypedShape::{Ball, Capsule, ConvexPolyhedron, Cuboid, Cylinder};
-        matches!(
-            shape.as_typed_shape(),
-            Ball(_) | Capsule(_) | ConvexPolyhedron(_) | Cuboid(_) | Cylinder(_)
-        )
+    /// For a shape so thin that a slight overlap takes its middle behind a face.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn allowing_sink(self, sink_m: f32) -> Self {
+        Self { sink_m, ..self }
     }
 
     /// How far the shape extends from its middle along a unit direction, at the start.
@@ -132,18 +132,13 @@ impl<'a> Sweep<'a> {
 
     /// A box around all that the shape passes through.
     pub(crate) fn bounds(&self) -> Aabb {
+        use TypedShape::{Ball, Capsule, Cuboid, Cylinder};
         let (low, high) = if self.shape.is_convex() {
             let along =
                 |sign: f32| Vec3::from_array(Vec3::AXES.map(|axis| self.extent(axis * sign)));
             let high = along(1.0);
-            (
-                if matches!(self.typed, TypedShape::ConvexPolyhedron(_)) {
-                    along(-1.0)
-                } else {
-                    high
-                },
-                high,
-            )
+            let is_symmetric = matches!(self.typed, Ball(_) | Capsule(_) | Cuboid(_) | Cylinder(_));
+            (if is_symmetric { high } else { along(-1.0) }, high)
         } else {
             let bounds = self.shape.compute_aabb(&self.pose);
             (self.middle - bounds.mins, bounds.maxs - self.middle)
@@ -160,38 +155,59 @@ impl<'a> Sweep<'a> {
     /// Visits the points at which the shape can first touch a plane with this normal.
     #[inline]
     pub(super) fn for_each_corner(&self, normal: Vec3, mut visit: impl FnMut(Vec3)) {
-        let origin = self.pose.translation;
-        match self.typed {
-            TypedShape::Ball(ball) => visit(origin - normal * ball.radius),
-            TypedShape::Capsule(capsule) => {
-                for end in [capsule.segment.a, capsule.segment.b] {
-                    visit(origin + (self.axes * end - normal * capsule.radius));
-                }
+        let (core, rounding_m) = match self.typed {
+            TypedShape::Ball(ball) => return visit(self.pose.translation - normal * ball.radius),
+            TypedShape::Capsule(capsule) => (TypedShape::Segment(&capsule.segment), capsule.radius),
+            TypedShape::RoundCuboid(r) => (TypedShape::Cuboid(&r.inner_shape), r.border_radius),
+            TypedShape::RoundCylinder(r) => (TypedShape::Cylinder(&r.inner_shape), r.border_radius),
+            TypedShape::RoundCone(r) => (TypedShape::Cone(&r.inner_shape), r.border_radius),
+            TypedShape::RoundTriangle(r) => (TypedShape::Triangle(&r.inner_shape), r.border_radius),
+            TypedShape::RoundConvexPolyhedron(r) => {
+                (TypedShape::ConvexPolyhedron(&r.inner_shape), r.border_radius)
             }
+            sharp => (sharp, 0.0),
+        };
+        let mut visit = |arm: Vec3| visit(self.pose.translation + (arm - normal * rounding_m));
+        let mut visit_all = |points: &[Vec3]| points.iter().for_each(|&at| visit(self.axes * at));
+        match core {
+            TypedShape::Segment(segment) => visit_all(&[segment.a, segment.b]),
+            TypedShape::Triangle(triangle) => visit_all(&[triangle.a, triangle.b, triangle.c]),
+            TypedShape::ConvexPolyhedron(hull) => visit_all(hull.points()),
             TypedShape::Cuboid(cuboid) => {
                 for corner in 0..8 {
                     let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
-                    visit(origin + self.axes * (cuboid.half_extents * Vec3::from_array(signs)));
+                    visit(self.axes * (cuboid.half_extents * Vec3::from_array(signs)));
                 }
-            }
-            TypedShape::ConvexPolyhedron(hull) => {
-                hull.points().iter().for_each(|&point| visit(origin + self.axes * point));
             }
             TypedShape::Cylinder(cylinder) => {
                 let (axis, tilt) = (self.axes.y_axis, self.axes.y_axis.dot(normal));
-                // Standing flat, every rim point is lowest, and rounding must not pick one.
-                let side = axis.cross(normal);
-                let side =
-                    if side.length_squared() > 1e-6 { side.normalize() } else { self.axes.x_axis };
-                let (side, down) = (side * cylinder.radius, axis.cross(side) * cylinder.radius);
+                let (side, down) = self.rim(normal, cylinder.radius);
                 let cap = axis * cylinder.half_height.copysign(-tilt);
                 // On its side it rests on one point of each rim, and on end on a whole rim.
                 let on_end = [cap + side, cap - side, cap - down];
                 let on_end = if tilt.abs() > ON_END_COSINE { &on_end[..] } else { &[] };
-                [cap + down, down - cap].iter().chain(on_end).for_each(|&arm| visit(origin + arm));
+                [cap + down, down - cap].iter().chain(on_end).for_each(|&arm| visit(arm));
             }
-            _ => {}
+            TypedShape::Cone(cone) => {
+                let (tip, (side, down)) =
+                    (self.axes.y_axis * cone.half_height, self.rim(normal, cone.radius));
+                [tip, down - tip, side - tip, -side - tip, -down - tip].into_iter().for_each(visit);
+            }
+            _ => {
+                let lowest = self.axes.mul_transpose_vec3(-normal);
+                visit_all(
+                    self.shape.as_support_map().map(|s| s.local_support_point(lowest)).as_slice(),
+                );
+            }
         }
+    }
+
+    /// Two radii of a circle about the shape's Y axis: a level one, and the one to its lowest point.
+    fn rim(&self, normal: Vec3, radius_m: f32) -> (Vec3, Vec3) {
+        // Standing flat, every rim point is lowest, and rounding must not pick one.
+        let side = self.axes.y_axis.cross(normal);
+        let side = if side.length_squared() > 1e-6 { side.normalize() } else { self.axes.x_axis };
+        (side * radius_m, self.axes.y_axis.cross(side) * radius_m)
     }
 }
 

@@ -4,7 +4,7 @@
 //! its axle, and tumbling. Seating turns that into a shallow overlap, which the next sub-step's
 //! contacts push out. It changes neither a rig's centre of mass nor its momentum.
 
-use rapier3d::glamx::Vec4;
+use glam::Vec4;
 
 use super::inertia::{Lump, inertia_of};
 use super::layout::Layout;

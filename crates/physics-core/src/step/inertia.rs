@@ -1,6 +1,6 @@
 //! The inertia of bodies and of whole rigs, in world axes.
 
-use rapier3d::glamx::Mat3;
+use glam::Mat3;
 
 use crate::{Body, Vec3, WorldParts};
 

@@ -4,7 +4,7 @@
 //! would seem to leave the ground, and then sink and stall. Held still, with its tread running
 //! like a belt, it has the same contacts at any speed. Friction and motors change the spin as ever.
 
-use rapier3d::glamx::Mat3;
+use glam::Mat3;
 
 use super::axle::twist;
 use super::inertia::{Lump, inertia_of};

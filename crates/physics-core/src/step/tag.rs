@@ -20,7 +20,7 @@ use rapier3d::prelude::{
 
 use super::constraint::Constraint;
 use super::load::Force;
-use crate::collide::{MAX_TOUCHES, delegate_queries};
+use crate::collide::MAX_TOUCHES;
 use crate::mass::MassProperties;
 use crate::{Pose, Vec3};
 
@@ -74,7 +74,64 @@ impl Tag {
 /// Gives each pair of tags one manifold, with a blank point for each seed.
 pub(super) struct TagDispatcher;
 
-delegate_queries!(TagDispatcher);
+impl parry3d::query::QueryDispatcher for TagDispatcher {
+    fn intersection_test(
+        &self,
+        _: &Pose,
+        _: &dyn Shape,
+        _: &dyn Shape,
+    ) -> Result<parry3d::query::ShapeIntersection, Unsupported> {
+        Err(Unsupported)
+    }
+    fn distance(
+        &self,
+        _: &Pose,
+        _: &dyn Shape,
+        _: &dyn Shape,
+    ) -> Result<parry3d::query::ShapeDistance, Unsupported> {
+        Err(Unsupported)
+    }
+    fn contact(
+        &self,
+        _: &Pose,
+        _: &dyn Shape,
+        _: &dyn Shape,
+        _: f32,
+    ) -> Result<Option<parry3d::query::Contact>, Unsupported> {
+        Err(Unsupported)
+    }
+    fn closest_points(
+        &self,
+        _: &Pose,
+        _: &dyn Shape,
+        _: &dyn Shape,
+        _: f32,
+    ) -> Result<parry3d::query::ClosestPoints, Unsupported> {
+        Err(Unsupported)
+    }
+    fn cast_shapes(
+        &self,
+        _: &Pose,
+        _: Vec3,
+        _: &dyn Shape,
+        _: &dyn Shape,
+        _: parry3d::query::ShapeCastOptions,
+    ) -> Result<Option<parry3d::query::ShapeCastHit>, Unsupported> {
+        Err(Unsupported)
+    }
+    fn cast_shapes_nonlinear(
+        &self,
+        _: &parry3d::query::NonlinearRigidMotion,
+        _: &dyn Shape,
+        _: &parry3d::query::NonlinearRigidMotion,
+        _: &dyn Shape,
+        _: f32,
+        _: f32,
+        _: bool,
+    ) -> Result<Option<parry3d::query::ShapeCastHit>, Unsupported> {
+        Err(Unsupported)
+    }
+}
 
 impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for TagDispatcher {
     fn contact_manifolds(

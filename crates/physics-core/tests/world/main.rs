@@ -4,6 +4,8 @@ mod contacts;
 mod joints;
 mod meshes;
 mod queries;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod refusals;
 mod rollback;
 mod stage;

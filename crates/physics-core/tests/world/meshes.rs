@@ -1,4 +1,3 @@
-use physics_core::rapier3d::prelude as rapier;
 use physics_core::*;
 
 use crate::stage::*;
@@ -72,32 +71,6 @@ fn a_ball_glances_off_a_ridge_along_the_line_through_its_centre() {
     run(&mut world, 10);
     // The normal leans 30°, so the ball leaves at 60°.
     assert!(glancing.velocity(&world).distance(Vec3::new(8.66, 5.0, 0.0)) < 0.4);
-}
-
-/// How far up a box gets, sliding over a floor's seams in a plain Rapier world.
-fn highest_hop_m(shape: rapier::SharedShape, use_ours: bool) -> f32 {
-    let mut world = rapier::PhysicsWorld::default();
-    if use_ours {
-        world.narrow_phase.set_query_dispatcher(MeshDispatcher::new(1.0));
-    }
-    world.insert_collider(rapier::ColliderBuilder::new(shape).friction(0.0), None);
-    let body = rapier::RigidBodyBuilder::dynamic()
-        .translation(Vec3::new(-15.0, 0.245, 0.1))
-        .linvel(Vec3::X * 9.0);
-    let (slider, _) =
-        world.insert(body, rapier::ColliderBuilder::cuboid(0.25, 0.25, 0.25).friction(0.0));
-    let heights = (0..180).map(|_| {
-        world.step();
-        (world.bodies[slider].translation().y - 0.25).abs()
-    });
-    heights.fold(0.0, f32::max)
-}
-
-#[test]
-fn the_dispatcher_smooths_the_seams_in_a_plain_rapier_world() {
-    let floor = tiles([40, 4], 1.0).parry().clone();
-    assert!(highest_hop_m(floor.clone(), true) < 0.006);
-    assert!(highest_hop_m(floor, false) > 0.02);
 }
 
 #[test]

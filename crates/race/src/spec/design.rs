@@ -1,6 +1,6 @@
 //! A car as its file gives it. `docs/cars.md` describes each field.
 
-use physics_core::rapier3d::glamx::{DMat3, DQuat, DVec3};
+use physics_core::glam::{DMat3, DQuat, DVec3};
 use physics_core::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::{Component, Path};
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 use physics_core::{Shape, Vec3};
 use shape_registry::{Mesh, exposed_areas};
 use track_collision::{Limits, MeshNode};

@@ -1,6 +1,6 @@
 //! A weapon's kind, and the pieces that it adds to its part.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 use physics_core::{JointKind, Pose, Quat, Vec3};
 use track_collision::MaterialTable;
 

@@ -20,7 +20,10 @@ fn edit_world(engine: &Engine<Game>, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
     forge(engine, |contents| {
         let mut parts = serde_json::to_value(native::decode(&contents.native).unwrap()).unwrap();
         edit(&mut parts);
-        contents.native = native::encode_parts(&serde_json::from_value(parts).unwrap()).unwrap();
+        contents.native = native::encode_parts(
+            &serde_json::from_value::<WorldParts<crate::shapes::Wire>>(parts).unwrap(),
+        )
+        .unwrap();
     })
 }
 
@@ -42,7 +45,7 @@ fn a_bad_envelope_is_refused_before_the_world_is_decoded() {
     // Its world cannot be decoded, so each other message shows an earlier check.
     let undecodable = forge(&engine, |contents| contents.native.truncate(9));
     let mut check = |edit: fn(&mut Envelope), message: &str| {
-        let mut envelope = Envelope::read(&undecodable).unwrap();
+        let mut envelope = <Envelope>::read(&undecodable).unwrap();
         edit(&mut envelope);
         assert_refused(&mut engine, &to_cbor("", &envelope).unwrap(), message);
     };
@@ -255,7 +258,7 @@ fn the_last_checks_are_the_hash_the_game_and_a_step() {
 fn a_migration_adopts_this_engines_physics_and_settings() {
     let mut engine = busy_yard(Policy::Sealed);
     let current = engine.to_bytes();
-    let mut old = Contents::from_bytes(&set(&engine, "/settings/sub_steps", json!(4))).unwrap();
+    let mut old = <Contents>::from_bytes(&set(&engine, "/settings/sub_steps", json!(4))).unwrap();
     old.engine_version = "backtrack 0".into();
     assert_refused(&mut engine, &old.to_bytes().unwrap(), "the state is from \"backtrack 0\"");
     run(&mut engine, 2);

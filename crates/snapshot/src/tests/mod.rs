@@ -3,6 +3,8 @@
 mod checks;
 mod lossless;
 mod mutation;
+#[cfg(feature = "rapier")]
+mod rapier;
 
 use physics_core::*;
 
@@ -92,7 +94,7 @@ fn busy_yard(policy: Policy) -> Engine<Game> {
 
 /// An engine's state with an edit, and with its hash and digest made to agree.
 fn forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
-    let mut contents = Contents::from_bytes(&engine.to_bytes().unwrap()).unwrap();
+    let mut contents = <Contents>::from_bytes(&engine.to_bytes().unwrap()).unwrap();
     let honest = contents.native.clone();
     edit(&mut contents);
     let world = native::decode(&contents.native)

@@ -59,7 +59,7 @@ fn change_a_value(native: &mut Vec<u8>, random: &mut Random) {
         }
         _ => unreachable!(),
     }
-    if let Ok(parts) = serde_cbor::value::from_value(tree) {
+    if let Ok(parts) = serde_cbor::value::from_value::<WorldParts<crate::shapes::Wire>>(tree) {
         *native = native::encode_parts(&parts).unwrap();
     }
 }

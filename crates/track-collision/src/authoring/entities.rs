@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 use physics_core::{Pose, Vec3};
 
 use super::extras::{CurveName, EntityType, NodeExtras};

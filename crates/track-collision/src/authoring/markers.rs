@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use physics_core::Vec3;
+use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::Aabb;
-use physics_core::rapier3d::glamx::DVec3;
 
 use super::extras::{LapMode, TrackExtras, TrackType};
 use super::scene::{Node, Scene};

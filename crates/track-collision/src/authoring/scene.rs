@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use physics_core::Pose;
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::extras::{NodeExtras, Override, RootExtras, parse};
 use super::markers::Marker;

@@ -2,7 +2,7 @@ mod csv;
 
 use std::path::Path;
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use crate::error::check_range;
 use crate::options::check_count;

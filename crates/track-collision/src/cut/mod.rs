@@ -5,7 +5,7 @@ mod strip;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 use physics_core::{MeshDef, Vec3};
 
 use crate::manifest::Region;

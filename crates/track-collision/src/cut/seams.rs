@@ -3,8 +3,8 @@
 //! The two rules must not be swapped. On ground a border may be a crest, and face normals there
 //! would let a wheel sink into it. On a wall, a lean towards the next segment can lift a car.
 
+use physics_core::glam::DVec3;
 use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use physics_core::rapier3d::glamx::DVec3;
 use physics_core::{MeshDef, Vec3};
 
 use crate::Error;

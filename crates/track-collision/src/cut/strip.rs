@@ -1,9 +1,9 @@
 //! A wall's rings, and the group of segments that each of its triangles lies in.
 
 use physics_core::Vec3;
+use physics_core::glam::DVec3;
 use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use physics_core::parry3d::query::PointQuery;
-use physics_core::rapier3d::glamx::DVec3;
 
 use crate::Limits;
 use crate::manifest::VerifiedStrip;

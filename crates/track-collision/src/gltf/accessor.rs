@@ -1,6 +1,6 @@
 //! Reads positions and indices through accessors: packed, interleaved, sparse or quantised.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::GltfError;
 use super::buffers::{Buffers, range};

@@ -3,7 +3,7 @@
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointAttribute, PointIndex,
 };
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::GltfError;
 use super::accessor::Component;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::GltfError;
 use super::accessor::AccessorReader;

@@ -24,7 +24,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::Path;
 
-use physics_core::rapier3d::glamx::{DAffine3, DVec3};
+use physics_core::glam::{DAffine3, DVec3};
 use serde_json::Value;
 
 use self::budget::Allowance;

@@ -1,6 +1,6 @@
 //! Walks the tree of nodes and composes their transforms.
 
-use physics_core::rapier3d::glamx::{DAffine3, DMat4, DQuat, DVec3};
+use physics_core::glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::Value;
 
 use super::error::label;

@@ -1,8 +1,8 @@
 //! Removes the faces that lie between two touching nodes. Nothing can reach them, but their edges
 //! reach the surface, and a wheel would catch there.
 
+use physics_core::glam::DVec3;
 use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use physics_core::rapier3d::glamx::DVec3;
 
 use super::solid::Solid;
 use crate::Error;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::sheets;
 use crate::{Course, Error, Options, Prop, Track, TrackSource, Warning, WarningKind, mesh};

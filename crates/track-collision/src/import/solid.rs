@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use physics_core::MAX_COORDINATE_M;
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use crate::mesh::{self, Mesh};
 use crate::options::check_count;

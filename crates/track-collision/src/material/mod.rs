@@ -157,7 +157,11 @@ impl MaterialTable {
 
     /// The material of a collider whose `user_data` came from [`MaterialId::user_data`].
     pub fn of(&self, collider: &Collider) -> Option<&Material> {
-        self.materials.get(usize::from(collider.def().user_data as u16))
+        self.of_user_data(collider.def().user_data)
+    }
+
+    pub(crate) fn of_user_data(&self, user_data: u64) -> Option<&Material> {
+        self.materials.get(usize::from(user_data as u16))
     }
 }
 

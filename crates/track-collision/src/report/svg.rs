@@ -152,7 +152,7 @@ impl Plan {
     }
 }
 
-fn corners(piece: &Piece, triangle: [u32; 3]) -> [physics_core::rapier3d::glamx::DVec3; 3] {
+fn corners(piece: &Piece, triangle: [u32; 3]) -> [physics_core::glam::DVec3; 3] {
     triangle.map(|index| piece.mesh.vertices[index as usize].as_dvec3())
 }
 

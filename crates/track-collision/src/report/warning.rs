@@ -1,6 +1,6 @@
 use std::fmt;
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 use serde::Serialize;
 
 /// Something that may not be as a track's author meant.

@@ -1,6 +1,6 @@
 //! Places the ribbon's cross-sections: close together in bends, far apart on straights.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::spline::{Sample, Spline};
 

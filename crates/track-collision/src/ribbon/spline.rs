@@ -1,6 +1,6 @@
 //! A closed cubic spline through a centre line. Its curvature has no jumps for a car to feel.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use crate::{CentreLine, CentrePoint, Error};
 

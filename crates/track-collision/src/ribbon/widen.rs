@@ -1,6 +1,6 @@
 //! Widens the bends that a road cannot follow without folding over itself.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::spline::{MIN_KNOT_SPACING_M, Spline};
 use crate::{CentreLine, CentrePoint, Error};

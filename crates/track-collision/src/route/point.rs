@@ -1,4 +1,4 @@
-use physics_core::rapier3d::glamx::Mat3;
+use physics_core::glam::Mat3;
 use physics_core::{Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 

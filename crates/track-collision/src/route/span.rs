@@ -1,6 +1,6 @@
 //! The cubic Hermite curve from one route point to the next.
 
-use physics_core::rapier3d::glamx::DVec3;
+use physics_core::glam::DVec3;
 
 use super::RoutePoint;
 

@@ -8,5 +8,7 @@ mod course;
 mod cutting;
 mod manifest;
 mod meshes;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod ribbon;
 mod walls;

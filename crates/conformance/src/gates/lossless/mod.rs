@@ -2,13 +2,12 @@
 
 mod subject;
 
-use physics_core::{Body, BodyKind, StateHash};
+use physics_core::StateHash;
 use sha2::{Digest, Sha256};
-use snapshot::Registry;
 
-use super::{Depth, Figure, Gate, Limit};
+use super::{Depth, Gate, Limit};
 use crate::{Error, Scene};
-use subject::Subject;
+use subject::{Kind, Registries, Subject};
 
 /// The most that a state of eight cars may take.
 pub const STATE_BUDGET_BYTES: usize = 65_536;
@@ -24,50 +23,58 @@ const LOAD_PERIOD: u32 = 37;
 pub struct LosslessCase {
     /// Unique among the cases.
     pub name: String,
-    /// None for the open world.
-    scene: Option<Scene>,
+    kind: Kind,
     /// How long the three ways run. The other gates take a half and a quarter of it.
     pub frames: u32,
 }
 
 /// What one frame is compared by: its quantised hash, and the digests of its wire form, its native
-/// part and, if taken, its inline form.
+/// part and, if taken, its world.
 type Link = ([StateHash; 3], Option<StateHash>);
 
 /// Runs [`LosslessCase::continue_from`] for the named case, in another process.
 pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
-    /// The [six](Scene::SIX) scenes, those of weapons and of courses, and an open world.
+    /// The [six](Scene::SIX) scenes, those of weapons and of courses, an open world, and one
+    /// of plain Rapier.
     pub fn all() -> Vec<Self> {
         let six = Scene::SIX.map(|scene| Self::of_scene(scene, FRAMES));
         let others = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
             .map(|scene| Self::of_scene(scene, scene.frames));
-        let open = Self { name: "open world".into(), scene: None, frames: FRAMES };
-        six.into_iter().chain(others).chain([open]).collect()
+        let open = Self { name: "open world".into(), kind: Kind::Open, frames: FRAMES };
+        six.into_iter().chain(others).chain([open, Self::of_rapier(FRAMES)]).collect()
     }
 
     pub(crate) fn of_scene(scene: Scene, frames: u32) -> Self {
-        Self { name: scene.name.into(), scene: Some(scene), frames }
+        Self { name: scene.name.into(), kind: Kind::Race(scene), frames }
     }
 
-    fn start(&self, registry: Option<&Registry>) -> Result<Subject, Error> {
-        match self.scene {
-            Some(scene) => Ok(Subject::Race(scene.start_in(registry.cloned())?, scene)),
-            None => Subject::open(registry),
-        }
+    pub(crate) fn of_rapier(frames: u32) -> Self {
+        Self { name: "rapier".into(), kind: Kind::Rapier, frames }
+    }
+
+    fn start(&self, registries: Option<&Registries>) -> Result<Subject, Error> {
+        Subject::start(self.kind, registries)
+    }
+
+    /// Runs for all its frames, and then on. Returns the state at that point, and each later hash.
+    pub(crate) fn hand_over(&self) -> Result<(Vec<u8>, Vec<String>), Error> {
+        let mut subject = self.start(Some(&Registries::default()))?;
+        (0..self.frames).try_for_each(|_| subject.step())?;
+        Ok((subject.to_bytes()?, run_on(&mut subject)?))
     }
 
     /// Builds its own world and registry, loads a state, and runs on. Returns each frame's hash.
     pub fn continue_from(&self, bytes: &[u8]) -> Result<Vec<String>, Error> {
-        let mut subject = self.start(Some(&Registry::default()))?;
+        let mut subject = self.start(Some(&Registries::default()))?;
         subject.load(bytes)?;
         run_on(&mut subject)
     }
 
     /// Its gates.
     pub fn run(&self, depth: Depth, elsewhere: Elsewhere) -> Result<Vec<Gate>, Error> {
-        let registry = Registry::default();
+        let registry = Registries::default();
         let inline_period = if depth == Depth::Full { 1 } else { 30 };
         let chain = |registry, frames, before: &dyn Fn(&mut Subject) -> Result<(), Error>| {
             let mut subject = self.start(registry)?;
@@ -83,7 +90,7 @@ impl LosslessCase {
             let saved = subject.save();
             subject.step().and_then(|()| subject.load_own(&saved))
         };
-        let is_due = |subject: &Subject| subject.world().frame().0.is_multiple_of(LOAD_PERIOD);
+        let is_due = |subject: &Subject| subject.frame().0.is_multiple_of(LOAD_PERIOD);
         let (frames, held) = (self.frames, Some(&registry));
         let ((saving, sizes), mut last) = chain(held, frames, &|subject| {
             subject.save();
@@ -100,8 +107,8 @@ impl LosslessCase {
             let changed = saving[..frames as usize / 4].iter().map(|(digests, inline)| {
                 drop(saves.then(|| subject.save()));
                 subject.step()?;
-                Ok(subject.state_hash() != digests[0]
-                    || (inline.is_some() && *inline != Some(inline_digest(&subject)?)))
+                Ok(subject.state_hash()? != digests[0]
+                    || (inline.is_some() && *inline != Some(subject.world_digest()?)))
             });
             Ok::<_, Error>(count(changed.collect::<Result<Vec<_>, Error>>()?))
         };
@@ -134,7 +141,9 @@ impl LosslessCase {
                 Limit::AtMost(STATE_BUDGET_BYTES as f32),
             ),
         ];
-        figures.extend(premises(&last, &registry, bytes.len())?);
+        let premises =
+            last.premises()?.into_iter().chain([("shapes registered", registry.shape_count())]);
+        figures.extend(premises.map(|(check, count)| (check, count as f32, Limit::AtLeast(1.0))));
         let (there, here) = (elsewhere(&self.name, &bytes)?, run_on(&mut last)?);
         figures.push((
             "frames changed in another process",
@@ -145,59 +154,28 @@ impl LosslessCase {
     }
 }
 
-/// What the run must have covered, for its gates to mean anything.
-fn premises(
-    subject: &Subject,
-    registry: &Registry,
-    state_bytes: usize,
-) -> Result<[Figure; 4], Error> {
-    let world = subject.world();
-    let is_wheel = |body: &Body| body.kind() == BodyKind::Dynamic && body.colliders().len() == 1;
-    let wheels = world.bodies().filter(|(_, body)| is_wheel(body));
-    let loose = wheels.map(|(id, _)| world.joints().all(|(_, joint)| joint.bodies[1] != id));
-    Ok([
-        ("joints removed", count(loose), Limit::AtLeast(1.0)),
-        (
-            "colliders disabled",
-            count(world.colliders().map(|(_, collider)| !collider.is_enabled())),
-            Limit::AtLeast(1.0),
-        ),
-        ("shapes registered", registry.counts().shapes as f32, Limit::AtLeast(1.0)),
-        (
-            "inline size ÷ referenced",
-            (snapshot::world_to_inline(world)?.len() / state_bytes) as f32,
-            Limit::AtLeast(2.0),
-        ),
-    ])
-}
-
 /// Steps, and returns the new frame's link and the size of its state.
 fn step(subject: &mut Subject, inline_period: u32) -> Result<(Link, usize), Error> {
     subject.step()?;
     let bytes = subject.to_bytes()?;
     let digests = [
-        subject.state_hash(),
+        subject.state_hash()?,
         StateHash(Sha256::digest(&bytes).into()),
         snapshot::inspect(&bytes)?.native_digest,
     ];
     let inline = subject
-        .world()
         .frame()
         .0
         .is_multiple_of(inline_period)
-        .then(|| inline_digest(subject))
+        .then(|| subject.world_digest())
         .transpose()?;
     Ok(((digests, inline), bytes.len()))
-}
-
-fn inline_digest(subject: &Subject) -> Result<StateHash, Error> {
-    Ok(StateHash(Sha256::digest(snapshot::world_to_inline(subject.world())?).into()))
 }
 
 fn run_on(subject: &mut Subject) -> Result<Vec<String>, Error> {
     let frames = (0..CONTINUED_FRAMES).map(|_| {
         subject.step()?;
-        Ok(format!("{} {}", subject.state_hash(), inline_digest(subject)?))
+        Ok(format!("{} {}", subject.state_hash()?, subject.world_digest()?))
     });
     frames.collect()
 }

@@ -1,15 +1,38 @@
 //! The simulations that the lossless gates save and load.
 
-use physics_core::{BodyDef, BodyKind, Settings, StateHash, Vec3, WheelDef, World};
+use physics_core::{Body, BodyDef, BodyKind, Frame, Settings, StateHash, Vec3, WheelDef, World};
 use race::{PartKind, Race, SavedRace};
-use snapshot::{Engine, OpenLimits, OwnState, Policy, Registry};
+use sha2::{Digest, Sha256};
+use snapshot::{Engine, OpenLimits, OwnState, Policy, RapierRegistry, RapierState, Registry};
 use track_collision::Fixture;
 
+use crate::scene::yard::{self, Tally, Yard};
 use crate::{Error, Scene};
 
 /// The frames at which the script breaks a tyre, which removes a joint, and then a body.
 const TYRE_BROKEN_AT: u32 = 20;
 const BODY_BROKEN_AT: u32 = 50;
+
+/// Which simulation.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Kind {
+    Race(Scene),
+    Open,
+    Rapier,
+}
+
+/// One for each kind of world.
+#[derive(Default)]
+pub(super) struct Registries {
+    ours: Registry,
+    rapier: RapierRegistry,
+}
+
+impl Registries {
+    pub(super) fn shape_count(&self) -> usize {
+        self.ours.counts().shapes + self.rapier.counts().shapes
+    }
+}
 
 /// A scripted simulation.
 pub(super) enum Subject {
@@ -17,16 +40,29 @@ pub(super) enum Subject {
     Race(Race, Scene),
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
+    Rapier(Box<Yard>),
 }
 
 pub(super) enum Saved {
     Race(SavedRace),
     Open(OwnState<u32>),
+    Rapier(Box<RapierState<Tally>>),
 }
 
 impl Subject {
+    pub(super) fn start(kind: Kind, registries: Option<&Registries>) -> Result<Self, Error> {
+        let registry = registries.map(|all| &all.ours);
+        match kind {
+            Kind::Race(scene) => Ok(Self::Race(scene.start_in(registry.cloned())?, scene)),
+            Kind::Open => Self::open(registry),
+            Kind::Rapier => {
+                Ok(Self::Rapier(yard::start(registries.map(|all| &all.rapier))?.into()))
+            }
+        }
+    }
+
     /// Carts rain on the oval, and the oldest are taken away.
-    pub(super) fn open(registry: Option<&Registry>) -> Result<Self, Error> {
+    fn open(registry: Option<&Registry>) -> Result<Self, Error> {
         let mut world = World::new(Settings::default().with_length_unit(0.1))?;
         Fixture::Oval.track(None)?.add_to(&mut world)?;
         Ok(Self::Open(Engine::new(world, 0, Policy::Open(OpenLimits::default()), registry)?))
@@ -36,27 +72,81 @@ impl Subject {
         match self {
             Self::Race(race, scene) => step_race(race, *scene),
             Self::Open(engine) => step_open(engine),
+            Self::Rapier(yard) => yard::step(yard),
         }
     }
 
-    pub(super) fn world(&self) -> &World {
+    pub(super) fn frame(&self) -> Frame {
         match self {
+            Self::Race(race, _) => race.frame(),
+            Self::Open(engine) => engine.world.frame(),
+            Self::Rapier(yard) => yard.world.frame(),
+        }
+    }
+
+    pub(super) fn state_hash(&self) -> Result<StateHash, Error> {
+        match self {
+            Self::Race(race, _) => Ok(race.state_hash()),
+            Self::Open(engine) => Ok(engine.world.state_hash()),
+            Self::Rapier(yard) => Ok(yard.world.state_hash()?),
+        }
+    }
+
+    /// Of the world, whether or not its shapes are registered: its inline form, or for Rapier's, its
+    /// exact hash.
+    pub(super) fn world_digest(&self) -> Result<StateHash, Error> {
+        let inline =
+            |world| Ok(StateHash(Sha256::digest(snapshot::world_to_inline(world)?).into()));
+        match self {
+            Self::Race(race, _) => inline(race.world()),
+            Self::Open(engine) => inline(&engine.world),
+            Self::Rapier(yard) => Ok(yard.world.exact_hash()),
+        }
+    }
+
+    /// What the run must have covered at least once, for its gates to mean anything.
+    pub(super) fn premises(&self) -> Result<Vec<(&'static str, usize)>, Error> {
+        let world = match self {
             Self::Race(race, _) => race.world(),
             Self::Open(engine) => &engine.world,
-        }
-    }
-
-    pub(super) fn state_hash(&self) -> StateHash {
-        match self {
-            Self::Race(race, _) => race.state_hash(),
-            Self::Open(engine) => engine.world.state_hash(),
-        }
+            Self::Rapier(yard) => {
+                let Tally { spawned, removed, slept, woken, joints_broken, .. } = yard.game;
+                let names = [
+                    "bodies spawned",
+                    "bodies removed",
+                    "bodies put to sleep",
+                    "bodies woken",
+                    "joints removed",
+                ];
+                return Ok(names
+                    .into_iter()
+                    .zip([spawned, removed, slept, woken, joints_broken].map(|n| n as usize))
+                    .collect());
+            }
+        };
+        let is_wheel =
+            |body: &Body| body.kind() == BodyKind::Dynamic && body.colliders().len() == 1;
+        let wheels = world.bodies().filter(|(_, body)| is_wheel(body));
+        let loose =
+            wheels.filter(|&(id, _)| world.joints().all(|(_, joint)| joint.bodies[1] != id));
+        Ok(vec![
+            ("joints removed", loose.count()),
+            (
+                "colliders disabled",
+                world.colliders().filter(|(_, collider)| !collider.is_enabled()).count(),
+            ),
+            (
+                "inline size ÷ twice the referenced",
+                snapshot::world_to_inline(world)?.len() / (2 * self.to_bytes()?.len()),
+            ),
+        ])
     }
 
     pub(super) fn save(&self) -> Saved {
         match self {
             Self::Race(race, _) => Saved::Race(race.save_state()),
             Self::Open(engine) => Saved::Open(engine.save_state()),
+            Self::Rapier(yard) => Saved::Rapier(yard.save_state().into()),
         }
     }
 
@@ -64,6 +154,7 @@ impl Subject {
         match (self, saved) {
             (Self::Race(race, _), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
             (Self::Open(engine), Saved::Open(saved)) => Ok(engine.load_own_state(saved)?),
+            (Self::Rapier(yard), Saved::Rapier(saved)) => Ok(yard.load_own_state(saved)?),
             _ => Err(snapshot::Error::NotOwn.into()),
         }
     }
@@ -72,6 +163,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Ok(race.to_bytes()?),
             Self::Open(engine) => Ok(engine.to_bytes()?),
+            Self::Rapier(yard) => Ok(yard.to_bytes()?),
         }
     }
 
@@ -79,6 +171,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Ok(race.load_state(bytes)?),
             Self::Open(engine) => Ok(engine.load_state(bytes)?),
+            Self::Rapier(yard) => Ok(yard.load_trusted_state(bytes)?),
         }
     }
 }
