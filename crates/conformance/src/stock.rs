@@ -196,3 +196,25 @@ fn collider(def: &ColliderDef) -> ColliderBuilder {
     let builder = builder.friction(def.surface.friction).restitution(def.surface.restitution);
     builder.restitution_combine_rule(rule).position(def.pose)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+
+    #[test]
+    fn the_baselines_cars_are_as_fast_in_a_rapier_world() {
+        let race = Scene::LANES.start().unwrap();
+        let mut stock = StockRace::new(&race).unwrap();
+        let mut world = StockRace::new(&race).unwrap().adopted(race.track()).unwrap();
+        for _ in 0..360 {
+            stock.step();
+            (0..STEPS_PER_FRAME).for_each(|_| world.step().unwrap());
+        }
+        for &car in &stock.primaries {
+            let [ours, theirs] =
+                [&*world, &stock.world].map(|world| world.bodies[car].linvel().length());
+            assert!(ours > 0.95 * theirs, "{ours} m/s, and {theirs}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use parry3d::query::{ContactManifold, TrackedContact};
 use parry3d::shape::{PackedFeatureId, Shape};
 
 use super::parts::{MeshSearch, for_each_part};
-use crate::collide::{Motion, Patch, Patches, Reach};
+use crate::collide::{Motion, Patch, Patches, Reach, Touch};
 use crate::{EdgeMesh, Pose};
 
 /// A manifold inherits the impulses of an earlier one within about 25°.
@@ -61,7 +61,7 @@ impl MeshPair<'_> {
         } else {
             (manifold.local_n1, manifold.local_n2, manifold.subshape1) = (back, patch.normal, part);
         }
-        manifold.points.extend(patch.touches.iter().map(|touch| {
+        manifold.points.extend(filled_in(patch).map(|touch| {
             let (on_shape, on_mesh) =
                 (self.pose.inverse_transform_point(touch.points[0]), touch.points[1]);
             let unknown = PackedFeatureId::UNKNOWN;
@@ -100,4 +100,18 @@ impl MeshPair<'_> {
             }
         }
     }
+}
+
+/// Each of Rapier's points is a spring, so with only the two ends of a line, a light wheel would sink
+/// further than it does on Parry's own contacts. A line gets four, as a face has.
+fn filled_in(patch: &Patch) -> impl Iterator<Item = Touch> {
+    let between = match patch.touches[..] {
+        [a, b] => Some([1.0 / 3.0, 2.0 / 3.0].map(|share| Touch {
+            points: [0, 1].map(|side| a.points[side].lerp(b.points[side], share)),
+            gap_m: a.gap_m + (b.gap_m - a.gap_m) * share,
+            ..a
+        })),
+        _ => None,
+    };
+    patch.touches.iter().copied().chain(between.into_iter().flatten())
 }

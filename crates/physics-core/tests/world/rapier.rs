@@ -80,14 +80,15 @@ fn every_shape_slides_over_seams_without_a_hop_or_a_stop() {
 
 #[test]
 fn without_the_dispatcher_a_box_hops() {
-    let (mut world, body) = over_tiles(
-        SharedShape::cuboid(0.25, 0.25, 0.25),
-        Vec3::new(-15.0, 0.245, 0.1),
-        Vec3::X * 20.0,
+    let mut world = PhysicsWorld::default();
+    world.insert_collider(
+        ColliderBuilder::new(tiles([40, 4], 1.0).parry().clone()).friction(0.0),
+        None,
     );
-    world.narrow_phase = NarrowPhase::new();
-    world.integration_parameters = IntegrationParameters::default();
-    assert!(highest_hop_m(&mut world, body) > 0.006);
+    let body =
+        RigidBodyBuilder::dynamic().translation(Vec3::new(-15.0, 0.245, 0.1)).linvel(Vec3::X * 9.0);
+    let (body, _) = world.insert(body, ColliderBuilder::cuboid(0.25, 0.25, 0.25).friction(0.0));
+    assert!(highest_hop_m(&mut world, body) > 0.02);
 }
 
 #[test]
