@@ -2,9 +2,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{self, MAX_LOAD, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
+use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
+use crate::collide::Motion;
 use crate::mass::MassProperties;
-use crate::{BodyId, ColliderId, Error, Pose, Vec3, World};
+use crate::{BodyId, ColliderId, Error, Pose, Quat, Vec3, World};
+
+/// More than half of the step between two positions at the edge of the world, in each direction.
+const MAX_REMAINDER_M: f32 = 0.1;
 
 /// What moves a body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +125,8 @@ pub struct Body {
     pub(crate) kind: BodyKind,
     pub(crate) enabled: bool,
     pub(crate) pose: Pose,
+    /// The movement that was too small to change the position, and waits to add up.
+    pub(crate) remainder_m: Vec3,
     pub(crate) velocity: Velocity,
     pub(crate) damping: Damping,
     pub(crate) gravity_scale: f32,
@@ -134,6 +140,12 @@ pub struct Body {
     pub(crate) colliders: Arc<Vec<ColliderId>>,
     #[serde(skip)]
     pub(crate) mass: MassProperties,
+    /// It has been given a wheel. Without this, every edit would look through all the joints.
+    #[serde(skip)]
+    pub(crate) may_carry: bool,
+    /// It is a wheel whose carrier is disabled.
+    #[serde(skip)]
+    pub(crate) is_parked: bool,
 }
 
 impl Body {
@@ -142,9 +154,10 @@ impl Body {
         self.kind
     }
 
-    /// A disabled body stays where it is, and its colliders and joints do nothing.
+    /// A disabled body stays where it is, and its colliders and joints do nothing. A wheel is
+    /// disabled while its carrier is.
     pub fn is_enabled(&self) -> bool {
-        self.enabled
+        self.enabled && !self.is_parked
     }
 
     /// Where it is.
@@ -198,11 +211,49 @@ impl Body {
     }
 
     pub(crate) fn moves(&self) -> bool {
-        self.enabled && self.kind != BodyKind::Fixed
+        self.is_enabled() && self.kind != BodyKind::Fixed
+    }
+
+    /// Moves it. What rounding would lose is kept for next time, so slow motion adds up far away too.
+    pub(crate) fn translate(&mut self, shift_m: Vec3) {
+        let wanted = self.pose.translation.as_dvec3() + (shift_m + self.remainder_m).as_dvec3();
+        self.pose.translation = wanted.as_vec3();
+        self.remainder_m = (wanted - self.pose.translation.as_dvec3()).as_vec3();
+    }
+
+    /// Moves a kinematic body, or damps a dynamic one. Then holds it to the limits on input, so that
+    /// every state can be loaded again. None if it is no longer finite.
+    pub(crate) fn finish_sub_step(&mut self, seconds: f32, motion: &Motion) -> Option<()> {
+        if !self.is_dynamic() {
+            self.translate(motion.shift);
+            self.pose.rotation =
+                (Quat::from_scaled_axis(motion.turn) * self.pose.rotation).normalize();
+        }
+        let Self {
+            kind,
+            pose,
+            remainder_m,
+            velocity: Velocity { linear_mps, angular_rad_s },
+            damping,
+            ..
+        } = self;
+        if *kind == BodyKind::Dynamic {
+            *linear_mps = (*linear_mps / (1.0 + seconds * damping.linear_per_s))
+                .clamp_length_max(0.9999 * MAX_SPEED_MPS);
+            *angular_rad_s = (*angular_rad_s / (1.0 + seconds * damping.angular_per_s))
+                .clamp_length_max(0.9999 * MAX_SPIN_RAD_S);
+        }
+        let is_finite = pose.is_finite() && linear_mps.is_finite() && angular_rad_s.is_finite();
+        if pose.translation.abs().max_element() > MAX_COORDINATE_M {
+            let bound = Vec3::splat(MAX_COORDINATE_M);
+            (pose.translation, *remainder_m) = (pose.translation.clamp(-bound, bound), Vec3::ZERO);
+        }
+        is_finite.then_some(())
     }
 
     pub(crate) fn check(&self, id: BodyId) -> Result<(), Error> {
         check::pose(&self.pose)?;
+        check::length("a position's remainder", self.remainder_m, MAX_REMAINDER_M)?;
         self.velocity.check()?;
         self.damping.check()?;
         check::range("the gravity scale", self.gravity_scale, -100.0, 100.0)?;
@@ -243,6 +294,7 @@ impl World {
             kind: def.kind,
             enabled: true,
             pose: check::normalised(def.pose)?,
+            remainder_m: Vec3::ZERO,
             velocity: def.velocity,
             damping: def.damping,
             gravity_scale: def.gravity_scale,
@@ -251,13 +303,17 @@ impl World {
             target: None,
             colliders: Arc::default(),
             mass: MassProperties::default(),
+            may_carry: false,
+            is_parked: false,
         };
         body.check(self.parts.bodies.next_id()?)?;
+        self.forget_layout();
         self.parts.bodies.insert(body)
     }
 
     /// Removes a body with its colliders and joints. Its wheels roll on alone.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
+        self.park_wheels(id, false)?;
         let body = self.parts.bodies.remove(id)?;
         self.index.invalidate(body.kind);
         Arc::make_mut(&mut self.parts.colliders).retain(|collider| collider.body != id);
@@ -275,24 +331,28 @@ impl World {
         self.parts.bodies.iter()
     }
 
-    /// Takes a body out of the simulation, or puts it back as it was.
+    /// Takes a body out of the simulation with its wheels, or puts them back as they were.
     pub fn set_body_enabled(&mut self, id: BodyId, enabled: bool) -> Result<(), Error> {
         self.edit_body(id, |body| body.enabled = enabled)?;
         self.index.invalidate(self.body(id)?.kind);
-        Ok(())
+        self.park_wheels(id, !enabled)
     }
 
-    /// Teleports one body: nothing is hit on the way, and no velocity is imparted.
+    /// Teleports a body with its wheels: nothing is hit on the way, and no velocity is imparted.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         let pose = check::normalised(pose)?;
-        self.edit_body(id, |body| (body.pose, body.target) = (pose, body.target.and(Some(pose))))?;
+        self.edit_with_wheels(id, |body| {
+            (body.pose, body.remainder_m, body.target) =
+                (pose, Vec3::ZERO, body.target.and(Some(pose)));
+        })?;
         self.index.invalidate(self.body(id)?.kind);
         Ok(())
     }
 
-    /// Sets a velocity. A kinematic body keeps it until told otherwise.
+    /// Sets a velocity, which its wheels share, keeping their spin on it. A kinematic body keeps it
+    /// until told otherwise.
     pub fn set_velocity(&mut self, id: BodyId, velocity: Velocity) -> Result<(), Error> {
-        self.edit_body(id, |body| (body.velocity, body.target) = (velocity, None))
+        self.edit_with_wheels(id, |body| (body.velocity, body.target) = (velocity, None))
     }
 
     /// Moves a kinematic body to `pose` over the next frame, pushing what is in its way. It then
@@ -351,7 +411,11 @@ impl World {
     }
 
     /// Keeps the edit only if the body is still valid after it.
-    fn edit_body(&mut self, id: BodyId, edit: impl FnOnce(&mut Body)) -> Result<(), Error> {
+    pub(crate) fn edit_body(
+        &mut self,
+        id: BodyId,
+        edit: impl FnOnce(&mut Body),
+    ) -> Result<(), Error> {
         let slot = self.parts.bodies.get_mut(id)?;
         let mut body = slot.clone();
         edit(&mut body);

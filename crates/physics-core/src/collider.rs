@@ -292,11 +292,13 @@ impl World {
     /// Replaces a collider's filter.
     pub fn set_filter(&mut self, id: ColliderId, filter: CollisionFilter) -> Result<(), Error> {
         Arc::make_mut(&mut self.parts.colliders).get_mut(id)?.def.filter = filter;
+        self.forget_layout();
         Ok(())
     }
 
     /// Recomputes what is derived from a body's colliders.
     pub(crate) fn refresh_body(&mut self, id: BodyId) -> Result<(), Error> {
+        self.forget_layout();
         let body = self.parts.bodies.get_mut(id)?;
         self.index.invalidate(body.kind);
         if body.is_dynamic() {

@@ -141,7 +141,10 @@ impl StateHasher {
                 body.damping.angular_per_s,
                 body.gravity_scale,
             ]);
-            self.vector(body.force_n).vector(body.torque_nm).real(body.mass.inv_mass);
+            self.vector(body.remainder_m)
+                .vector(body.force_n)
+                .vector(body.torque_nm)
+                .real(body.mass.inv_mass);
             place.iter().fold(&mut *self, Self::pose);
         }
         self.words(&[parts.colliders.issued(), parts.colliders.len() as u32]);
@@ -166,7 +169,7 @@ impl StateHasher {
         }
         self.integer(parts.contact_loads.len() as u64);
         for load in &parts.contact_loads {
-            self.words(&load.key.colliders.map(Id::number)).words(&[load.key.bump_stop.into()]);
+            self.words(&load.colliders.map(Id::number));
             self.vector(load.arm).vector(load.normal);
             self.real(load.force.normal).vector(load.force.friction);
         }

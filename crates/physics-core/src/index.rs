@@ -40,7 +40,7 @@ impl ColliderTree {
     fn new(world: &World, fixed: bool) -> Self {
         let (mut leaves, mut boxes) = (Vec::new(), Vec::new());
         for (_, body) in
-            world.bodies().filter(|(_, b)| b.enabled && (b.kind == BodyKind::Fixed) == fixed)
+            world.bodies().filter(|(_, b)| b.is_enabled() && (b.kind == BodyKind::Fixed) == fixed)
         {
             let mut leaders = BTreeMap::new();
             for (id, Collider { def, .. }) in world.parts.colliders.enabled_on(body) {

@@ -105,9 +105,8 @@ pub(crate) struct Joint {
     pub(crate) load: JointLoad,
 }
 
-/// The forces that a joint last bore, from which the solver starts: one for each of six axes,
-/// then the motor's and the limit's.
-pub(crate) type JointLoad = [f32; 8];
+/// The force and then the torque that a joint last put on its second body, in the first one's frame.
+pub(crate) type JointLoad = [f32; 6];
 
 /// # Joints
 impl World {
@@ -117,12 +116,15 @@ impl World {
         let def = JointDef { frames, ..def };
         def.check()?;
         def.bodies.iter().try_for_each(|&body| self.body(body).map(drop))?;
+        self.forget_layout();
         self.parts.joints.insert(Joint { def, is_axle: false, load: JointLoad::default() })
     }
 
     /// Removes a joint. Its bodies keep their velocities.
     pub fn remove_joint(&mut self, id: JointId) -> Result<(), Error> {
-        self.parts.joints.remove(id).map(drop)
+        let joint = self.parts.joints.remove(id)?;
+        self.forget_layout();
+        if joint.is_axle { self.park(joint.def.bodies[1], false) } else { Ok(()) }
     }
 
     /// Looks up a joint.

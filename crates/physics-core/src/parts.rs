@@ -15,7 +15,6 @@ use crate::{
 
 /// All that affects a later frame, as plain data.
 ///
-/// Rapier keeps nothing between sub-steps, so none of its sets, trees or caches are in here.
 /// Shapes serialise in full, as [`ShapeDef`](crate::ShapeDef)s. To store references instead, swap
 /// them for any type `S` with [`try_map_shapes`](Self::try_map_shapes).
 ///
@@ -133,7 +132,7 @@ impl WorldParts {
         if let Some(id) = pairs.flatten().find(|id| id.number() >= self.colliders.issued()) {
             return Err(id.unknown());
         }
-        let ordered = self.contact_loads.is_sorted_by_key(|load| load.key)
+        let ordered = self.contact_loads.is_sorted_by_key(|load| load.colliders)
             && self.contacts.is_sorted_by(|a, b| a.colliders < b.colliders)
             && self.sensor_touches.is_sorted();
         ordered.then_some(()).ok_or(Error::Unordered { what: "contacts" })
@@ -172,14 +171,20 @@ impl World {
         let _span = tracing::debug_span!("from_parts", frame = parts.frame.0).entered();
         parts.check()?;
         for row in 0..parts.bodies.len() {
-            parts.bodies[row].colliders = Arc::default();
+            let body = &mut parts.bodies[row];
+            (body.colliders, body.may_carry, body.is_parked) = Default::default();
         }
         for (id, collider) in parts.colliders.iter() {
             Arc::make_mut(&mut parts.bodies.get_mut(collider.body)?.colliders).push(id);
         }
-        let mut world = Self { parts, index: QueryIndex::default() };
+        let mut world = Self { parts, index: QueryIndex::default(), layout: Default::default() };
         for row in 0..world.parts.bodies.len() {
             world.refresh_body(world.parts.bodies.id_at(row))?;
+        }
+        for row in 0..world.parts.joints.len() {
+            if let Joint { def, is_axle: true, .. } = world.parts.joints[row] {
+                world.adopt_wheel(def.bodies)?;
+            }
         }
         Ok(world)
     }

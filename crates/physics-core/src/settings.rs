@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Vec3, check};
 
 /// Rises whenever the same inputs would give other trajectories. Peers must agree on it.
-pub const PHYSICS_REVISION: u32 = 2;
+pub const PHYSICS_REVISION: u32 = 3;
 
 /// Everything that tunes a world. It is locked at construction and saved with the state.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,8 @@ pub struct Settings {
     pub length_unit_m: f32,
     /// How often a calm frame looks for contacts: 1 to 16, by default 2.
     pub sub_steps: u8,
-    /// Solver iterations in each of those sub-steps: 1 to 64, by default 8.
+    /// Solver iterations in each of those sub-steps: 1 to 64, by default 4. Each solves the
+    /// contacts and joints, and moves the bodies on.
     pub solver_iterations: u8,
     /// How often one frame may cut a sub-step short, for a hard impact or a fast spin. This
     /// bounds the work of a frame. By default 32.
@@ -29,7 +30,7 @@ impl Default for Settings {
             gravity_mps2: Vec3::new(0.0, -9.81, 0.0),
             length_unit_m: 1.0,
             sub_steps: 2,
-            solver_iterations: 8,
+            solver_iterations: 4,
             max_cuts: 32,
         }
     }

@@ -2,12 +2,12 @@ use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use crate::joint::Joint;
 use crate::{
-    BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Error, JointDef, JointId, JointKind, Pose,
-    Quat, Shape, Vec3, Velocity, World, check,
+    Body, BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Error, JointDef, JointId, JointKind,
+    MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Quat, Shape, Vec3, Velocity, World, check,
 };
 
 /// Turns a cylinder's own axis, Y, onto an axle's, X.
-const Y_TO_X: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+pub(crate) const Y_TO_X: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
 
 /// Describes a wheel for [`World::add_wheel`].
 #[derive(Debug, Clone)]
@@ -20,8 +20,11 @@ pub struct WheelDef {
 }
 
 impl WheelDef {
-    /// A wheel of any convex shape. A cylinder, capsule or ball centred on the axle is *round*:
-    /// it costs no more at any spin. Any other shape really turns, and needs short sub-steps.
+    /// A wheel of any convex shape, to which [`World::add_collider`] can add more.
+    ///
+    /// One with corners really turns while it is slow. From `√(g × radius)` on, it rolls as the solid
+    /// that it sweeps, and costs what a cylinder does at any spin. A blade, or anything else that is
+    /// not solid all round its axle, always really turns, and needs short sub-steps.
     pub fn new(collider: ColliderDef) -> Self {
         Self { mount: Pose::IDENTITY, collider }
     }
@@ -84,7 +87,87 @@ impl World {
         let body = self.add_body(hub)?;
         let collider = self.add_collider(body, def.collider)?;
         let def = JointDef::new(JointKind::Revolute, (carrier, mount), (body, Pose::IDENTITY));
-        let axle = self.parts.joints.insert(Joint { def, is_axle: true, load: [0.0; 8] })?;
+        let axle =
+            self.parts.joints.insert(Joint { def, is_axle: true, load: Default::default() })?;
+        self.adopt_wheel([carrier, body])?;
         Ok(Wheel { body, collider, axle })
     }
+
+    /// Derives what a carrier and its wheel know of each other.
+    pub(crate) fn adopt_wheel(&mut self, [carrier, wheel]: [BodyId; 2]) -> Result<(), Error> {
+        let carrier = self.parts.bodies.get_mut(carrier)?;
+        carrier.may_carry = true;
+        let is_parked = !carrier.enabled;
+        self.park(wheel, is_parked)
+    }
+
+    pub(crate) fn park_wheels(&mut self, carrier: BodyId, is_parked: bool) -> Result<(), Error> {
+        self.forget_layout();
+        self.wheels_of(carrier)?.into_iter().try_for_each(|wheel| self.park(wheel, is_parked))
+    }
+
+    pub(crate) fn park(&mut self, wheel: BodyId, is_parked: bool) -> Result<(), Error> {
+        self.parts.bodies.get_mut(wheel)?.is_parked = is_parked;
+        self.index.invalidate(BodyKind::Dynamic);
+        self.forget_layout();
+        Ok(())
+    }
+
+    /// Edits a body's pose or velocity, and leaves its wheels as they were on it.
+    pub(crate) fn edit_with_wheels(
+        &mut self,
+        id: BodyId,
+        edit: impl FnOnce(&mut Body),
+    ) -> Result<(), Error> {
+        let wheels = self.wheels_of(id)?;
+        if wheels.is_empty() {
+            return self.edit_body(id, edit);
+        }
+        let (before, mut after) = (self.body(id)?, self.body(id)?.clone());
+        edit(&mut after);
+        after.check(id)?;
+        let carried = wheels.into_iter().map(|wheel| {
+            let body = carried(self.body(wheel)?, before, &after);
+            body.check(wheel).map(|()| (wheel, body))
+        });
+        let carried = carried.collect::<Result<Vec<_>, _>>()?;
+        for (id, body) in carried.into_iter().chain([(id, after)]) {
+            *self.parts.bodies.get_mut(id)? = body;
+        }
+        self.index.invalidate(BodyKind::Dynamic);
+        Ok(())
+    }
+
+    fn wheels_of(&self, carrier: BodyId) -> Result<Vec<BodyId>, Error> {
+        if !self.body(carrier)?.may_carry {
+            return Ok(Vec::new());
+        }
+        let axles = self
+            .parts
+            .joints
+            .iter()
+            .filter(|(_, joint)| joint.is_axle && joint.def.bodies[0] == carrier);
+        Ok(axles.map(|(_, joint)| joint.def.bodies[1]).collect())
+    }
+}
+
+/// A wheel that lies and moves on a carrier `after` an edit as it did `before`.
+fn carried(wheel: &Body, before: &Body, after: &Body) -> Body {
+    let (mut moved, turn) = (wheel.clone(), after.pose.rotation * before.pose.rotation.inverse());
+    if after.pose != before.pose {
+        let pose = after.pose * before.pose.inv_mul(&wheel.pose);
+        (moved.pose, moved.remainder_m) =
+            (Pose::from_parts(pose.translation, pose.rotation.normalize()), Vec3::ZERO);
+    }
+    let linear_mps =
+        wheel.velocity.linear_mps - before.motion().velocity_at(wheel.centre_of_mass());
+    let angular_rad_s = wheel.velocity.angular_rad_s - before.velocity.angular_rad_s;
+    // A carrier at the limits has wheels beyond them.
+    moved.velocity = Velocity {
+        linear_mps: (after.motion().velocity_at(moved.centre_of_mass()) + turn * linear_mps)
+            .clamp_length_max(0.9999 * MAX_SPEED_MPS),
+        angular_rad_s: (after.velocity.angular_rad_s + turn * angular_rad_s)
+            .clamp_length_max(0.9999 * MAX_SPIN_RAD_S),
+    };
+    moved
 }

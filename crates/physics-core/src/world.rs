@@ -1,4 +1,5 @@
 use crate::index::QueryIndex;
+use crate::step::LayoutCache;
 use crate::{Error, Frame, Settings, WorldParts};
 
 /// Bodies, colliders and joints, advanced one frame at a time.
@@ -12,6 +13,7 @@ use crate::{Error, Frame, Settings, WorldParts};
 pub struct World {
     pub(crate) parts: WorldParts,
     pub(crate) index: QueryIndex,
+    pub(crate) layout: LayoutCache,
 }
 
 impl World {
@@ -35,5 +37,11 @@ impl World {
     pub fn restore(&mut self, copy: &Self) {
         self.parts.copy_from(&copy.parts);
         self.index.clone_from(&copy.index);
+        self.layout.clone_from(&copy.layout);
+    }
+
+    /// Call it after a body, a collider or a joint is added, removed, enabled or disabled.
+    pub(crate) fn forget_layout(&mut self) {
+        self.layout = LayoutCache::default();
     }
 }

@@ -117,8 +117,10 @@ impl Assembly {
 
     /// Multiplies the speed and the spin of all that is attached.
     pub(crate) fn scale_velocities(&self, world: &mut World, kept: f32) -> Result<(), Error> {
-        for body in Vec::from_iter(self.attached(world)) {
-            let Velocity { linear_mps, angular_rad_s } = world.body(body)?.velocity();
+        let before = self.attached(world).map(|id| Ok((id, world.body(id)?.velocity())));
+        for (body, Velocity { linear_mps, angular_rad_s }) in
+            before.collect::<Result<Vec<_>, Error>>()?
+        {
             world.set_velocity(
                 body,
                 Velocity { linear_mps: linear_mps * kept, angular_rad_s: angular_rad_s * kept },
@@ -135,8 +137,8 @@ impl Assembly {
         linear_mps: Vec3,
     ) -> Result<(), Error> {
         let old = world.body(self.primary)?.pose();
-        for body in Vec::from_iter(self.attached(world)) {
-            let on_car = old.inv_mul(&world.body(body)?.pose());
+        let before = self.attached(world).map(|id| Ok((id, old.inv_mul(&world.body(id)?.pose()))));
+        for (body, on_car) in before.collect::<Result<Vec<_>, Error>>()? {
             world.set_pose(body, if body == self.primary { pose } else { pose * on_car })?;
             world.set_velocity(body, Velocity::linear(linear_mps))?;
         }

@@ -93,13 +93,15 @@ pub(crate) fn kick(
     angular_nms: Vec3,
 ) -> Result<(), Error> {
     let body = world.body(id)?;
-    let mut velocity = body.velocity();
-    if body.mass_kg() > 0.0 {
-        velocity.linear_mps = (velocity.linear_mps + linear_ns / body.mass_kg())
-            .clamp_length_max(0.9999 * MAX_SPEED_MPS);
-        velocity.angular_rad_s = (velocity.angular_rad_s + body.spin_from(angular_nms))
-            .clamp_length_max(0.9999 * MAX_SPIN_RAD_S);
-        world.set_velocity(id, velocity)?;
+    let (velocity, mass_kg) = (body.velocity(), body.mass_kg());
+    if mass_kg > 0.0 {
+        let linear = share_within(velocity.linear_mps, linear_ns / mass_kg, MAX_SPEED_MPS);
+        let angular =
+            share_within(velocity.angular_rad_s, body.spin_from(angular_nms), MAX_SPIN_RAD_S);
+        world.apply_impulse(id, linear_ns * linear)?;
+        if angular_nms != Vec3::ZERO {
+            world.apply_angular_impulse(id, angular_nms * angular)?;
+        }
     }
     Ok(())
 }
@@ -107,4 +109,14 @@ pub(crate) fn kick(
 /// The same, with no angular impulse.
 pub(crate) fn push(world: &mut World, id: BodyId, impulse_ns: Vec3) -> Result<(), Error> {
     kick(world, id, impulse_ns, Vec3::ZERO)
+}
+
+/// How much of a change can be added to a velocity, for it to stay just under a limit.
+fn share_within(velocity: Vec3, change: Vec3, limit: f32) -> f32 {
+    let room = 0.9999 * limit - velocity.length();
+    if (velocity + change).length() <= 0.9999 * limit {
+        1.0
+    } else {
+        (room / change.length()).clamp(0.0, 1.0)
+    }
 }

@@ -2,11 +2,11 @@ use physics_core::*;
 
 /// Names the physics of this build. States load, and peers race, only where it is the same.
 ///
-/// It holds our physics revision, Rapier's version, and the hash of a short simulation. That
-/// catches a build in which another crate's Cargo features changed Rapier's arithmetic.
+/// It holds our physics revision, and the hash of a short simulation. That
+/// catches a build in which another crate's Cargo features changed the arithmetic.
 pub fn engine_version() -> String {
     let hash = probe().map_or_else(|_| "failed".into(), |world| world.exact_hash().to_string());
-    format!("backtrack {PHYSICS_REVISION}; rapier {}; probe {hash:.16}", rapier3d::VERSION)
+    format!("backtrack {PHYSICS_REVISION}; probe {hash:.16}")
 }
 
 /// A box with a driven wheel tumbles onto a mesh and a ball.

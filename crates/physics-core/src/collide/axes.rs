@@ -44,6 +44,21 @@ impl Axes {
     }
 }
 
+/// The normal of the flat face that looks most nearly along a direction, in the shape's frame.
+pub(super) fn facing(shape: &dyn Shape, towards: Vec3) -> Option<Vec3> {
+    let against = |normal: Vec3| -normal.dot(towards);
+    match shape.as_typed_shape() {
+        TypedShape::Cuboid(_) => {
+            least(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]), against)
+        }
+        TypedShape::Cylinder(_) => least([Vec3::Y, Vec3::NEG_Y], against),
+        TypedShape::ConvexPolyhedron(hull) => {
+            least(face_planes(hull).map(|(_, normal)| normal), against)
+        }
+        _ => None,
+    }
+}
+
 /// A point on each face of a hull, with the face's normal.
 pub(super) fn face_planes(hull: &ConvexPolyhedron) -> impl Iterator<Item = (Vec3, Vec3)> {
     let corner = |at: u32| hull.points()[hull.vertices_adj_to_face()[at as usize] as usize];

@@ -6,6 +6,7 @@
 use parry3d::shape::Shape;
 
 use super::axes::face_planes;
+use super::patch::Source;
 use super::{ConvexPair, Patches, Reach, Separation, Sweep, Touch};
 use crate::Vec3;
 
@@ -20,7 +21,7 @@ const GLANCING_COSINE: f32 = 0.999_85;
 /// Adds the patch between two convex shapes, if they may touch.
 pub(crate) fn convex_patch(first: &Sweep, second: &Sweep, reach: Reach, patches: &mut Patches) {
     if !clear_along((first.middle - second.middle).normalize_or(Vec3::Y), first, second, reach) {
-        meet(first, second, reach, Some, patches);
+        meet(first, second, reach, Source::Convex, Some, patches);
     }
 }
 
@@ -46,6 +47,7 @@ pub(super) fn meet(
     first: &Sweep,
     second: &Sweep,
     reach: Reach,
+    source: Source,
     vet: impl Fn(Vec3) -> Option<Vec3>,
     patches: &mut Patches,
 ) {
@@ -54,12 +56,7 @@ pub(super) fn meet(
     let touches = meeting.pair.facing_points(&meeting.separation).map(|[on_first, on_second]| {
         let points = [first.pose * on_first, second.pose * on_second];
         let moved = second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
-        Touch {
-            points,
-            gap_m: (points[0] - points[1]).dot(normal),
-            closing_m: moved.dot(normal),
-            behind_m: 0.0,
-        }
+        Touch { points, gap_m: (points[0] - points[1]).dot(normal), closing_m: moved.dot(normal) }
     });
     let same_m = 0.05 * first.radius_m.min(second.radius_m);
     for mut touch in touches {
@@ -68,11 +65,11 @@ pub(super) fn meet(
             if !is_hit {
                 continue;
             }
-            (touch.gap_m, touch.behind_m) = (0.0, -touch.gap_m);
+            touch.gap_m = 0.0;
         }
         touch.gap_m += meeting.give_m;
         if touch.gap_m.min(touch.final_gap_m()) <= reach.total_m() {
-            patches.add(normal, touch, meeting.time, same_m);
+            patches.add((normal, source), touch, meeting.time, same_m);
         }
     }
 }

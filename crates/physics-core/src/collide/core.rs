@@ -31,12 +31,7 @@ impl Core {
         })
     }
 
-    /// Where it must be pushed. The solver would carry any other point round with the turn.
-    pub(crate) fn middle(&self) -> Vec3 {
-        self.motion.centre
-    }
-
     pub(crate) fn sweep(&self) -> Sweep<'_> {
-        Sweep::new(&self.ball, Pose::from_translation(self.middle()), &self.motion)
+        Sweep::new(&self.ball, Pose::from_translation(self.motion.centre), &self.motion)
     }
 }

@@ -7,6 +7,7 @@
 use parry3d::shape::Triangle;
 
 use super::facet::{Facet, Facets};
+use super::patch::Source;
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
 use crate::{Pose, Vec3};
 
@@ -34,7 +35,7 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
             let corners = CornerTest { sweep, facet, mesh, sharp, reach };
             sweep.for_each_corner(facet.normal, |corner| {
                 if let Some((touch, entry)) = corners.follow(corner) {
-                    patches.add(facet.normal, touch, entry, 0.05 * sweep.radius_m);
+                    patches.add((facet.normal, Source::Face), touch, entry, 0.05 * sweep.radius_m);
                 }
             });
         }
@@ -48,7 +49,14 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
             let [a, b, c] = facet.edges.each_ref().map(|edge| edge.start - sweep.middle);
             let triangle = Triangle::new(a, b, c);
             let triangle = Sweep::new(&triangle, Pose::from_translation(sweep.middle), mesh);
-            convex::meet(sweep, &triangle, reach, |normal| facet.vet(normal), patches);
+            convex::meet(
+                sweep,
+                &triangle,
+                reach,
+                Source::Edge { face: facet.normal },
+                |normal| facet.vet(normal),
+                patches,
+            );
         }
     }
 }
@@ -79,7 +87,7 @@ impl CornerTest<'_> {
             let height = facet.height(sweep.middle);
             let depth = if height < 0.0 { 0.0 } else { gap_m / (gap_m - height) };
             if self.covers(corner.lerp(sweep.middle, depth)) {
-                return Some((Touch { points, gap_m, closing_m, behind_m: 0.0 }, 0.0));
+                return Some((Touch { points, gap_m, closing_m }, 0.0));
             }
             // Otherwise the face lies beyond a crest, unless the corner is running into it.
             if gap_m < -reach.margin_m || closing_m <= 0.0 {
@@ -102,7 +110,7 @@ impl CornerTest<'_> {
                 return None;
             }
         }
-        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m, behind_m: (-gap_m).max(0.0) };
+        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
         window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))
     }
 

@@ -8,16 +8,20 @@ mod axes;
 mod convex;
 mod core;
 mod facet;
+mod join;
 mod mesh;
 mod patch;
+mod round;
 mod separation;
 mod sweep;
 
 pub(crate) use self::core::Core;
 pub(crate) use convex::convex_patch;
 pub(crate) use facet::Facets;
+pub(crate) use join::{Floor, level};
 pub(crate) use mesh::mesh_patches;
 pub(crate) use patch::{MAX_TOUCHES, Patch, Patches, Touch};
+pub(crate) use round::Spine;
 pub(crate) use separation::{ConvexPair, Separation};
 pub(crate) use sweep::{Motion, Sweep};
 

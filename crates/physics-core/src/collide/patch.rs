@@ -2,7 +2,7 @@ use arrayvec::ArrayVec;
 
 use crate::Vec3;
 
-/// Rapier solves at most this many points of one patch.
+/// This many points span a face.
 pub(crate) const MAX_TOUCHES: usize = 4;
 /// Bounds the solver's work for one pair of colliders. The most urgent patches stay.
 const MAX_PATCHES: usize = 16;
@@ -20,9 +20,6 @@ pub(crate) struct Touch {
     pub(crate) gap_m: f32,
     /// How much of it they would close, if nothing stopped them.
     pub(crate) closing_m: f32,
-    /// How far the point starts behind a plane that it has not yet reached. That is no overlap to
-    /// push out, so the gap is 0.
-    pub(crate) behind_m: f32,
 }
 
 impl Touch {
@@ -41,12 +38,31 @@ impl Touch {
     }
 }
 
-/// Touches on one plane.
+/// Which test found a manifold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    /// Corners, on a face of a mesh.
+    Face,
+    /// The general one, on an edge of a mesh's face with this normal.
+    Edge { face: Vec3 },
+    /// The general one, on a convex shape.
+    Convex,
+}
+
+/// Touches on one plane: a manifold.
 #[derive(Debug, Clone)]
 pub(crate) struct Patch {
     /// From the second shape towards the first.
     pub(crate) normal: Vec3,
     pub(crate) touches: ArrayVec<Touch, MAX_TOUCHES>,
+    pub(super) source: Source,
+}
+
+impl Patch {
+    /// Whether it could be on an edge that another solid hides.
+    pub(crate) fn may_be_ghost(&self) -> bool {
+        self.source != Source::Face
+    }
 }
 
 /// Gathers the touches of one pair of shapes into a patch per plane, so that the solver sees a
@@ -58,6 +74,7 @@ pub(crate) struct Patches {
 
 struct Plane {
     normal: Vec3,
+    source: Source,
     /// Each with the time at which its face takes over.
     touches: ArrayVec<(Touch, f32), { 3 * MAX_TOUCHES }>,
 }
@@ -65,10 +82,20 @@ struct Plane {
 impl Patches {
     /// Adds a touch whose face is reached at time `entry`. Of two within `same_m` of each other,
     /// the one on the earlier face stays.
-    pub(super) fn add(&mut self, normal: Vec3, touch: Touch, entry: f32, same_m: f32) {
+    pub(super) fn add(
+        &mut self,
+        (normal, source): (Vec3, Source),
+        touch: Touch,
+        entry: f32,
+        same_m: f32,
+    ) {
         let Some(plane) = self.planes.iter_mut().find(|p| p.normal.dot(normal) > SAME_PLANE_COSINE)
         else {
-            self.planes.push(Plane { normal, touches: [(touch, entry)].into_iter().collect() });
+            self.planes.push(Plane {
+                normal,
+                source,
+                touches: [(touch, entry)].into_iter().collect(),
+            });
             return;
         };
         let is_same =
@@ -102,7 +129,11 @@ impl Patches {
         }
         self.planes.drain(..).map(|mut plane| {
             plane.reduce();
-            Patch { normal: plane.normal, touches: plane.touches.iter().map(|t| t.0).collect() }
+            Patch {
+                normal: plane.normal,
+                source: plane.source,
+                touches: plane.touches.iter().map(|t| t.0).collect(),
+            }
         })
     }
 }

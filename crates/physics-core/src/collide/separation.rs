@@ -11,6 +11,7 @@ use parry3d::query::details::contact_support_map_support_map;
 use parry3d::shape::{PolygonalFeature, PolygonalFeatureMap, Shape, SupportMap};
 
 use super::axes::{Axes, nearest_edge};
+use super::round::true_up;
 use crate::{Pose, Vec3};
 
 /// The radius that Parry sees for the smaller shape.
@@ -146,7 +147,8 @@ impl<'a> ConvexPair<'a> {
         let corners = clipped.points.into_iter().filter(move |point| point.dist >= deepest_m);
         corners
             .map(move |p| [p.local_p1 + rounding[0], p.local_p2 + rounding[1]])
-            .chain([separation.points])
+            .chain([[0, 1]
+                .map(|side| true_up(self.shapes[side], separation.points[side], normals[side]))])
     }
 
     fn along(&self, towards: Vec3) -> Separation {

@@ -2,6 +2,7 @@ use glam::Mat3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::{Shape, TypedShape};
 
+use super::round::true_up;
 use crate::{Pose, Quat, Vec3};
 
 /// A body's expected movement over one sub-step.
@@ -128,6 +129,13 @@ impl<'a> Sweep<'a> {
     #[inline]
     pub(super) fn swing(&self, direction: Vec3) -> f32 {
         self.motion.turn.cross(direction).length().min(2.0) * self.radius_m + self.bulge_m
+    }
+
+    /// Moves a point on a round part to the lowest beside it, over a plane with this normal.
+    pub(super) fn lowest_beside(&self, point: Vec3, normal: Vec3) -> Vec3 {
+        let local = |vector: Vec3| self.axes.mul_transpose_vec3(vector);
+        self.pose.translation
+            + self.axes * true_up(self.shape, local(point - self.pose.translation), local(-normal))
     }
 
     /// A box around all that the shape passes through.

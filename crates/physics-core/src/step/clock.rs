@@ -1,4 +1,8 @@
-//! A frame's time, in whole ticks, and its budget of cuts.
+//! A frame's time, in whole ticks, and its budget of cuts. No iteration is longer than a calm one:
+//!
+//! ```text
+//! iterations = ⌈ticks × calm iterations / calm ticks⌉
+//! ```
 
 use std::ops::Range;
 
@@ -26,8 +30,6 @@ pub(super) struct Span {
     pub(super) times: TouchTimes,
     pub(super) seconds: f32,
     pub(super) iterations: u32,
-    /// An iteration's length, as a fraction of a calm one's: at most 1.
-    pub(super) weight: f32,
 }
 
 impl Span {
@@ -64,11 +66,9 @@ impl Clock {
 
     pub(super) fn span(&self, Range { start, end }: Range<u32>) -> Span {
         let ticks = end - start;
-        let work = ticks * self.calm_iterations;
-        let iterations = work.div_ceil(self.calm_ticks);
-        let weight = work as f32 / (iterations * self.calm_ticks) as f32;
+        let iterations = (ticks * self.calm_iterations).div_ceil(self.calm_ticks);
         let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
         let times = TouchTimes::between(share(start), share(end));
-        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations, weight }
+        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations }
     }
 }

@@ -1,35 +1,60 @@
-//! How the bodies hang together. This holds for a whole frame, and names bodies by row.
+//! How the bodies hang together. It names bodies by row, and holds until a body, a collider or a joint
+//! is added, removed, enabled or disabled.
+//!
+//! A wheel is *balanced* if, with `c` its centre and `I` its inertia about the axle `x`:
+//!
+//! ```text
+//! |c across x| ≤ 0.08 R      |I_yy − I_zz|, 2 |I_yz|, |I_xy| and |I_xz| ≤ 0.15 (I_yy + I_zz)
+//! ```
+//!
+//! It is then taken as exactly so, which a hull that stands for a round mesh never quite is.
+
+use std::sync::Arc;
 
 use parry3d::shape::TypedShape;
 
 use super::sets::Sets;
+use super::tread::Tread;
+use crate::mass::{self, MassProperties};
 use crate::{Body, Error, Pose, Vec3, WorldParts};
 
-/// A wheel counts as round if it is true to a thousandth of its radius.
-const ROUNDNESS_TOLERANCE: f32 = 1e-3;
+const MAX_OFF_CENTRE: f32 = 0.08;
+const MAX_UNEVENNESS: f32 = 0.15;
 
 pub(super) struct Layout {
     /// By body row.
     pub(super) roles: Vec<Role>,
-    /// The enabled bodies that are not fixed. Those of one rig are adjacent.
+    /// The enabled bodies that are not fixed. Those of one family are adjacent.
     pub(super) movers: Vec<usize>,
-    /// The joints that act.
+    /// The joints that act, but for the axles of balanced wheels.
     pub(super) links: Vec<Link>,
+    shared: Arc<Shared>,
+}
+
+/// What all [parts](Layout::part) of a layout have in common.
+#[derive(Default)]
+struct Shared {
     /// Sorted pairs of bodies whose joint keeps them from colliding.
     apart: Vec<[usize; 2]>,
+    treads: Vec<Tread>,
+    rigs: Vec<Rig>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Role {
     is_mover: bool,
-    /// A *rig* is a carrier with its wheels, or else a lone body. It is named by its first row.
-    /// Nothing in a rig collides with the rest of it.
-    pub(super) rig: usize,
+    /// A *family* is a dynamic carrier with all its wheels, or else a lone body. It is named by its
+    /// first row. Nothing in a family collides with the rest of it.
+    pub(super) family: usize,
     /// An *assembly* is all the dynamic bodies that joints connect. It is named by its first row.
     pub(super) assembly: usize,
     /// For a wheel, its joint.
     pub(super) axle: Option<Link>,
-    pub(super) symmetry: Symmetry,
+    pub(super) is_balanced_wheel: bool,
+    /// A ball without joints looks the same however it turns.
+    pub(super) is_free_ball: bool,
+    tread: Option<u32>,
+    rig: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,14 +63,23 @@ pub(super) struct Link {
     pub(super) bodies: [usize; 2],
 }
 
-/// Which turns leave a body looking the same.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Symmetry {
-    None,
-    /// Those about its own X axis, which is its only joint's: a round wheel.
-    Axle,
-    /// All: a ball without joints.
-    Full,
+/// A carrier with its balanced wheels, as one body. It is all in the carrier's frame.
+pub(super) struct Rig {
+    /// Without the wheels' inertia about their axles.
+    pub(super) mass: MassProperties,
+    pub(super) hubs: Vec<Hub>,
+}
+
+pub(super) struct Hub {
+    pub(super) row: usize,
+    pub(super) joint: usize,
+    /// From the rig's centre of mass to the wheel's.
+    pub(super) arm: Vec3,
+    pub(super) axle: Vec3,
+    pub(super) mass_kg: f32,
+    /// About the axle, and about any line across it.
+    pub(super) inertia: f32,
+    pub(super) tipping_inertia: f32,
 }
 
 impl Layout {
@@ -53,41 +87,65 @@ impl Layout {
         let bodies = &state.bodies;
         let alone = |row: usize| Role {
             is_mover: bodies[row].moves(),
-            rig: row,
+            family: row,
             assembly: row,
             axle: None,
-            symmetry: Symmetry::None,
+            is_balanced_wheel: false,
+            is_free_ball: false,
+            tread: None,
+            rig: None,
         };
+        let (mut shared, movers) =
+            (Shared::default(), (0..bodies.len()).filter(|&row| bodies[row].moves()).collect());
         let mut layout = Self {
             roles: (0..bodies.len()).map(alone).collect(),
-            movers: (0..bodies.len()).filter(|&row| bodies[row].moves()).collect(),
-            links: Vec::with_capacity(state.joints.len()),
-            apart: Vec::new(),
+            movers,
+            links: Vec::new(),
+            shared: Arc::default(),
         };
-        let joint_counts = layout.link(state)?;
-        for row in 0..bodies.len() {
-            let body = &bodies[row];
-            if body.enabled && body.is_dynamic() {
-                if body.mass.inv_mass == 0.0 {
-                    return Err(Error::Massless(bodies.id_at(row)));
-                }
-                let role = &mut layout.roles[row];
-                role.symmetry = symmetry(state, body, role.axle, joint_counts[row]);
+        let joint_counts = layout.link(state, &mut shared)?;
+        for &row in layout.movers.iter().filter(|&&row| bodies[row].is_dynamic()) {
+            let (body, role) = (&bodies[row], &mut layout.roles[row]);
+            if body.mass.inv_mass == 0.0 {
+                return Err(Error::Massless(bodies.id_at(row)));
+            }
+            role.is_free_ball = joint_counts[row] == 0 && is_ball(state, body);
+            let runs_free = role.axle.filter(|_| joint_counts[row] == 1).is_some_and(|axle| {
+                let def = &state.joints[axle.joint].def;
+                def.limits.is_none() && def.frames[1] == Pose::IDENTITY
+            });
+            if let Some(tread) = runs_free.then(|| Tread::of(state, body)).flatten() {
+                role.is_balanced_wheel =
+                    role.family != row && is_balanced(&body.mass, tread.radius_m);
+                role.tread = Some(shared.treads.len() as u32);
+                shared.treads.push(tread);
             }
         }
-        layout.movers.sort_by_key(|&row| layout.roles[row].rig);
-        layout.apart.sort_unstable();
-        Ok(layout)
+        let Self { roles, movers, links, .. } = &mut layout;
+        movers.sort_by_key(|&row| roles[row].family);
+        links.retain(|link| !roles[link.bodies[1]].is_balanced_wheel);
+        for family in Vec::from_iter(movers.chunk_by(|&a, &b| roles[a].family == roles[b].family)) {
+            let axles = family
+                .iter()
+                .filter(|&&row| roles[row].is_balanced_wheel)
+                .filter_map(|&row| roles[row].axle);
+            if let Some(rig) = Rig::new(state, family[0], axles) {
+                roles[family[0]].rig = Some(shared.rigs.len() as u32);
+                shared.rigs.push(rig);
+            }
+        }
+        shared.apart.sort_unstable();
+        Ok(Self { shared: Arc::new(shared), ..layout })
     }
 
     /// Follows the joints, and returns how many each body has.
-    fn link(&mut self, state: &WorldParts) -> Result<Vec<u32>, Error> {
+    fn link(&mut self, state: &WorldParts, shared: &mut Shared) -> Result<Vec<u32>, Error> {
         let bodies = &state.bodies;
         let (mut counts, mut assemblies) = (vec![0; bodies.len()], Sets::new(bodies.len()));
         for (row, (_, joint)) in state.joints.iter().enumerate() {
             let [a, b] = [bodies.row(joint.def.bodies[0])?, bodies.row(joint.def.bodies[1])?];
             let dynamic = [a, b].map(|row| bodies[row].is_dynamic());
-            if !(bodies[a].enabled && bodies[b].enabled && dynamic.contains(&true)) {
+            if !(bodies[a].is_enabled() && bodies[b].is_enabled() && dynamic.contains(&true)) {
                 continue;
             }
             let link = Link { joint: row, bodies: [a, b] };
@@ -98,9 +156,9 @@ impl Layout {
                 self.roles[b].axle = Some(link);
             }
             if joint.is_axle && dynamic[0] {
-                self.roles[b].rig = a;
+                self.roles[b].family = a;
             } else if !joint.def.collide {
-                self.apart.push([a.min(b), a.max(b)]);
+                shared.apart.push([a.min(b), a.max(b)]);
             }
             if dynamic == [true; 2] {
                 assemblies.join([a, b]);
@@ -121,7 +179,7 @@ impl Layout {
             roles: roles.map(|(row, &role)| Role { is_mover: has(row), ..role }).collect(),
             movers: self.movers.iter().copied().filter(|&row| has(row)).collect(),
             links: self.links.iter().copied().filter(has_link).collect(),
-            apart: self.apart.clone(),
+            shared: self.shared.clone(),
         }
     }
 
@@ -130,36 +188,75 @@ impl Layout {
         self.roles[row].is_mover
     }
 
-    /// The movers, rig by rig. A carrier comes before its wheels.
-    pub(super) fn rigs(&self) -> impl Iterator<Item = &[usize]> {
-        self.movers.chunk_by(|&a, &b| self.roles[a].rig == self.roles[b].rig)
+    /// The movers, family by family. A carrier comes before its wheels.
+    pub(super) fn families(&self) -> impl Iterator<Item = &[usize]> {
+        self.movers.chunk_by(|&a, &b| self.roles[a].family == self.roles[b].family)
     }
 
-    /// Whether joints let two bodies of different rigs collide.
+    /// None for a body that is no wheel.
+    pub(super) fn tread(&self, row: usize) -> Option<&Tread> {
+        self.roles[row].tread.map(|at| &self.shared.treads[at as usize])
+    }
+
+    /// None for a body that carries no balanced wheel.
+    pub(super) fn rig(&self, row: usize) -> Option<&Rig> {
+        self.roles[row].rig.map(|at| &self.shared.rigs[at as usize])
+    }
+
+    /// Whether joints let two bodies of different families collide.
     pub(super) fn may_collide(&self, a: usize, b: usize) -> bool {
         let carrier = |row: usize| self.roles[row].axle.map(|axle| axle.bodies[0]);
         let are_siblings = carrier(a).is_some() && carrier(a) == carrier(b);
-        !are_siblings && self.apart.binary_search(&[a.min(b), a.max(b)]).is_err()
+        !are_siblings && self.shared.apart.binary_search(&[a.min(b), a.max(b)]).is_err()
     }
 }
 
-fn symmetry(state: &WorldParts, body: &Body, axle: Option<Link>, joint_count: u32) -> Symmetry {
-    let mut colliders = state.colliders.enabled_on(body);
-    let (Some((_, only)), None) = (colliders.next(), colliders.next()) else {
-        return Symmetry::None;
-    };
-    let (axis, radius) = match only.def.shape.parry().as_typed_shape() {
-        TypedShape::Ball(_) if joint_count == 0 => return Symmetry::Full,
-        TypedShape::Ball(ball) => (Vec3::X, ball.radius),
-        TypedShape::Capsule(capsule) => (only.def.pose.rotation * Vec3::Y, capsule.radius),
-        TypedShape::Cylinder(cylinder) => (only.def.pose.rotation * Vec3::Y, cylinder.radius),
-        _ => return Symmetry::None,
-    };
-    let runs_free = axle.filter(|_| joint_count == 1).is_some_and(|axle| {
-        let def = &state.joints[axle.joint].def;
-        def.limits.is_none() && def.frames[1] == Pose::IDENTITY
-    });
-    let off_axle =
-        axis.with_x(0.0).length() + only.def.pose.translation.with_x(0.0).length() / radius;
-    if runs_free && off_axle < ROUNDNESS_TOLERANCE { Symmetry::Axle } else { Symmetry::None }
+impl Rig {
+    fn new(state: &WorldParts, carrier: usize, axles: impl Iterator<Item = Link>) -> Option<Self> {
+        let (mut parts, mut hubs) = (vec![state.bodies[carrier].mass], Vec::new());
+        for Link { joint, bodies: [_, row] } in axles {
+            let (mount, wheel) = (state.joints[joint].def.frames[0], &state.bodies[row].mass);
+            let (inertia, centre) =
+                (wheel.reconstruct_inertia_matrix(), Vec3::X * wheel.local_com.x);
+            let (mass_kg, tipping_inertia) =
+                (wheel.mass(), (inertia.y_axis.y + inertia.z_axis.z) / 2.0);
+            parts.push(
+                MassProperties::new(
+                    centre,
+                    mass_kg,
+                    Vec3::new(0.0, tipping_inertia, tipping_inertia),
+                )
+                .transform_by(&mount),
+            );
+            hubs.push(Hub {
+                row,
+                joint,
+                arm: mount * centre,
+                axle: mount.rotation * Vec3::X,
+                mass_kg,
+                inertia: inertia.x_axis.x,
+                tipping_inertia,
+            });
+        }
+        let mass = mass::combine(&parts);
+        hubs.iter_mut().for_each(|hub| hub.arm -= mass.local_com);
+        (!hubs.is_empty()).then_some(Self { mass, hubs })
+    }
+}
+
+fn is_ball(state: &WorldParts, body: &Body) -> bool {
+    let mut shapes = state
+        .colliders
+        .enabled_on(body)
+        .map(|(_, collider)| collider.def.shape.parry().as_typed_shape());
+    matches!((shapes.next(), shapes.next()), (Some(TypedShape::Ball(_)), None))
+}
+
+fn is_balanced(mass: &MassProperties, radius_m: f32) -> bool {
+    let inertia = mass.reconstruct_inertia_matrix();
+    let (y, z) = (inertia.y_axis, inertia.z_axis);
+    let is_even = [y.y - z.z, 2.0 * y.z, y.x, z.x]
+        .iter()
+        .all(|part| part.abs() <= MAX_UNEVENNESS * (y.y + z.z));
+    is_even && mass.local_com.with_x(0.0).length() <= MAX_OFF_CENTRE * radius_m
 }

@@ -1,42 +1,22 @@
-//! Finds the colliders whose paths cross in a sub-step, and their patches of contact.
+//! Finds the colliders whose paths cross in a sub-step, and their manifolds. A point is kept if
+//!
+//! ```text
+//! min(gap at the start, gap at the end) ≤ margin + the slack of both bodies
+//! ```
 
 use std::ops::Range;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::shape::Shape;
 
+use super::joins::level_joins;
 use super::layout::Layout;
-use super::spin::Start;
-use crate::collide::{
-    Core, Facets, Motion, Patch, Patches, Reach, Sweep, convex_patch, mesh_patches,
-};
+use super::pairing::{Found, Pairing, Path};
+use super::plan::Plan;
+use crate::collide::{Core, Facets, Patches, Reach, Spine, Sweep, convex_patch, mesh_patches};
 use crate::index::{ColliderTree, Leaf};
-use crate::{Collider, ColliderId, ContactRules, SensorTouch, WorldParts};
-
-/// A patch, and whom it is between. The first body is dynamic.
-pub(super) struct Pairing {
-    pub(super) colliders: [ColliderId; 2],
-    pub(super) bodies: [usize; 2],
-    pub(super) patch: Patch,
-    /// It is on a [`Core`], and so has no friction.
-    pub(super) is_inner: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Found {
-    pub(super) pairings: Vec<Pairing>,
-    /// Sensors and solids that come near each other.
-    pub(super) sensor_pairs: Vec<SensorTouch>,
-    /// The rows of the bodies that come near something solid. They may repeat.
-    pub(super) near_solids: Vec<usize>,
-    pub(super) paths: Vec<Path>,
-}
-
-/// All that a rig's colliders can reach.
-pub(super) struct Path {
-    pub(super) rig: usize,
-    pub(super) bounds: Aabb,
-}
+use crate::{Collider, ColliderId, ContactRules, Pose, SensorTouch, WorldParts};
 
 /// One search, over one length of sub-step.
 pub(super) struct Search<'a> {
@@ -44,182 +24,270 @@ pub(super) struct Search<'a> {
     pub(super) layout: &'a Layout,
     pub(super) fixed: &'a ColliderTree,
     pub(super) rules: &'a dyn ContactRules,
-    pub(super) starts: &'a [Start],
-    /// By body row.
-    pub(super) motions: &'a [Motion],
-    /// By assembly: how far it may stray from its motion.
-    pub(super) slack_m: &'a [f32],
-    pub(super) reach: Reach,
+    pub(super) plan: &'a Plan,
 }
 
-/// A collider on its way through the sub-step.
+/// A collider on its way through the sub-step, or a cylinder that stands for it.
 struct Placed<'a> {
     id: ColliderId,
     collider: &'a Collider,
     body: usize,
     sweep: Sweep<'a>,
     slack_m: f32,
+    /// How far inside its shape it is felt.
+    recess_m: f32,
     /// All that it can reach.
     bounds: Aabb,
 }
 
+/// A search in progress.
 #[derive(Default)]
-struct Scratch {
+struct Progress<'a> {
+    /// The movers' colliders, family by family, and then the fixed ones that they come near.
+    placed: Vec<Placed<'a>>,
     facets: Facets,
     patches: Patches,
     found: Found,
+    /// By pairing: the places of its two colliders among those.
+    sources: Vec<[usize; 2]>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn run(&self) -> Found {
-        let mut placed = Vec::with_capacity(2 * self.layout.movers.len());
-        let mut rigs: Vec<Range<usize>> = Vec::new();
-        for rig in self.layout.rigs() {
-            let first = placed.len();
-            for &row in rig {
-                let colliders = self.state.colliders.enabled_on(&self.state.bodies[row]);
-                placed.extend(colliders.map(|(id, collider)| self.place(id, collider, row)));
-            }
-            rigs.extend((placed.len() > first).then_some(first..placed.len()));
+        let (mut progress, mut families) = (Progress::default(), Vec::new());
+        progress.placed.reserve(3 * self.layout.movers.len());
+        progress.found.pairings.reserve(self.layout.movers.len());
+        for family in self.layout.families() {
+            let first = progress.placed.len();
+            family.iter().for_each(|&row| self.place_body(row, &mut progress.placed));
+            families
+                .extend((progress.placed.len() > first).then_some(first..progress.placed.len()));
         }
-        let enclose = |rig: &Range<usize>| {
-            placed[rig.clone()].iter().fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds))
+        let enclose = |members: &Range<usize>| {
+            progress.placed[members.clone()]
+                .iter()
+                .fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds))
         };
-        let bounds: Vec<Aabb> = rigs.iter().map(enclose).collect();
+        let bounds: Vec<Aabb> = families.iter().map(enclose).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-
-        let mut scratch = Scratch::default();
-        scratch.found.pairings.reserve(placed.len());
-        for (at, (rig, within)) in rigs.iter().zip(&bounds).enumerate() {
-            let members = &placed[rig.clone()];
-            let name = self.layout.roles[members[0].body].rig;
-            scratch.found.paths.push(Path { rig: name, bounds: *within });
-            let leaves = self.fixed.find(|other| other.intersects(within));
-            for group in leaves.chunk_by(|a, b| a.leader == b.leader) {
-                self.meet_fixed(members, within, group, &mut scratch);
+        for (at, (members, within)) in families.iter().zip(&bounds).enumerate() {
+            let family = self.layout.roles[progress.placed[members.start].body].family;
+            progress.found.paths.push(Path { family, bounds: *within });
+            for group in self
+                .fixed
+                .find(|other| other.intersects(within))
+                .chunk_by(|a, b| a.leader == b.leader)
+            {
+                self.meet_fixed(members, within, group, &mut progress);
             }
             for other in tree.intersect_aabb(within).map(|other| other as usize) {
-                // Each pair once, with a dynamic rig first if there is one.
-                let rank = |at: usize| (!self.is_dynamic(&placed[rigs[at].start]), at);
+                // Each pair once, with a dynamic family first if there is one.
+                let rank =
+                    |at: usize| (!self.is_dynamic(progress.placed[families[at].start].body), at);
                 if rank(at) < rank(other) {
-                    let near =
-                        placed[rigs[other].clone()].iter().filter(|p| p.bounds.intersects(within));
-                    near.for_each(|other| self.meet(members, within, other, &mut scratch));
+                    families[other]
+                        .clone()
+                        .for_each(|other| self.meet(members, within, other, &mut progress));
                 }
             }
         }
-        // The sort is stable, and the patches of one pair were found together.
-        scratch.found.pairings.sort_by_cached_key(|pairing| pairing.colliders);
-        scratch.found
+        let Progress { placed, mut found, sources, .. } = progress;
+        level_joins(
+            &mut found.pairings,
+            |at, side| &placed[sources[at][side]].sweep,
+            |row| self.is_dynamic(row),
+            self.plan.reach,
+        );
+        // The sort is stable, and the manifolds of one pair were found in a fixed order.
+        found.pairings.sort_by_cached_key(|pairing| pairing.colliders);
+        found
     }
 
-    fn place(&self, id: ColliderId, collider: &'a Collider, body: usize) -> Placed<'a> {
-        let pose = self.starts[body].pose * collider.def.pose;
-        let sweep = Sweep::new(&**collider.def.shape.parry(), pose, &self.motions[body]);
-        let slack_m = self.slack_m[self.layout.roles[body].assembly];
-        let bounds = sweep.bounds().loosened(self.reach.margin_m + slack_m);
-        Placed { id, collider, body, sweep, slack_m, bounds }
+    /// A wheel shows only its [tread](super::tread).
+    fn place_body(&self, row: usize, placed: &mut Vec<Placed<'a>>) {
+        let Some(tread) = self.layout.tread(row) else {
+            let colliders = self.state.colliders.enabled_on(&self.state.bodies[row]);
+            return placed
+                .extend(colliders.map(|(id, collider)| self.place_collider(id, collider, row)));
+        };
+        let (roundness, find) =
+            (self.plan.starts[row].roundness, |id| self.state.colliders.get(id).ok());
+        let own = if roundness < 1.0 { &tread.slow } else { &tread.round };
+        placed.extend(own.iter().filter_map(|&id| Some(self.place_collider(id, find(id)?, row))));
+        placed.extend(tread.swept.iter().filter(|_| roundness > 0.0).filter_map(|band| {
+            let placed =
+                self.place(band.collider, find(band.collider)?, row, &band.cylinder, band.pose);
+            Some(Placed { recess_m: (1.0 - roundness) * tread.flat_m, ..placed })
+        }));
     }
 
-    fn is_dynamic(&self, placed: &Placed) -> bool {
-        self.state.bodies[placed.body].is_dynamic()
+    fn place_collider(&self, id: ColliderId, collider: &'a Collider, body: usize) -> Placed<'a> {
+        self.place(id, collider, body, &**collider.def.shape.parry(), collider.def.pose)
     }
 
-    /// Meets a rig's colliders, which lie `within` a box, with a fixed collider or a group of them.
-    fn meet_fixed(&self, members: &[Placed], within: &Aabb, group: &[Leaf], scratch: &mut Scratch) {
+    fn place(
+        &self,
+        id: ColliderId,
+        collider: &'a Collider,
+        body: usize,
+        shape: &'a dyn Shape,
+        pose: Pose,
+    ) -> Placed<'a> {
+        let sweep =
+            Sweep::new(shape, self.state.bodies[body].pose * pose, &self.plan.motions[body]);
+        let slack_m = self.plan.slack_m[self.layout.roles[body].assembly];
+        let bounds = sweep.bounds().loosened(self.plan.reach.margin_m + slack_m);
+        Placed { id, collider, body, sweep, slack_m, recess_m: 0.0, bounds }
+    }
+
+    fn is_dynamic(&self, row: usize) -> bool {
+        self.state.bodies[row].is_dynamic()
+    }
+
+    /// Meets a family's colliders, which lie `within` a box, with a fixed collider or a group of them.
+    fn meet_fixed(
+        &self,
+        members: &Range<usize>,
+        within: &Aabb,
+        group: &[Leaf],
+        progress: &mut Progress<'a>,
+    ) {
         let place = |id: ColliderId| {
             let collider = self.state.colliders.get(id).ok()?;
-            Some(self.place(id, collider, self.state.bodies.row(collider.body).ok()?))
+            Some(self.place_collider(id, collider, self.state.bodies.row(collider.body).ok()?))
         };
         let Some(leader) = place(group[0].leader) else { return };
-        scratch.facets.restart(*leader.sweep.motion);
-        for piece in group.iter().filter_map(|leaf| place(leaf.id)) {
-            self.gather(members, within, &piece, scratch);
+        let Progress { placed, facets, found, .. } = progress;
+        facets.restart(*leader.sweep.motion);
+        for leaf in group {
+            let piece = (leaf.id != leaf.leader).then(|| place(leaf.id)).flatten();
+            self.gather(
+                &placed[members.clone()],
+                within,
+                piece.as_ref().unwrap_or(&leader),
+                facets,
+                found,
+            );
         }
-        self.collide(members, &leader, scratch);
+        placed.push(leader);
+        self.collide(members, progress.placed.len() - 1, progress);
     }
 
     /// The same, with a collider that moves.
-    fn meet(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
-        scratch.facets.restart(*other.sweep.motion);
-        self.gather(members, within, other, scratch);
-        self.collide(members, other, scratch);
+    fn meet(
+        &self,
+        members: &Range<usize>,
+        within: &Aabb,
+        other: usize,
+        progress: &mut Progress<'a>,
+    ) {
+        let Progress { placed, facets, found, .. } = progress;
+        if placed[other].bounds.intersects(within) {
+            facets.restart(*placed[other].sweep.motion);
+            self.gather(&placed[members.clone()], within, &placed[other], facets, found);
+            self.collide(members, other, progress);
+        }
     }
 
     /// Notes the sensors that come near a solid, and a mesh's triangles.
-    fn gather(&self, members: &[Placed], within: &Aabb, other: &Placed, scratch: &mut Scratch) {
+    fn gather(
+        &self,
+        members: &[Placed],
+        within: &Aabb,
+        other: &Placed,
+        facets: &mut Facets,
+        found: &mut Found,
+    ) {
         if let Some(mesh) =
-            other.collider.def.shape.as_mesh().filter(|_| self.is_dynamic(&members[0]))
+            other.collider.def.shape.as_mesh().filter(|_| self.is_dynamic(members[0].body))
         {
-            scratch.facets.gather(mesh, &other.sweep.pose, within);
+            facets.gather(mesh, &other.sweep.pose, within);
         }
         for own in members.iter().filter(|own| own.collider.def.sensor != other.collider.def.sensor)
         {
             if own.bounds.intersects(&other.bounds) && self.may_touch(own, other) {
                 let (sensor, collider) =
                     if own.collider.def.sensor { (own.id, other.id) } else { (other.id, own.id) };
-                scratch.found.sensor_pairs.push(SensorTouch { sensor, collider });
+                found.sensor_pairs.push(SensorTouch { sensor, collider });
             }
         }
     }
 
-    /// Finds the patches on a convex collider, or on the triangles gathered for a mesh.
-    fn collide(&self, members: &[Placed], other: &Placed, scratch: &mut Scratch) {
-        let Scratch { facets, patches, found } = scratch;
+    /// Finds the manifolds on a convex collider, or on the triangles gathered for a mesh.
+    fn collide(&self, members: &Range<usize>, other_at: usize, progress: &mut Progress<'a>) {
+        let Progress { placed, facets, patches, found, sources } = progress;
+        let other = &placed[other_at];
         let is_mesh = other.collider.def.shape.as_mesh().is_some();
-        for own in
-            members.iter().filter(|own| !own.collider.def.sensor && !other.collider.def.sensor)
-        {
+        if other.collider.def.sensor || !self.is_dynamic(placed[members.start].body) {
+            return;
+        }
+        for (own, own_at) in placed[members.clone()].iter().zip(members.clone()) {
             let is_near = if is_mesh {
                 facets.select(&own.bounds)
             } else {
                 own.bounds.intersects(&other.bounds)
             };
-            if !(is_near && self.is_dynamic(own) && self.may_touch(own, other)) {
+            if !is_near || own.collider.def.sensor || !self.may_touch(own, other) {
                 continue;
             }
             found.near_solids.extend([own.body, other.body]);
-            let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.reach };
-            let (colliders, bodies) = ([own.id, other.id], [own.body, other.body]);
-            let mut pair = |cores: &[Option<Core>; 2]| {
-                let first = cores[0].as_ref().map_or(own.sweep, Core::sweep);
-                if is_mesh {
-                    mesh_patches(&first, facets, reach, patches);
-                } else {
-                    let second = cores[1].as_ref().map_or(other.sweep, Core::sweep);
-                    convex_patch(&first, &second, reach, patches);
-                }
-                let (core, mut depth_m) = (cores.iter().flatten().next(), 0.0_f32);
-                for mut patch in patches.drain() {
-                    depth_m = patch
-                        .touches
-                        .iter()
-                        .map(|touch| -touch.final_gap_m())
-                        .fold(depth_m, f32::max);
-                    if let Some(core) = core {
-                        patch
-                            .touches
-                            .iter_mut()
-                            .for_each(|touch| touch.points = [core.middle(); 2]);
-                    }
-                    found.pairings.push(Pairing {
-                        colliders,
-                        bodies,
-                        patch,
-                        is_inner: core.is_some(),
-                    });
-                }
-                depth_m
-            };
-            let depth_m = pair(&[None, None]);
-            let cores = [own, other].map(|placed| {
-                let is_free =
-                    self.is_dynamic(placed) && self.layout.roles[placed.body].axle.is_none();
-                Core::of(&placed.sweep, if is_free { depth_m } else { 0.0 })
-            });
-            if cores.iter().any(Option::is_some) {
-                pair(&cores);
+            let (facets, first) = (is_mesh.then_some(&*facets), found.pairings.len());
+            self.pair([own, other], [&None, &None], facets, patches, &mut found.pairings);
+            let touches = found.pairings[first..].iter().flat_map(|pairing| &pairing.patch.touches);
+            let depth_m = touches.map(|touch| -touch.final_gap_m()).fold(0.0, f32::max);
+            let (own_core, other_core) = (self.core(own, depth_m), self.core(other, depth_m));
+            if own_core.is_some() || other_core.is_some() {
+                self.pair(
+                    [own, other],
+                    [&own_core, &other_core],
+                    facets,
+                    patches,
+                    &mut found.pairings,
+                );
             }
+            sources.resize(found.pairings.len(), [own_at, other_at]);
+        }
+    }
+
+    fn core(&self, placed: &Placed, depth_m: f32) -> Option<Core> {
+        let is_free = self.is_dynamic(placed.body) && self.layout.roles[placed.body].axle.is_none();
+        Core::of(&placed.sweep, if is_free { depth_m } else { 0.0 })
+    }
+
+    /// Adds the manifolds between two colliders, or between their cores where those are given.
+    fn pair(
+        &self,
+        [own, other]: [&Placed; 2],
+        [own_core, other_core]: [&Option<Core>; 2],
+        facets: Option<&Facets>,
+        patches: &mut Patches,
+        pairings: &mut Vec<Pairing>,
+    ) {
+        let reach = Reach { slack_m: own.slack_m + other.slack_m, ..self.plan.reach };
+        let (first, second) =
+            (own_core.as_ref().map(Core::sweep), other_core.as_ref().map(Core::sweep));
+        let (first, second) =
+            (first.as_ref().unwrap_or(&own.sweep), second.as_ref().unwrap_or(&other.sweep));
+        match facets {
+            Some(facets) => mesh_patches(first, facets, reach, patches),
+            None => convex_patch(first, second, reach, patches),
+        }
+        for mut patch in patches.drain() {
+            patch.touches.iter_mut().for_each(|touch| touch.gap_m += own.recess_m + other.recess_m);
+            pairings.push(Pairing {
+                colliders: [own.id, other.id],
+                bodies: [own.body, other.body],
+                patch,
+                spines: [self.spine(own.body, first), self.spine(other.body, second)],
+                is_inner: own_core.is_some() || other_core.is_some(),
+            });
+        }
+    }
+
+    fn spine(&self, row: usize, sweep: &Sweep) -> Spine {
+        match self.layout.tread(row) {
+            Some(_) => Spine::axle(&self.state.bodies[row].pose),
+            None => Spine::of(sweep.shape, &sweep.pose),
         }
     }
 

@@ -39,5 +39,6 @@ pub(super) fn report(state: &mut WorldParts, watched: Vec<Watched>) -> Result<()
         }
     }
     state.sensor_touches.sort_unstable();
+    state.sensor_touches.dedup();
     Ok(())
 }

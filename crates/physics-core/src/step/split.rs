@@ -7,7 +7,7 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::cuts::KNOCK;
+use super::cuts::{SLIGHT_IMPACT, troubled_bodies};
 use super::layout::Layout;
 use super::plan::Plan;
 use super::sets::Sets;
@@ -16,7 +16,7 @@ use crate::WorldParts;
 pub(super) struct Split {
     pub(super) busy: Layout,
     pub(super) calm: Layout,
-    /// Where each rig goes if nothing hits it.
+    /// Where each family goes if nothing hits it.
     paths: Bvh,
     /// By path.
     is_calm: Vec<bool>,
@@ -25,20 +25,27 @@ pub(super) struct Split {
 impl Split {
     /// From the plan of an uncut sub-step for all bodies. None if that will do for them all.
     pub(super) fn of(state: &WorldParts, layout: &Layout, plan: &Plan) -> Option<Self> {
-        let troubled = plan.troubled_bodies(state, layout);
+        let troubled = troubled_bodies(plan, state, layout);
         if troubled.is_empty() {
             return None;
         }
-        // A hit that is no knock may still bend a calm path by this much.
-        let stray_m = KNOCK * state.settings.length_unit_m;
-        let (rigs, bounds): (Vec<usize>, Vec<Aabb>) =
-            plan.found.paths.iter().map(|path| (path.rig, path.bounds.loosened(stray_m))).unzip();
+        // A slight impact may still bend a calm path by this much.
+        let stray_m = SLIGHT_IMPACT * state.settings.length_unit_m;
+        let (families, bounds): (Vec<usize>, Vec<Aabb>) = plan
+            .found
+            .paths
+            .iter()
+            .map(|path| (path.family, path.bounds.loosened(stray_m)))
+            .unzip();
         let paths = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
         let mut sets = Sets::new(state.bodies.len());
-        for (&rig, bounds) in rigs.iter().zip(&bounds) {
-            paths.intersect_aabb(bounds).for_each(|other| sets.join([rig, rigs[other as usize]]));
+        for (&family, bounds) in families.iter().zip(&bounds) {
+            paths
+                .intersect_aabb(bounds)
+                .for_each(|other| sets.join([family, families[other as usize]]));
         }
+        layout.movers.iter().for_each(|&row| sets.join([row, layout.roles[row].family]));
         let links = layout.links.iter().map(|link| link.bodies);
         links
             .filter(|rows| rows.iter().all(|&row| layout.has(row)))
@@ -53,7 +60,7 @@ impl Split {
             busy: layout.part(|row| is_busy[row]),
             calm: layout.part(|row| !is_busy[row]),
             paths,
-            is_calm: rigs.iter().map(|&rig| !is_busy[rig]).collect(),
+            is_calm: families.iter().map(|&family| !is_busy[family]).collect(),
         })
     }
 

@@ -2,18 +2,36 @@
 
 use super::clock::{Clock, TICKS_PER_FRAME};
 use super::layout::Layout;
-use super::plan::{Plan, Planner};
+use super::plan::Plan;
+use super::planner::Planner;
+use super::report::Tally;
+use super::solver::Solver;
 use super::split::Split;
-use super::tally::Tally;
-use super::{StepStats, constraint, friction, load, sensors, solver};
+use super::{constraint, sensors, warm_start};
 use crate::index::ColliderTree;
 use crate::{ContactRules, Error, WorldParts};
+
+/// How much work a frame took. These are counts, and so the same on every machine.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StepStats {
+    /// Into how many parts the frame was divided: [`Settings::sub_steps`](crate::Settings::sub_steps)
+    /// if all was calm. Bodies that are far from any trouble take several parts at once.
+    pub sub_steps: u32,
+    /// Solver iterations, over all those parts.
+    pub solver_iterations: u32,
+    /// Passes over an island's contacts and joints. Most iterations need one for each island.
+    pub solver_passes: u32,
+    /// Patches of contact given to the solver, over all sub-steps.
+    pub patches: u32,
+}
 
 pub(super) struct Stepper<'a> {
     state: &'a mut WorldParts,
     fixed: &'a ColliderTree,
     rules: &'a dyn ContactRules,
     clock: Clock,
+    solver: Solver,
     pub(super) tally: Tally,
     pub(super) stats: StepStats,
 }
@@ -24,8 +42,8 @@ impl<'a> Stepper<'a> {
         fixed: &'a ColliderTree,
         rules: &'a dyn ContactRules,
     ) -> Self {
-        let (clock, (tally, stats)) = (Clock::new(&state.settings), Default::default());
-        Self { state, fixed, rules, clock, tally, stats }
+        let (clock, (solver, tally, stats)) = (Clock::new(&state.settings), Default::default());
+        Self { state, fixed, rules, clock, solver, tally, stats }
     }
 
     pub(super) fn run(&mut self, layout: &Layout) -> Result<(), Error> {
@@ -79,15 +97,13 @@ impl<'a> Stepper<'a> {
 
     fn sub_step(&mut self, layout: &Layout, plan: &Plan) -> Result<(), Error> {
         let state = &mut *self.state;
-        let mut constraints = constraint::build(state, layout, plan, self.rules)?;
-        load::recall(&state.contact_loads, &mut constraints, plan.reach.margin_m);
-        constraints.iter_mut().for_each(|constraint| friction::aim(state, plan, constraint));
+        let mut constraints = constraint::build(state, plan, self.rules)?;
+        warm_start::load(&state.contact_loads, plan, &mut constraints);
         let sensors = sensors::watch(state, &plan.found.sensor_pairs)?;
-
-        let outcomes = solver::solve(state, layout, plan, &constraints)?;
-
-        load::remember(state, layout, plan, &constraints, &outcomes);
-        self.tally.add(state, plan, &constraints, &outcomes);
+        self.solver.solve(state, layout, plan, &mut constraints)?;
+        warm_start::store(state, layout, plan, &constraints);
+        self.tally.add(state, plan, &constraints);
+        self.stats.solver_passes = self.solver.passes();
         self.stats.patches += constraints.len() as u32;
         sensors::report(state, sensors)
     }

@@ -1,0 +1,82 @@
+//! Turns a contact with a buried edge into one with the surface that the edge is part of.
+
+use super::axes::facing;
+use super::patch::Source;
+use super::{Patch, Reach, Sweep, Touch};
+use crate::Vec3;
+
+/// A normal must turn at least about a quarter of a degree towards the floor's to be worth changing.
+const LEAST_GAIN: f32 = 1e-5;
+
+/// A plane that holds a shape up.
+pub(crate) struct Floor {
+    /// Towards the shape.
+    normal: Vec3,
+    point: Vec3,
+}
+
+impl Floor {
+    /// The plane of a manifold, for its shape on this side. None if the two will not touch.
+    pub(crate) fn of(patch: &Patch, side: usize, reach: Reach) -> Option<Self> {
+        let touch = patch
+            .touches
+            .iter()
+            .find(|touch| touch.gap_m.min(touch.final_gap_m()) < reach.slop_m)?;
+        Some(Self { normal: patch.normal * sign(side), point: touch.points[1 - side] })
+    }
+}
+
+fn sign(side: usize) -> f32 {
+    if side == 0 { 1.0 } else { -1.0 }
+}
+
+/// If the manifold's points on the `solid` are buried in the floor, gives it the normal of that solid's
+/// top, or else the floor's own. The `slider` must start in front of the new plane, so that still parts
+/// the two, and nothing can tunnel.
+pub(crate) fn level(
+    patch: &mut Patch,
+    side: usize,
+    [slider, solid]: [&Sweep; 2],
+    floor: &Floor,
+    reach: Reach,
+) {
+    let alignment = patch.normal.dot(floor.normal) * sign(side);
+    let is_buried =
+        |touch: &Touch| (touch.points[1 - side] - floor.point).dot(floor.normal) <= reach.slop_m;
+    if alignment > 1.0 - LEAST_GAIN || !patch.may_be_ghost() || !patch.touches.iter().all(is_buried)
+    {
+        return;
+    }
+    let top = match patch.source {
+        Source::Edge { face } => Some(face),
+        _ => facing(solid.shape, solid.pose.inverse_transform_vector(floor.normal))
+            .map(|top| solid.pose.rotation * top),
+    };
+    // How far the solid reaches along a direction, from the slider's middle.
+    let summit_m = |normal: Vec3| match patch.source {
+        Source::Edge { .. } => patch
+            .touches
+            .iter()
+            .map(|touch| (touch.points[1 - side] - slider.middle).dot(normal))
+            .fold(f32::MIN, f32::max),
+        _ => (solid.middle - slider.middle).dot(normal) + solid.extent(normal),
+    };
+    let mut planes = top.into_iter().chain([floor.normal]).map(|normal| (normal, summit_m(normal)));
+    let parts_them =
+        |&(normal, summit_m): &(Vec3, f32)| slider.extent(-normal) + summit_m <= reach.slop_m;
+    let Some((normal, summit_m)) = planes
+        .find(parts_them)
+        .filter(|(normal, _)| normal.dot(floor.normal) > alignment + LEAST_GAIN)
+    else {
+        return;
+    };
+    patch.normal = normal * sign(side);
+    for touch in &mut patch.touches {
+        let point = slider.lowest_beside(touch.points[side], normal);
+        let gap_m = (point - slider.middle).dot(normal) - summit_m;
+        let moved = slider.motion.displacement(point);
+        let closing_m = (solid.motion.displacement(point + moved) - moved).dot(normal);
+        (touch.points[side], touch.points[1 - side]) = (point, point - normal * gap_m);
+        (touch.gap_m, touch.closing_m) = (gap_m, closing_m);
+    }
+}

@@ -1,0 +1,362 @@
+//! Rigid contacts with Coulomb friction. For a point whose gap is `g`, over an iteration of `h`:
+//!
+//! ```text
+//! N ≥ 0      vₙ ≥ −g / h      N = 0 wherever vₙ is more      |λ| ≤ μ N
+//! ```
+//!
+//! So a point that is still apart may close, and no further. An overlap is never pushed out here,
+//! where it would become speed: see [`separate`](super::separate).
+//!
+//! A manifold's plane stays as it was found. Each end of a point has a *pivot* that turns with its
+//! body: a corner itself, or the middle of a round part, whose point of contact does not go round.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::bodies::{Bodies, End, Rigid};
+use super::friction::Lightness;
+use super::row::{Ends, Lever, Row};
+use super::unknowns::{Unknowns, WheelIndex, positive};
+use crate::step::constraint::{Constraint, Force};
+use crate::{Vec3, WorldParts};
+
+/// A point's normal impulse, and its two of friction.
+const SLOTS: usize = 3;
+
+pub(super) struct Manifold {
+    /// Its place among the sub-step's constraints.
+    constraint: usize,
+    pub(super) ends: Ends,
+    pub(super) normal: Vec3,
+    tangents: [Vec3; 2],
+    friction: f32,
+    pub(super) restitution: f32,
+    /// The slip that its rows do not see: the caller's belts, and then all of it.
+    belt_mps: Vec2,
+    unseen_slip_mps: Vec2,
+    pub(super) points: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Point {
+    pub(super) normal: Row,
+    tangents: [Row; 2],
+    /// Along the normal.
+    lightness: f32,
+    mass: f32,
+    tangent_lightness: Lightness,
+    /// The least speed at which it may part in this solve. With −∞ it takes no part.
+    pub(super) least_speed: f32,
+    /// What a bounce has just pushed with, which friction may draw on too.
+    pub(super) bounce_ns: f32,
+    /// The first of its places among the impulses.
+    pub(super) slot: usize,
+    pub(super) gap_m: f32,
+    start_gap_m: f32,
+    a: Anchor,
+    b: Anchor,
+    /// Over the sub-step so far.
+    total_ns: [f32; SLOTS],
+}
+
+/// One end of a point, in world axes.
+#[derive(Default)]
+struct Anchor {
+    /// From the body's centre to the pivot, as the sub-step started.
+    pivot: Vec3,
+    /// From the pivot to the point.
+    spoke: Vec3,
+    /// From the centre to the point, when its rows were last made.
+    arm: Vec3,
+}
+
+impl Anchor {
+    fn new(rigid: &Rigid, point: Vec3, pivot: Vec3) -> Self {
+        Self { pivot: pivot - rigid.centre, spoke: point - pivot, arm: point - rigid.centre }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Contacts {
+    pub(super) manifolds: Vec<Manifold>,
+    pub(super) points: Vec<Point>,
+}
+
+impl Contacts {
+    pub(super) fn clear(&mut self) {
+        self.manifolds.clear();
+        self.points.clear();
+    }
+
+    /// `forces` gets what each point last bore.
+    pub(super) fn add(
+        &mut self,
+        state: &WorldParts,
+        (index, constraint): (usize, &Constraint),
+        bodies: &mut Bodies,
+        now: &mut Unknowns,
+        forces: &mut Vec<f32>,
+    ) {
+        let (pairing, first) = (constraint.pairing, self.points.len());
+        let (a, b) = (
+            bodies.end_of(state, pairing.bodies[0], now),
+            bodies.end_of(state, pairing.bodies[1], now),
+        );
+        let (rigid_a, rigid_b) = (&bodies.rigids[a.body.0], &bodies.rigids[b.body.0]);
+        let (normal, tangents) =
+            (pairing.patch.normal, <[Vec3; 2]>::from(pairing.patch.normal.any_orthonormal_pair()));
+        let along = |vector: Vec3| Vec2::new(vector.dot(tangents[0]), vector.dot(tangents[1]));
+        for (touch, force) in pairing.patch.touches.iter().zip(&constraint.forces) {
+            let [on_a, on_b] = touch.points;
+            self.points.push(Point {
+                slot: forces.len(),
+                gap_m: touch.gap_m,
+                start_gap_m: touch.gap_m,
+                a: Anchor::new(rigid_a, on_a, pairing.spines[0].pivot(on_a)),
+                b: Anchor::new(rigid_b, on_b, pairing.spines[1].pivot(on_b)),
+                ..Point::default()
+            });
+            forces.extend([force.normal, along(force.friction).x, along(force.friction).y]);
+        }
+        let manifold = Manifold {
+            constraint: index,
+            ends: Ends {
+                a,
+                b,
+                inverse_mass_a: rigid_a.inverse_mass,
+                inverse_mass_b: rigid_b.inverse_mass,
+            },
+            normal,
+            tangents,
+            friction: constraint.friction,
+            restitution: constraint.restitution,
+            belt_mps: along(constraint.belt_mps),
+            unseen_slip_mps: along(constraint.belt_mps),
+            points: first..self.points.len(),
+        };
+        self.points[first..].iter_mut().for_each(|point| manifold.prepare(bodies, point));
+        self.manifolds.push(manifold);
+    }
+
+    /// Follows the bodies: finds every gap again, and the rows of those that have turned.
+    pub(super) fn follow(&mut self, bodies: &Bodies) {
+        for manifold in &self.manifolds {
+            let (Ends { a, b, .. }, normal) = (manifold.ends, manifold.normal);
+            let (rigid_a, rigid_b) = (&bodies.rigids[a.body.0], &bodies.rigids[b.body.0]);
+            let rise_a = Rise::of(bodies, a, normal);
+            let rise_b = (!manifold.ends.is_on_ground()).then(|| Rise::of(bodies, b, normal));
+            for point in &mut self.points[manifold.points.clone()] {
+                let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.normal.b));
+                point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.normal.a) - fall_m);
+                if rigid_a.is_refreshed || rigid_b.is_refreshed {
+                    point.a.arm = rigid_a.turn.as_quat() * point.a.pivot + point.a.spoke;
+                    point.b.arm = rigid_b.turn.as_quat() * point.b.pivot + point.b.spoke;
+                    manifold.prepare(bodies, point);
+                }
+            }
+        }
+    }
+
+    /// Lets each point close its gap in this time. A gap under `resting_m` counts as none, so that
+    /// rounding cannot lift a corner off.
+    pub(super) fn allow_closing(&mut self, resting_m: f32, seconds: f32) {
+        let per_s = seconds.recip();
+        self.points
+            .iter_mut()
+            .for_each(|point| point.least_speed = -positive(point.gap_m - resting_m) * per_s);
+    }
+
+    /// Holds only the points that bore a load in the last iteration.
+    pub(super) fn hold_loaded(&mut self, now: &Unknowns) {
+        for point in &mut self.points {
+            point.least_speed =
+                if now.impulses[point.slot] > 0.0 { 0.0 } else { f32::NEG_INFINITY };
+        }
+    }
+
+    /// A surface that turns runs at another speed where the point has got to than where its rows were
+    /// made. This finds that difference for `ahead_s` from now, or a cube would creep off a turntable.
+    pub(super) fn follow_surfaces(&mut self, bodies: &Bodies, now: &Unknowns, ahead_s: f32) {
+        for manifold in self.manifolds.iter_mut().filter(|manifold| !manifold.ends.is_on_ground()) {
+            let (a, b, point) = (
+                manifold.ends.a.body.0,
+                manifold.ends.b.body.0,
+                &self.points[manifold.points.start],
+            );
+            let (rigid_a, rigid_b) = (&bodies.rigids[a], &bodies.rigids[b]);
+            let apart = (rigid_a.centre - rigid_b.centre)
+                + (rigid_a.shift - rigid_b.shift)
+                + (point.a.arm - point.b.arm);
+            let host = if !rigid_b.is_dynamic()
+                || point.b.arm.length_squared() > point.a.arm.length_squared()
+            {
+                b
+            } else {
+                a
+            };
+            let slip = (apart + (now.linear[a] - now.linear[b]) * ahead_s).cross(now.angular[host]);
+            manifold.unseen_slip_mps =
+                manifold.belt_mps + Vec2::from(manifold.tangents.map(|along| slip.dot(along)));
+        }
+    }
+
+    pub(super) fn warm_start(&self, now: &mut Unknowns) {
+        for manifold in &self.manifolds {
+            let mut speeds = manifold.ends.load(now);
+            for point in &self.points[manifold.points.clone()] {
+                let [normal, first, second] = *point.impulses(now);
+                if normal > 0.0 {
+                    speeds.push(&point.normal, manifold.normal, normal);
+                    speeds.push(&point.tangents[0], manifold.tangents[0], first);
+                    speeds.push(&point.tangents[1], manifold.tangents[1], second);
+                } else {
+                    *point.impulses(now) = [0.0; SLOTS];
+                }
+            }
+            speeds.store(now);
+        }
+    }
+
+    /// One pass, which returns its residual.
+    pub(super) fn solve(&self, now: &mut Unknowns, has_friction: bool) -> f32 {
+        let mut residual = 0.0;
+        for manifold in &self.manifolds {
+            let (points, mut speeds) =
+                (&self.points[manifold.points.clone()], manifold.ends.load(now));
+            for point in points {
+                let (impulse, speed) =
+                    (&mut now.impulses[point.slot], speeds.along(&point.normal, manifold.normal));
+                if *impulse != 0.0 || speed < point.least_speed {
+                    let new = positive(*impulse + (point.least_speed - speed) * point.mass);
+                    let added = new - std::mem::replace(impulse, new);
+                    speeds.push(&point.normal, manifold.normal, added);
+                    residual += added * added * point.lightness;
+                }
+            }
+            for point in points.iter().filter(|_| has_friction) {
+                let [normal, first, second] = point.impulses(now);
+                let (old, limit) =
+                    (Vec2::new(*first, *second), manifold.friction * (*normal + point.bounce_ns));
+                if limit == 0.0 && old == Vec2::ZERO {
+                    continue;
+                }
+                let ([row_1, row_2], [along_1, along_2]) = (&point.tangents, manifold.tangents);
+                let slip = Vec2::new(speeds.along(row_1, along_1), speeds.along(row_2, along_2))
+                    + manifold.unseen_slip_mps;
+                let new = if limit > 0.0 {
+                    point.tangent_lightness.solve(old, slip, limit)
+                } else {
+                    Vec2::ZERO
+                };
+                let added = new - old;
+                (*first, *second) = (new.x, new.y);
+                speeds.push(row_1, along_1, added.x);
+                speeds.push(row_2, along_2, added.y);
+                residual += added.dot(point.tangent_lightness.times(added));
+            }
+            speeds.store(now);
+        }
+        residual
+    }
+
+    /// Adds an iteration's impulses to the totals, and charges wheels for their corners.
+    pub(super) fn finish_iteration(&mut self, bodies: &Bodies, now: &mut Unknowns) {
+        for manifold in &self.manifolds {
+            let mut load_ns = 0.0;
+            for point in &mut self.points[manifold.points.clone()] {
+                let [normal, first, second] = *point.impulses(now);
+                let [all_normal, all_first, all_second] = point.total_ns;
+                point.total_ns = [
+                    all_normal + normal + std::mem::take(&mut point.bounce_ns),
+                    all_first + first,
+                    all_second + second,
+                ];
+                load_ns += normal;
+            }
+            for WheelIndex(index) in [manifold.ends.a.wheel, manifold.ends.b.wheel] {
+                let wheel = &bodies.wheels[index];
+                if wheel.drag_m > 0.0 {
+                    let most = wheel.drag_m * load_ns * wheel.inverse_inertia;
+                    now.spins[index] -= now.spins[index].clamp(-most, most);
+                }
+            }
+        }
+    }
+
+    /// Gives each constraint its impulses, and the forces that its points now bear.
+    pub(super) fn store(&self, constraints: &mut [Constraint], forces: &[f32]) {
+        for manifold in &self.manifolds {
+            let Constraint { forces: last, impulses, .. } = &mut constraints[manifold.constraint];
+            let force = |values: &[f32]| Force {
+                normal: values[0],
+                friction: manifold.tangents[0] * values[1] + manifold.tangents[1] * values[2],
+            };
+            for (at, point) in self.points[manifold.points.clone()].iter().enumerate() {
+                (last[at], impulses[at]) = (force(&forces[point.slot..]), force(&point.total_ns));
+            }
+        }
+    }
+}
+
+impl Manifold {
+    /// Makes a point's rows.
+    fn prepare(&self, bodies: &Bodies, point: &mut Point) {
+        let row = |direction| Row {
+            a: Lever::new(bodies, self.ends.a, point.a.arm, point.a.spoke, direction),
+            b: if self.ends.is_on_ground() {
+                Lever::default()
+            } else {
+                Lever::new(bodies, self.ends.b, point.b.arm, point.b.spoke, direction)
+            },
+        };
+        let (normal, first, second) =
+            (row(self.normal), row(self.tangents[0]), row(self.tangents[1]));
+        let lightness = |row: &Row| self.ends.inverse_mass() + row.coupling(row);
+        (point.normal, point.tangents) = (normal, [first, second]);
+        (point.lightness, point.mass) = (lightness(&normal), lightness(&normal).recip());
+        point.tangent_lightness = Lightness {
+            first: lightness(&first),
+            second: lightness(&second),
+            mixed: first.coupling(&second),
+        };
+    }
+}
+
+impl Point {
+    #[inline(always)]
+    fn impulses<'a>(&self, now: &'a mut Unknowns) -> &'a mut [f32; SLOTS] {
+        now.impulses[self.slot..].first_chunk_mut().expect("each point has its places")
+    }
+}
+
+/// How far the points of one body have moved along a normal since the sub-step started.
+struct Rise {
+    shift_m: f32,
+    per_pivot: Vec3,
+    per_spoke: Vec3,
+    wheel_rad: f32,
+}
+
+impl Rise {
+    #[inline]
+    fn of(bodies: &Bodies, end: End, normal: Vec3) -> Self {
+        let rigid = &bodies.rigids[end.body.0];
+        // The normal turned back, less itself, without the subtraction that would round it.
+        let turn = rigid.turn.as_quat();
+        let twice = 2.0 * normal.cross(turn.xyz());
+        Self {
+            shift_m: normal.dot(rigid.shift),
+            per_pivot: twice * turn.w + twice.cross(turn.xyz()),
+            per_spoke: normal.cross(rigid.swept),
+            wheel_rad: bodies.wheels[end.wheel.0].angle,
+        }
+    }
+
+    fn at(&self, anchor: &Anchor, lever: &Lever) -> f32 {
+        self.shift_m
+            + self.per_pivot.dot(anchor.pivot)
+            + self.per_spoke.dot(anchor.spoke)
+            + self.wheel_rad * lever.spin
+    }
+}

@@ -1,0 +1,84 @@
+//! Coulomb friction at one point, solved exactly.
+//!
+//! With `K` how an impulse changes the slip and `b` the slip that there would be with no friction, the
+//! impulse `λ` is the one within the limit that leaves the least energy:
+//!
+//! ```text
+//! λ = −(K + α)⁻¹ b      α = 0 if the point sticks, and else α > 0 is such that |λ| = μ N
+//! ```
+//!
+//! The slip that is left is `−α λ`, so friction points straight against it. Shortening the impulse
+//! that would stop the slip does not: at a box's corner, that gives an eighth too little.
+
+use glam::Vec2;
+
+/// `1 / |λ|` is nearly linear in `α`, so Newton's method needs few steps.
+const NEWTON_STEPS: usize = 2;
+
+/// The symmetric matrix `K`, in the two directions along a surface.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Lightness {
+    pub(super) first: f32,
+    pub(super) second: f32,
+    pub(super) mixed: f32,
+}
+
+impl Lightness {
+    pub(super) fn times(self, impulse: Vec2) -> Vec2 {
+        Vec2::new(
+            self.first * impulse.x + self.mixed * impulse.y,
+            self.mixed * impulse.x + self.second * impulse.y,
+        )
+    }
+
+    fn inverse(self, alpha: f32) -> Self {
+        let (first, second) = (self.first + alpha, self.second + alpha);
+        let per_determinant = (first * second - self.mixed * self.mixed).recip();
+        Self {
+            first: second * per_determinant,
+            second: first * per_determinant,
+            mixed: -self.mixed * per_determinant,
+        }
+    }
+
+    /// The impulse that replaces `old`, with which the point slips at `slip`.
+    #[inline]
+    pub(super) fn solve(self, old: Vec2, slip: Vec2, limit: f32) -> Vec2 {
+        let sticking = old - self.inverse(0.0).times(slip);
+        if sticking.length_squared() <= limit * limit {
+            return sticking;
+        }
+        let free = slip - self.times(old);
+        // The trace is more than either eigenvalue, so this is a lower bound.
+        let mut alpha = (free.length() / limit - (self.first + self.second)).max(0.0);
+        for _ in 0..NEWTON_STEPS {
+            let inverse = self.inverse(alpha);
+            let impulse = inverse.times(free);
+            let square = impulse.length_squared();
+            alpha += (square.sqrt() / limit - 1.0) * square / impulse.dot(inverse.times(impulse));
+        }
+        let along = self.inverse(alpha).times(free).try_normalize();
+        along.unwrap_or_else(|| free.normalize_or_zero()) * -limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_sticks_or_else_friction_is_at_its_limit_and_against_the_slip() {
+        // A wheel's: light along its rolling direction, and heavy across it.
+        let k = Lightness { first: 500.0, second: 20.0, mixed: 30.0 };
+        for limit in [1e-5, 1e-3, 1e-2, 1.0] {
+            let before = Vec2::new(3.0, -1.0);
+            let impulse = k.solve(Vec2::ZERO, before, limit);
+            let slip = before + k.times(impulse);
+            if limit == 1.0 {
+                assert!(slip.length() < 1e-5);
+            } else {
+                assert!((impulse / limit).distance(-slip.normalize()) < 0.01, "{limit}");
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! An *island*: the dynamic bodies that contacts and joints connect, which are solved together.
+//!
+//! It is solved until a pass changes the lightest body's speed by less than
+//!
+//! ```text
+//! tolerance × lightest mass / heaviest mass
+//! ```
+//!
+//! since the error that is left is that change times the ratio of the masses.
+
+use super::bodies::Bodies;
+use super::contacts::Contacts;
+use super::joints::Joints;
+use super::unknowns::{Passes, Tolerance, Unknowns};
+use crate::WorldParts;
+use crate::step::constraint::Constraint;
+use crate::step::layout::{Layout, Link};
+use crate::step::plan::Plan;
+
+/// In length units a second.
+const TOLERANCE: f32 = 0.1;
+/// Rounding is all that is left beyond this ratio of masses.
+const MAX_MASS_RATIO: f32 = 1e3;
+/// The most passes of one solve. An island with many rows gets fewer, down to the least.
+const MAX_PASSES: usize = 64;
+const MIN_PASSES: usize = 4;
+const MAX_ROW_VISITS: usize = 16_384;
+/// In length units: a gap or an overlap this small is a resting touch.
+const RESTING: f32 = 1e-4;
+/// In length units a second squared: the least acceleration that counts as ordinary.
+const ORDINARY_ACCELERATION: f32 = 10.0;
+
+/// Its buffers are used again for each island of a frame.
+#[derive(Default)]
+pub(super) struct Island {
+    pub(super) bodies: Bodies,
+    pub(super) contacts: Contacts,
+    pub(super) joints: Joints,
+    pub(super) now: Unknowns,
+    /// For a solve whose impulses are not kept.
+    pub(super) trial: Unknowns,
+    /// What each impulse starts from, as a force, since kicks differ in length.
+    pub(super) forces: Vec<f32>,
+    pub(super) passes: Passes,
+    pub(super) tolerance: Tolerance,
+    pub(super) unit_m: f32,
+    pub(super) resting_m: f32,
+    /// About the weight of its heaviest body.
+    ordinary_force_n: f32,
+}
+
+/// What one island is made of.
+pub(super) struct Members<R, C, L> {
+    /// Its dynamic bodies, but for the balanced wheels.
+    pub(super) rows: R,
+    /// Their places among the sub-step's.
+    pub(super) constraints: C,
+    pub(super) links: L,
+}
+
+impl Island {
+    pub(super) fn load<'a>(
+        &mut self,
+        (state, layout, plan): (&WorldParts, &Layout, &Plan),
+        constraints: &[Constraint],
+        members: Members<
+            impl Iterator<Item = usize>,
+            impl Iterator<Item = usize>,
+            impl Iterator<Item = &'a Link>,
+        >,
+    ) {
+        let Self { bodies, contacts, joints, now, forces, .. } = self;
+        bodies.reset(state, now);
+        contacts.clear();
+        forces.clear();
+        members.rows.for_each(|row| bodies.add(state, layout, plan, row, now, forces));
+        joints.reset(state, members.links, bodies, now, forces);
+        members
+            .constraints
+            .for_each(|at| contacts.add(state, (at, &constraints[at]), bodies, now, forces));
+        now.impulses.resize(forces.len(), 0.0);
+
+        let dynamic = || bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
+        let heaviest_kg =
+            dynamic().map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();
+        let touching = contacts
+            .manifolds
+            .iter()
+            .flat_map(|manifold| [manifold.ends.a.body, manifold.ends.b.body]);
+        let iterated =
+            touching.chain(joints.looped()).map(|body| bodies.rigids[body.0].inverse_mass);
+        let lightest_kg = iterated.fold(heaviest_kg.recip(), f32::max).recip();
+        self.unit_m = state.settings.length_unit_m;
+        let speed_mps = TOLERANCE * self.unit_m / (heaviest_kg / lightest_kg).min(MAX_MASS_RATIO);
+        self.tolerance = Tolerance {
+            residual: lightest_kg * speed_mps * speed_mps * dynamic().count() as f32,
+            max_passes: (MAX_ROW_VISITS / forces.len().max(1)).clamp(MIN_PASSES, MAX_PASSES) as u32,
+        };
+        self.resting_m = RESTING * self.unit_m;
+        self.ordinary_force_n = heaviest_kg
+            * state.settings.gravity_mps2.length().max(ORDINARY_ACCELERATION * self.unit_m);
+    }
+
+    /// Solves for the impulses of a kick of this length, starting from the last forces.
+    pub(super) fn solve(&mut self, kick_s: f32) {
+        let Self { bodies, contacts, joints, now, forces, passes, .. } = self;
+        if forces.is_empty() {
+            return;
+        }
+        now.impulses
+            .iter_mut()
+            .zip(&*forces)
+            .for_each(|(impulse, force)| *impulse = force * kick_s);
+        bodies.warm_start_motors(now);
+        contacts.warm_start(now);
+        joints.warm_start(bodies, now);
+        let is_exact = contacts.manifolds.is_empty() && !joints.has_loops() && !bodies.has_motors();
+        if !is_exact {
+            passes.converge(now, self.tolerance, |now| {
+                bodies.solve_motors(now, kick_s)
+                    + contacts.solve(now, true)
+                    + joints.solve(bodies, now)
+            });
+        }
+        contacts.finish_iteration(bodies, now);
+        joints.finish_iteration(now, kick_s);
+        // An impact's force will not last, and starting from it would throw the bodies apart. One that
+        // does last is reached in a few doublings.
+        let per_s = kick_s.recip();
+        for (force, impulse) in forces.iter_mut().zip(&now.impulses) {
+            let most = (2.0 * force.abs() + self.ordinary_force_n).min(crate::check::MAX_LOAD);
+            let new = impulse * per_s;
+            *force = if new > most {
+                most
+            } else if new < -most {
+                -most
+            } else {
+                new
+            };
+        }
+    }
+
+    /// Brings the rows up to where the bodies are.
+    pub(super) fn follow(&mut self, iteration_s: f32) {
+        let Self { bodies, contacts, joints, .. } = self;
+        joints.steady(bodies, iteration_s);
+        bodies.refresh(|body| joints.holds(body));
+        contacts.follow(bodies);
+    }
+
+    pub(super) fn store(
+        &self,
+        state: &mut WorldParts,
+        layout: &Layout,
+        constraints: &mut [Constraint],
+    ) {
+        self.bodies.store(state, layout, &self.now, &self.forces);
+        self.contacts.store(constraints, &self.forces);
+        self.joints.store(state, &self.forces);
+    }
+}
