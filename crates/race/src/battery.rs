@@ -1,16 +1,13 @@
 //! Energy, counted in whole *quanta* of 1/60 mJ: a milliwatt for one frame costs exactly one.
 
 use physics_core::FRAMES_PER_SECOND;
-use serde::{Deserialize, Serialize};
 
 use crate::CarSpec;
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Battery {
     pub(crate) remaining_q: u64,
     /// The power on offer in this frame. It falls with the charge.
-    #[serde(skip)]
     pub(crate) available_mw: u64,
 }
 

@@ -1,7 +1,6 @@
 //! Entities keep to their schedules, take damage, and break.
 
 use physics_core::{BodyId, Frame, Pose, Velocity, World};
-use serde::{Deserialize, Serialize};
 use track_collision::{Entity, EntityKind, Motion, MotionCurve, PlacedEntity};
 
 use crate::setup::Setup;
@@ -15,8 +14,7 @@ const BLOCKING_DEPTH_M: f32 = 0.001;
 const ROUNDING: f32 = 1e-5;
 
 /// How one entity is faring.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Wear {
     pub(crate) fatigue: f32,
     pub(crate) broken_at: Option<Frame>,

@@ -3,7 +3,6 @@
 //! Each is tested against the path of the centre of mass, so no speed can skip one.
 
 use physics_core::{Frame, MAX_COORDINATE_M, StateHasher, Vec3};
-use serde::{Deserialize, Serialize};
 use track_collision::{Route, RouteKind, RoutePlace, RoutePoint, Trigger};
 
 use crate::game::stamp;
@@ -38,8 +37,7 @@ impl Goal {
     }
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Laps {
     pub(crate) completed: u8,
     pub(crate) finished_at: Option<Frame>,
@@ -48,10 +46,10 @@ pub(crate) struct Laps {
     /// The furthest that the car has got in this lap, but never past an unlit checkpoint.
     pub(crate) progress_um: i64,
     /// Where it is in this lap. Negative if it has backed over the start.
-    position_um: i64,
+    pub(crate) position_um: i64,
     pub(crate) last_centre: Vec3,
     /// The car has been behind the gate's plane since it last crossed it.
-    is_armed: bool,
+    pub(crate) is_armed: bool,
 }
 
 impl Laps {

@@ -75,16 +75,15 @@ impl Penalty {
 }
 
 /// How one car stands with the course's limits.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Conduct {
     pub(crate) penalty: Option<Penalty>,
     /// Since it last touched the track. It stops counting at [`SURFACE_FRAMES`].
-    frames_aloft: u8,
+    pub(crate) frames_aloft: u8,
     /// Its centre of mass when it was last on a surface and within the route's width.
-    legal_centre: Vec3,
+    pub(crate) legal_centre: Vec3,
     /// How far along the route that was.
-    legal_um: i64,
+    pub(crate) legal_um: i64,
 }
 
 impl Conduct {

@@ -7,7 +7,6 @@ use physics_core::{
     BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Pose, Quat, Shape, StateHasher, Vec3,
     Velocity, World,
 };
-use serde::{Deserialize, Serialize};
 use track_collision::MaterialTable;
 
 use crate::setup::{Owner, Setup};
@@ -24,8 +23,7 @@ const AREA_M2: [f32; 2] = [0.0001, 0.25];
 const SEARCH_M: f32 = 0.1;
 
 /// What has become of a shot.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Fate {
     /// It is still a body, in flight or at rest.
     Loose,

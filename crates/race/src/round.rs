@@ -54,13 +54,12 @@ impl fmt::Display for EndReason {
 }
 
 /// When a car last did what the end of the round depends on.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Stamps {
     /// When it first finished, quit, lost its power or retired. Until then it is *live*.
     pub(crate) left_live_at: Option<Frame>,
     /// The last frame in which it moved, before it finished, quit or retired.
-    moved_at: Option<Frame>,
+    pub(crate) moved_at: Option<Frame>,
 }
 
 impl Stamps {

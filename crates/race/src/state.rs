@@ -15,8 +15,7 @@ use crate::spec::{MAX_PARTS, Part, Proxy};
 use crate::weapons::WeaponState;
 use crate::{CarSpec, PartKind};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone)]
 pub(crate) struct CarState {
     pub(crate) battery: Battery,
     pub(crate) laps: Laps,

@@ -7,6 +7,8 @@ mod cut;
 mod error;
 mod events;
 mod fixture;
+#[doc(hidden)]
+pub mod frozen;
 mod gltf;
 mod import;
 mod manifest;

@@ -3,15 +3,13 @@
 use physics_core::Vec3;
 use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::Aabb;
-use serde::{Deserialize, Serialize};
 
 /// Positions that round to the same micrometre are one vertex.
 const WELDS_PER_M: f64 = 1e6;
 /// A face steeper than 60° is a wall.
 const WALL_NORMAL_Y: f64 = 0.5;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) triangles: Vec<[u32; 3]>,

@@ -1,14 +1,14 @@
 //! A recording as CBOR. `docs/formats.md` describes it.
 
 use physics_core::Frame;
-use serde::{Deserialize, Serialize};
-use serde_bytes::{ByteArray, ByteBuf};
+use serde::Deserialize;
+use track_collision::frozen::Frozen;
 
 use super::error::at_most;
 use super::terms::{Assets, Terms};
 use super::{
     MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION, Recording,
-    RecordingError, Sample,
+    RecordingError, Sample, v1,
 };
 use crate::{InputEvent, MAX_CARS, RoundEnd, Standing};
 
@@ -28,11 +28,10 @@ struct Header {
     version: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct File {
-    format: String,
-    version: u32,
+    pub(super) format: String,
+    pub(super) version: u32,
     pub(super) engine_version: String,
     pub(super) terms: Terms,
     pub(super) assets: Assets,
@@ -40,16 +39,15 @@ pub(super) struct File {
 }
 
 /// What happened.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct Body {
     pub(super) first_frame: Frame,
     /// In order of frame and slot.
     pub(super) inputs: Vec<Press>,
     /// Of the first frame, and of each after it with the inputs that led to it.
-    pub(super) hashes: ByteBuf,
+    pub(super) hashes: Vec<u8>,
     /// The last frame's exact hash.
-    pub(super) last_hash: ByteArray<32>,
+    pub(super) last_hash: [u8; 32],
     pub(super) samples: Vec<Sample>,
     pub(super) marks: Vec<Mark>,
     pub(super) end: Option<RoundEnd>,
@@ -57,8 +55,7 @@ pub(super) struct Body {
 }
 
 /// An input that is not empty, for the step from this frame to the next.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Press {
     pub(super) frame: Frame,
     pub(super) slot: u8,
@@ -89,7 +86,8 @@ impl Recording {
     /// The form to store or send.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
         let _span = tracing::debug_span!("write_recording").entered();
-        let bytes = serde_cbor::to_vec(&self.0).expect("a recording is plain data");
+        let bytes =
+            serde_cbor::to_vec(&v1::File::freeze(&self.0)).expect("a recording is plain data");
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES).map(|()| bytes)
     }
 
@@ -111,7 +109,8 @@ impl Recording {
         } else if header.version != RECORDING_VERSION {
             return Err(RecordingError::Version(header.version));
         }
-        let recording = Self(serde_cbor::from_slice(bytes).map_err(refuse)?);
+        let stored: v1::File = serde_cbor::from_slice(bytes).map_err(refuse)?;
+        let recording = Self(stored.thaw());
         recording.check().map(|()| recording)
     }
 

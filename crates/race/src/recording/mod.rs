@@ -4,6 +4,7 @@ mod error;
 mod file;
 mod recorder;
 mod terms;
+mod v1;
 mod view;
 
 use std::ops::RangeInclusive;
@@ -97,7 +98,7 @@ impl Recording {
 
     /// The [exact hash](Race::exact_hash) of its last frame.
     pub fn last_hash(&self) -> StateHash {
-        StateHash(*self.0.race.last_hash)
+        StateHash(self.0.race.last_hash)
     }
 
     /// Admits the track and the cars that it holds. It holds no materials or layout, so give those

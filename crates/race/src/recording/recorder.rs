@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use super::error::at_most;
 use super::file::{Body, Press};
 use super::terms::{Assets, Terms};
-use super::{MAX_RECORDED_FRAMES, Mark, Recording, RecordingError, Sample};
+use super::{MAX_RECORDED_FRAMES, Mark, Recording, RecordingError, Sample, v1};
 use crate::{Input, Race, StepOutput};
 
 /// Twenty a second, between which a viewer can draw straight lines.
@@ -77,12 +77,12 @@ impl Body {
         let last: Option<Frame> = self.samples.last().map(|sample| sample.frame);
         self.samples.extend((last != Some(race.frame())).then(|| Sample::of(race)));
         (self.last_hash, self.end, self.standings) =
-            (race.exact_hash().0.into(), race.end(), race.standings());
+            (race.exact_hash().0, race.end(), race.standings());
     }
 
     /// It covers the inputs too, as one that does nothing leaves no trace in the race.
     fn push_hash(&mut self, race: &Race, presses: &[Press]) {
-        let presses = serde_cbor::to_vec(&presses).expect("inputs are plain data");
+        let presses = v1::hashed_inputs(presses);
         let hash = Sha256::new().chain_update(race.exact_hash().0).chain_update(presses).finalize();
         self.hashes.extend_from_slice(&hash[..Self::HASH_BYTES]);
     }

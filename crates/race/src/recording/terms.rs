@@ -1,7 +1,5 @@
 //! Which race a recording is of, and all that it takes to set that race up again.
 
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 use track_collision::{ManifestId, Options, Track};
 
 use super::RecordingError;
@@ -12,16 +10,15 @@ use crate::{CarId, CarSpec, Error, Race, RaceDef};
 const MAX_PACKING_RATIO: usize = 255;
 
 /// What decides a race, besides its state and its inputs.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Terms {
-    track: ManifestId,
+    pub(super) track: ManifestId,
     pub(super) cars: Vec<CarId>,
-    laps: u8,
-    time_limit_s: u32,
-    allows_chips: bool,
-    match_id: String,
-    round_index: u32,
+    pub(super) laps: u8,
+    pub(super) time_limit_s: u32,
+    pub(super) allows_chips: bool,
+    pub(super) match_id: String,
+    pub(super) round_index: u32,
 }
 
 impl Terms {
@@ -55,17 +52,16 @@ impl Terms {
 }
 
 /// The track and the cars themselves.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Assets {
-    manifest_bytes: u32,
+    pub(super) manifest_bytes: u32,
     /// One LZ4 block.
-    manifest: ByteBuf,
-    cars: Vec<ByteBuf>,
+    pub(super) manifest: Vec<u8>,
+    pub(super) cars: Vec<Vec<u8>>,
     /// Whether its states name the track's meshes, or hold them.
-    has_registry: bool,
+    pub(super) has_registry: bool,
     /// The state that it starts from, unless that is the grid.
-    pub(super) start: Option<ByteBuf>,
+    pub(super) start: Option<Vec<u8>>,
 }
 
 impl Assets {
@@ -75,10 +71,10 @@ impl Assets {
         let manifest = def.track.manifest().to_bytes();
         Ok(Self {
             manifest_bytes: manifest.len().try_into().unwrap_or(u32::MAX),
-            manifest: lz4_flex::block::compress(&manifest).into(),
-            cars: def.cars.iter().map(|car| car.to_json().into()).collect(),
+            manifest: lz4_flex::block::compress(&manifest),
+            cars: def.cars.iter().map(CarSpec::to_json).collect(),
             has_registry: def.registry.is_some(),
-            start: (!is_on_grid).then(|| race.to_bytes()).transpose()?.map(ByteBuf::from),
+            start: (!is_on_grid).then(|| race.to_bytes()).transpose()?,
         })
     }
 

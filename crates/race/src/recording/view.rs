@@ -21,7 +21,7 @@ pub struct Sample {
     pub cars: Vec<CarSample>,
 }
 
-/// One car in a [`Sample`]. It is stored as a list of its fields, in order.
+/// One car in a [`Sample`]. It serialises as a list of its fields, in order.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Fields", into = "Fields")]
 #[non_exhaustive]

@@ -3,6 +3,7 @@
 use physics_core::parry3d::mass_properties::MassProperties;
 use physics_core::{Pose, Vec3};
 use track_collision::MaterialTable;
+use track_collision::frozen::Frozen;
 
 use super::design::{AeroDef, Design, PartDef, metres};
 use super::error::{CarFault, count, percent, within};
@@ -22,7 +23,7 @@ const MAX_NAME_BYTES: usize = 100;
 pub(super) fn check_roll(design: &Design) -> Result<(), CarError> {
     count("bytes in the car's name", design.name.len(), 1, MAX_NAME_BYTES)?;
     for (kind, least, most, _) in KINDS {
-        let found = design.parts.iter().filter(|part| part.kind == kind).count();
+        let found = design.parts.iter().filter(|part| part.kind.thaw() == kind).count();
         count(&format!("{kind:?} parts").to_lowercase(), found, least, most)?;
     }
     for (at, part) in design.parts.iter().enumerate() {
@@ -36,7 +37,7 @@ pub(super) fn check_roll(design: &Design) -> Result<(), CarError> {
 
 pub(super) fn admit(design: Design, materials: &MaterialTable) -> Result<Admitted, CarError> {
     check_roll(&design)?;
-    let find = |kind| design.parts.iter().position(|part| part.kind == kind);
+    let find = |kind| design.parts.iter().position(|part| part.kind.thaw() == kind);
     let [chassis, body, motor, battery] =
         [PartKind::Chassis, PartKind::Body, PartKind::Motor, PartKind::Battery]
             .map(|kind| find(kind).expect("the roll has been checked"));
@@ -97,10 +98,11 @@ fn skills(def: &PartDef, chip: &Part) -> Result<Vec<(Skill, u8)>, CarFault> {
     count("skills on a chip of this volume", defs.len(), 0, slots)?;
     let mut skills = Vec::new();
     for def in defs {
-        if skills.iter().any(|&(skill, _)| skill == def.skill) {
+        let skill: Skill = def.skill.thaw();
+        if skills.iter().any(|&(listed, _)| listed == skill) {
             return Err(CarFault::Rule("it lists a skill twice"));
         }
-        skills.push((def.skill, percent("allocation_pct", def.allocation_pct, 1.0)?));
+        skills.push((skill, percent("allocation_pct", def.allocation_pct, 1.0)?));
     }
     within(
         "the sum of its allocations",

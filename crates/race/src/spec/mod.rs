@@ -10,6 +10,7 @@ mod mesh;
 mod mounts;
 mod part;
 mod proxy;
+pub(crate) mod v1;
 mod weapon;
 
 use std::io::Read;
@@ -17,15 +18,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use track_collision::frozen::Frozen;
 use track_collision::{Digest, MaterialTable};
 
-pub(crate) use design::Curve;
-pub use design::PartKind;
 pub use error::{CarError, CarFault};
-pub use part::Part;
 pub(crate) use part::{Fastening, Piece};
+pub use part::{Part, PartKind};
 pub(crate) use proxy::Proxy;
-pub(crate) use weapon::{Actuator, MAX_ACTUATORS, MAX_PROJECTILES, Weapon, WeaponKind};
+pub(crate) use weapon::{Actuator, Curve, MAX_ACTUATORS, MAX_PROJECTILES, Weapon, WeaponKind};
 
 use crate::aero::Shell;
 use crate::{Skill, drive};
@@ -147,8 +147,10 @@ impl CarSpec {
     pub fn with_chip(&self, skills: &[(Skill, u8)]) -> Result<Self, CarError> {
         let mut design = self.0.design.clone();
         let chip = self.0.roles.chip.ok_or(CarFault::Rule("the car has no chip"))?;
-        let skills =
-            skills.iter().map(|&(skill, pct)| SkillDef { skill, allocation_pct: pct.into() });
+        let skills = skills.iter().map(|&(skill, pct)| SkillDef {
+            skill: Frozen::freeze(&skill),
+            allocation_pct: pct.into(),
+        });
         design.parts[chip].skills = Some(skills.collect());
         Self::new(design, &self.0.materials)
     }

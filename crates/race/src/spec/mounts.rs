@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use physics_core::Pose;
+use track_collision::frozen::Frozen;
 
 use super::design::{MountDef, PartDef, pose};
 use super::error::{CarFault, count, within};
@@ -90,7 +91,8 @@ impl<'a> Slots<'a> {
 
     /// Takes a part's slot. Returns the slot's pose, and the part's.
     pub(super) fn take(&mut self, part: &PartDef) -> Result<(Pose, Pose), CarFault> {
-        let names = KINDS.iter().find(|kind| kind.0 == part.kind).map_or(&[][..], |kind| kind.3);
+        let names =
+            KINDS.iter().find(|kind| kind.0 == part.kind.thaw()).map_or(&[][..], |kind| kind.3);
         let mut offered = names.iter().copied().filter(|name| self.0.contains_key(name));
         let name = match (&part.slot, offered.next(), offered.next()) {
             (Some(name), ..) if names.contains(&name.as_str()) => name.as_str(),

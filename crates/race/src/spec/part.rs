@@ -4,12 +4,38 @@ use std::sync::Arc;
 
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
 use physics_core::{JointKind, Pose, Vec3};
+use serde::{Deserialize, Serialize};
 use track_collision::MaterialTable;
+use track_collision::frozen::Frozen;
 
+use super::Proxy;
 use super::design::PartDef;
 use super::error::{CarFault, count, within};
 use super::proxy::MAX_PROXIES;
-use super::{PartKind, Proxy};
+
+/// What a part is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PartKind {
+    /// Carries all the others. Without it the car leaves the race.
+    Chassis,
+    /// The shell, on which the air acts.
+    Body,
+    /// A driven wheel.
+    #[serde(alias = "tire")]
+    Tyre,
+    /// A free wheel that runs along walls.
+    Roller,
+    /// Turns the battery's power into drive.
+    Motor,
+    /// Pays for drive and skills.
+    Battery,
+    /// Holds the skills.
+    Chip,
+    /// Acts on rivals.
+    Weapon,
+}
 
 /// One part of a car.
 #[derive(Debug, Clone)]
@@ -54,12 +80,13 @@ impl Part {
         materials: &MaterialTable,
     ) -> Result<Self, CarFault> {
         check_fields(def)?;
-        let is_wheel = matches!(def.kind, PartKind::Tyre | PartKind::Roller);
+        let kind = def.kind.thaw();
+        let is_wheel = matches!(kind, PartKind::Tyre | PartKind::Roller);
         let wheel =
             Piece { name: def.name.as_str().into(), pose: hub, fastening: Fastening::Axle(hub) };
         Ok(Self {
             name: def.name.clone(),
-            kind: def.kind,
+            kind,
             hub,
             origin,
             proxies: Proxy::group(&def.proxies, origin, is_wheel.then_some(0), materials)?,
@@ -142,24 +169,22 @@ pub(super) fn bounds<'a>(proxies: impl IntoIterator<Item = &'a Proxy>, frame: Po
 /// Refuses a field that would be ignored.
 fn check_fields(def: &PartDef) -> Result<(), CarFault> {
     use PartKind::*;
+    let kind: PartKind = def.kind.thaw();
     let misplaced = [
-        (def.slot.is_some() && def.kind == Chassis, "a chassis has no `slot`"),
+        (def.slot.is_some() && kind == Chassis, "a chassis has no `slot`"),
         (def.mesh.is_some(), "a `mesh` can be read only by opening the car's file"),
         (
-            def.torque_ratio.is_some() != (def.kind == Motor),
+            def.torque_ratio.is_some() != (kind == Motor),
             "a motor, and nothing else, has a `torque_ratio`",
         ),
         (
-            def.output_w.is_some() != (def.kind == Battery),
+            def.output_w.is_some() != (kind == Battery),
             "a battery, and nothing else, has an `output_w`",
         ),
-        (def.skills.is_some() != (def.kind == Chip), "a chip, and nothing else, has `skills`"),
-        (
-            def.weapon.is_some() != (def.kind == Weapon),
-            "a weapon, and nothing else, has a `weapon`",
-        ),
-        (def.axis.is_some() && def.kind != Weapon, "only a weapon has an `axis`"),
-        (def.aero.is_some() && def.kind != Body, "only a body has `aero`"),
+        (def.skills.is_some() != (kind == Chip), "a chip, and nothing else, has `skills`"),
+        (def.weapon.is_some() != (kind == Weapon), "a weapon, and nothing else, has a `weapon`"),
+        (def.axis.is_some() && kind != Weapon, "only a weapon has an `axis`"),
+        (def.aero.is_some() && kind != Body, "only a body has `aero`"),
     ];
     misplaced
         .into_iter()

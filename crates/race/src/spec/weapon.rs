@@ -3,8 +3,9 @@
 use physics_core::glam::DVec3;
 use physics_core::{JointKind, Pose, Quat, Vec3};
 use track_collision::MaterialTable;
+use track_collision::frozen::Frozen;
 
-use super::design::{ActuatorDef, Curve, JointDef, PartDef, ProjectileDef, WeaponDef, pose};
+use super::design::{ActuatorDef, JointDef, PartDef, ProjectileDef, WeaponDef, pose};
 use super::error::{CarFault, count, percent, within};
 use super::{Fastening, Part, Piece, Proxy};
 
@@ -44,6 +45,13 @@ pub(crate) struct Actuator {
     pub(crate) swing_rad: Option<f32>,
     pub(crate) curve: Curve,
     pub(crate) start_cycles: f32,
+}
+
+/// How an actuator swings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Curve {
+    Sin,
+    Linear,
 }
 
 impl Weapon {
@@ -137,7 +145,7 @@ fn actuate(
         }
         let (share, start_cycles) =
             ((weight(def)? / total_weight) as f32, (offset_deg / 360.0).fract() as f32);
-        Ok(Actuator { piece, pivot, share, swing_rad, curve: def.curve, start_cycles })
+        Ok(Actuator { piece, pivot, share, swing_rad, curve: def.curve.thaw(), start_cycles })
     });
     actuators.collect()
 }

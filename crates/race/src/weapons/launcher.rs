@@ -1,7 +1,6 @@
 //! Launchers. Every projectile is a body from the start, so firing only removes its hold joint.
 
 use physics_core::Frame;
-use serde::{Deserialize, Serialize};
 
 use super::action_ns;
 use crate::Error;
@@ -18,8 +17,7 @@ const PRICE: Price =
 const EXIT_CLEARANCE_M: f32 = 0.001;
 
 /// A projectile that has been fired.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Shot {
     /// It has left the launcher, and from now on can hit it.
     pub(crate) is_clear: bool,

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use arrayvec::ArrayVec;
 use physics_core::{FRAME_S, Frame, StateHasher, Vec3};
-use serde::{Deserialize, Serialize};
 
 pub(crate) use launcher::{Shot, clear_shots};
 
@@ -20,15 +19,14 @@ use crate::{CarSpec, Error};
 const REACTION_NS_PER_J: f32 = 0.002;
 const MAGNET_STRENGTH_N_PER_W: f32 = 0.03;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone)]
 pub(crate) struct WeaponState {
     /// By actuator: how far it is through its swing, from 0 to 1.
-    phases: ArrayVec<f32, MAX_ACTUATORS>,
+    pub(crate) phases: ArrayVec<f32, MAX_ACTUATORS>,
     /// The projectiles that have been fired, which are always the first ones.
     pub(crate) shots: ArrayVec<Shot, MAX_PROJECTILES>,
     /// When it may fire again.
-    ready_at: Frame,
+    pub(crate) ready_at: Frame,
 }
 
 impl WeaponState {

@@ -4,7 +4,6 @@ mod exposure;
 mod patch;
 
 use physics_core::{FRAMES_PER_SECOND, Frame, StateHasher, Surface, Vec3};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use track_collision::PatchDef;
 
@@ -42,12 +41,11 @@ fn words(bytes: &[u8]) -> [u32; 2] {
     [0, 1].map(|at| u32::from_le_bytes(hash.as_chunks().0[at]))
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone)]
 pub(crate) struct Patches {
-    credit: u32,
+    pub(crate) credit: u32,
     /// The next patch's id.
-    ordinal: u32,
+    pub(crate) ordinal: u32,
     /// In order of id.
     pub(crate) active: Vec<WeatherPatch>,
 }

@@ -53,6 +53,8 @@ fn a_car_stored_in_version_1_still_opens() {
         (car.name(), car.parts().len(), car.allocation_pct(Skill::Weapon)),
         ("flail", 16, Some(20))
     );
+    let again = CarSpec::admit(&car.to_json(), car.id(), &MaterialTable::default()).unwrap();
+    assert_eq!(again.to_json(), car.to_json());
 }
 
 #[track_caller]

@@ -244,3 +244,15 @@ fn version_1_still_opens() {
     );
     assert!(matches!(stored.verify(start), Ok(_) | Err(RecordingError::OtherEngine { .. })));
 }
+
+#[test]
+fn version_1_is_written_back_as_the_same_bytes_and_so_are_its_cars() {
+    let bytes = include_bytes!("../../../../fixtures/formats/recording-v1.race");
+    let stored = Recording::from_bytes(bytes).unwrap();
+    assert_eq!(stored.to_bytes().unwrap(), bytes);
+
+    let cars = stored.race_def(&Options::default()).unwrap().cars;
+    let written = cars.iter().map(|car| Value::Bytes(car.to_json())).collect();
+    let mut file = serde_cbor::from_slice(bytes).unwrap();
+    assert_eq!(*at(&mut file, "assets/cars"), Value::Array(written));
+}

@@ -1,13 +1,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use physics_core::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
-use super::{Collision, Region};
-use crate::{Course, Rejection};
+use super::v1::{Collision, Course, Region};
+use crate::Rejection;
 
 /// The SHA-256 of a manifest's content, whatever its spacing or how its numbers are written. It
 /// displays, parses and serialises as 64 hexadecimal digits.
@@ -33,7 +32,6 @@ impl Digest {
             feed.bytes(strip.tolerance_m.to_le_bytes())
         });
         feed.list(&collision.single_collider_nodes, |feed, name| feed.text(name));
-        // A field that the course gains must be null in old manifests, or their digests would change.
         feed.value(&serde_json::to_value(course).expect("a course is plain data"));
         Self(feed.0.finalize().into())
     }
@@ -71,8 +69,8 @@ impl Feed {
         self.bytes((text.len() as u64).to_le_bytes()).bytes(text)
     }
 
-    fn point(&mut self, point: &Vec3) -> &mut Self {
-        self.bytes(point.to_array().map(f32::to_le_bytes).as_flattened())
+    fn point(&mut self, point: &[f32; 3]) -> &mut Self {
+        self.bytes(point.map(f32::to_le_bytes).as_flattened())
     }
 
     fn value(&mut self, value: &Value) -> &mut Self {
@@ -95,7 +93,7 @@ impl Feed {
         }
     }
 
-    fn points(&mut self, points: &[Vec3]) -> &mut Self {
+    fn points(&mut self, points: &[[f32; 3]]) -> &mut Self {
         self.list(points, Self::point)
     }
 }

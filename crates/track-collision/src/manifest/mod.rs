@@ -3,6 +3,7 @@
 mod check;
 mod digest;
 mod stored;
+pub(crate) mod v1;
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use physics_core::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::Course;
+use crate::frozen::Frozen;
 use crate::mesh::Mesh;
 pub use digest::Digest;
 
@@ -69,8 +71,7 @@ impl fmt::Display for RegionKey {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Region {
     pub(crate) key: RegionKey,
     pub(crate) node_name: String,
@@ -78,8 +79,7 @@ pub(crate) struct Region {
 }
 
 /// A region that is in neither list is ground.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Collision {
     pub(crate) ground_cell_m: f64,
     pub(crate) wall_strips: Vec<VerifiedStrip>,
@@ -97,8 +97,7 @@ impl Collision {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct VerifiedStrip {
     pub(crate) mesh_node: String,
     pub(crate) rings: Vec<Vec<Vec3>>,
@@ -108,7 +107,11 @@ pub(crate) struct VerifiedStrip {
 
 impl TrackManifest {
     pub(crate) fn new(regions: Vec<Region>, collision: Collision, course: Course) -> Self {
-        let digest = Digest::of(&regions, &collision, &course);
+        let digest = Digest::of(
+            &Vec::freeze(&regions),
+            &Frozen::freeze(&collision),
+            &Frozen::freeze(&course),
+        );
         Self { regions, collision, course, id: ManifestId { version: MANIFEST_VERSION, digest } }
     }
 

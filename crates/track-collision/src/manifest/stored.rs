@@ -1,11 +1,10 @@
 //! A manifest as JSON. `docs/formats.md` describes it.
 
-use std::borrow::Cow;
+use serde::Deserialize;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Collision, MANIFEST_VERSION, ManifestId, Region, TrackManifest};
-use crate::{Course, Rejection};
+use super::{Digest, MANIFEST_VERSION, ManifestId, TrackManifest, v1};
+use crate::Rejection;
+use crate::frozen::Frozen;
 
 const MAGIC: &str = "backtrack-track-manifest";
 
@@ -16,25 +15,16 @@ struct Header {
     version: u32,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Version1<'a> {
-    format: Cow<'a, str>,
-    version: u32,
-    regions: Cow<'a, [Region]>,
-    collision: Option<Cow<'a, Collision>>,
-    course: Cow<'a, Course>,
-}
-
 impl TrackManifest {
     /// The form to store or send. [`Track::admit`](crate::Track::admit) reads it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let stored = Version1 {
+        let Self { regions, collision, course, id: _ } = self;
+        let stored = v1::Manifest {
             format: MAGIC.into(),
             version: MANIFEST_VERSION,
-            regions: Cow::Borrowed(&self.regions),
-            collision: Some(Cow::Borrowed(&self.collision)),
-            course: Cow::Borrowed(&self.course),
+            regions: Frozen::freeze(regions),
+            collision: Some(Frozen::freeze(collision)),
+            course: Frozen::freeze(course),
         };
         serde_json::to_vec(&stored).expect("a manifest is plain data")
     }
@@ -50,13 +40,13 @@ impl TrackManifest {
         {
             return Err(Rejection::Version { found: header.version, expected });
         }
-        let stored: Version1 = serde_json::from_slice(bytes).map_err(malformed)?;
-        let collision = stored.collision.ok_or(Rejection::CollisionMissing)?.into_owned();
-        let manifest =
-            Self::new(stored.regions.into_owned(), collision, stored.course.into_owned());
-        if manifest.id != expected {
-            return Err(Rejection::Digest { found: manifest.id.digest, expected: expected.digest });
+        let v1::Manifest { format: _, version, regions, collision, course } =
+            serde_json::from_slice(bytes).map_err(malformed)?;
+        let collision = collision.ok_or(Rejection::CollisionMissing)?;
+        let id = ManifestId { version, digest: Digest::of(&regions, &collision, &course) };
+        if id != expected {
+            return Err(Rejection::Digest { found: id.digest, expected: expected.digest });
         }
-        Ok(manifest)
+        Ok(Self { regions: regions.thaw(), collision: collision.thaw(), course: course.thaw(), id })
     }
 }

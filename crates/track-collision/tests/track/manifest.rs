@@ -31,6 +31,20 @@ fn version_1_still_opens() {
         (track.course().entities.len(), track.course().weather.kind),
         (5, WeatherKind::Rain)
     );
+
+    // The file spells one number in a way that we do not.
+    let text =
+        str::from_utf8(bytes).unwrap().replace("1.0250339496687958e-05", "0.000010250339496687958");
+    assert_eq!(String::from_utf8(track.manifest().to_bytes()).unwrap(), text);
+}
+
+#[test]
+fn wind_and_gravity_default_to_still_air_on_earth() {
+    let edit = |stored: &mut Value| {
+        stored["course"]["wind"] = json!({});
+        stored["course"]["gravity"] = json!({});
+    };
+    admit_edited(edit, false).unwrap();
 }
 
 /// Edits a stored manifest. `repair` then expects whatever digest it has.

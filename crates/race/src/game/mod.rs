@@ -1,15 +1,17 @@
 //! All that changes in a race, outside the physics world. All of it is saved and hashed.
 
+pub(crate) mod v1;
+
 use physics_core::{Frame, StateHash, StateHasher, World};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use track_collision::frozen::Frozen;
 
 use crate::RoundEnd;
 use crate::entities::Wear;
 use crate::state::CarState;
 use crate::weather::Patches;
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug)]
 pub(crate) struct Game {
     /// By slot.
     pub(crate) cars: Vec<CarState>,
@@ -75,6 +77,18 @@ impl Clone for Game {
         self.entities.clone_from(entities);
         self.weather.clone_from(weather);
         self.end = *end;
+    }
+}
+
+impl Serialize for Game {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        v1::Game::freeze(self).serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Game {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        v1::Game::deserialize(from).map(Frozen::thaw)
     }
 }
 
