@@ -1,6 +1,7 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Motion;
+use super::patch::Source;
 use crate::{EdgeMesh, Pose, Vec3};
 
 /// A normal may pass the limit at an edge by about a degree, which covers rounding.
@@ -111,6 +112,12 @@ impl Facet {
     /// How far a point is in front of the face.
     pub(super) fn height(&self, point: Vec3) -> f32 {
         (point - self.edges[0].start).dot(self.normal)
+    }
+
+    /// For a manifold on one of its edges.
+    pub(super) fn edge_source(&self) -> Source {
+        let middle = self.edges.iter().map(|edge| edge.start).sum::<Vec3>() / 3.0;
+        Source::Edge { face: self.normal, middle }
     }
 
     /// Refuses a contact normal that leans further over an edge than the edge allows. The

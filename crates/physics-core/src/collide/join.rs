@@ -41,16 +41,19 @@ pub(crate) fn level(
     reach: Reach,
 ) {
     let alignment = patch.normal.dot(floor.normal) * sign(side);
-    let is_buried =
-        |touch: &Touch| (touch.points[1 - side] - floor.point).dot(floor.normal) <= reach.slop_m;
+    let is_low = |point: Vec3| (point - floor.point).dot(floor.normal) <= reach.slop_m;
+    let is_buried = |touch: &Touch| is_low(touch.points[1 - side]);
     if alignment > 1.0 - LEAST_GAIN || !patch.may_be_ghost() || !patch.touches.iter().all(is_buried)
     {
         return;
     }
-    let top = match patch.source {
-        Source::Edge { face } => Some(face),
-        _ => facing(solid.shape, solid.pose.inverse_transform_vector(floor.normal))
-            .map(|top| solid.pose.rotation * top),
+    let tops = match patch.source {
+        // The foot of a wall is buried too, but the wall is not.
+        Source::Edge { face, middle } => [Some(face), is_low(middle).then_some(floor.normal)],
+        _ => {
+            let top = facing(solid.shape, solid.pose.inverse_transform_vector(floor.normal));
+            [top.map(|top| solid.pose.rotation * top), Some(floor.normal)]
+        }
     };
     // How far the solid reaches along a direction, from the slider's middle.
     let summit_m = |normal: Vec3| match patch.source {
@@ -61,12 +64,13 @@ pub(crate) fn level(
             .fold(f32::MIN, f32::max),
         _ => (solid.middle - slider.middle).dot(normal) + solid.extent(normal),
     };
-    let mut planes = top.into_iter().chain([floor.normal]).map(|normal| (normal, summit_m(normal)));
+    let nearer = tops
+        .into_iter()
+        .flatten()
+        .filter(|normal| normal.dot(floor.normal) > alignment + LEAST_GAIN);
     let parts_them =
         |&(normal, summit_m): &(Vec3, f32)| slider.extent(-normal) + summit_m <= reach.slop_m;
-    let Some((normal, summit_m)) = planes
-        .find(parts_them)
-        .filter(|(normal, _)| normal.dot(floor.normal) > alignment + LEAST_GAIN)
+    let Some((normal, summit_m)) = nearer.map(|normal| (normal, summit_m(normal))).find(parts_them)
     else {
         return;
     };

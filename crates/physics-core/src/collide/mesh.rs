@@ -6,7 +6,7 @@
 
 use parry3d::shape::Triangle;
 
-use super::facet::{Facet, Facets};
+use super::facet::{Edge, Facet, Facets};
 use super::patch::Source;
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
 use crate::{Pose, Vec3};
@@ -35,7 +35,12 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
             let corners = CornerTest { sweep, facet, mesh, sharp, reach };
             sweep.for_each_corner(facet.normal, |corner| {
                 if let Some((touch, entry)) = corners.follow(corner) {
-                    patches.add((facet.normal, Source::Face), touch, entry, 0.05 * sweep.radius_m);
+                    patches.add(
+                        (facet.normal, corners.source(corner)),
+                        touch,
+                        entry,
+                        0.05 * sweep.radius_m,
+                    );
                 }
             });
         }
@@ -53,7 +58,7 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
                 sweep,
                 &triangle,
                 reach,
-                Source::Edge { face: facet.normal },
+                facet.edge_source(),
                 |normal| facet.vet(normal),
                 patches,
             );
@@ -112,6 +117,13 @@ impl CornerTest<'_> {
         }
         let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
         window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))
+    }
+
+    fn source(&self, corner: Vec3) -> Source {
+        let is_beside =
+            |(edge, sharp): (&Edge, bool)| sharp && edge.beyond(corner).abs() <= self.reach.slop_m;
+        let is_on_edge = self.facet.edges.iter().zip(self.sharp).any(is_beside);
+        if is_on_edge { self.facet.edge_source() } else { Source::Face }
     }
 
     fn covers(&self, point: Vec3) -> bool {

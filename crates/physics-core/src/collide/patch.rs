@@ -38,14 +38,14 @@ impl Touch {
     }
 }
 
-/// Which test found a manifold.
+/// What a manifold lies on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Source {
-    /// Corners, on a face of a mesh.
+    /// The inside of a mesh's face.
     Face,
-    /// The general one, on an edge of a mesh's face with this normal.
-    Edge { face: Vec3 },
-    /// The general one, on a convex shape.
+    /// A sharp edge of a mesh's face, which has this normal and this middle.
+    Edge { face: Vec3, middle: Vec3 },
+    /// A convex shape.
     Convex,
 }
 

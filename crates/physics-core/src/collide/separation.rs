@@ -21,6 +21,8 @@ const CLEARANCE: f32 = 0.01;
 /// Likewise: how much a direction must gain to displace one tried earlier. Faces come first, so
 /// that a box rests on exactly its face's normal.
 const TIE: f32 = 2e-4;
+/// Likewise: a point this near to where a round part really touches is meant to be there.
+const HAIR: f32 = 0.05;
 /// A shape of this many times the other's radius is too large for Parry's direction to be trusted.
 const LARGE: f32 = 8.0;
 /// A cast that is still closing after this many moves is as good as there.
@@ -114,8 +116,8 @@ impl<'a> ConvexPair<'a> {
     pub(crate) fn facing_points(
         &self,
         separation: &Separation,
-    ) -> impl Iterator<Item = [Vec3; 2]> + use<> {
-        let back = self.between.inverse();
+    ) -> impl Iterator<Item = [Vec3; 2]> + use<'a> {
+        let (shapes, back) = (self.shapes, self.between.inverse());
         let normals = [separation.towards, back.rotation * -separation.towards];
         let cores = self.shapes.map(Core::of);
         let features = [0, 1].map(|side| {
@@ -144,11 +146,17 @@ impl<'a> ConvexPair<'a> {
         // Features that meet edge-on can clip to points far from either shape.
         let deepest_m =
             separation.gap_m + cores[0].radius_m + cores[1].radius_m - CLEARANCE * self.size_m;
+        let hair_m = HAIR * self.size_m;
         let corners = clipped.points.into_iter().filter(move |point| point.dist >= deepest_m);
         corners
             .map(move |p| [p.local_p1 + rounding[0], p.local_p2 + rounding[1]])
-            .chain([[0, 1]
-                .map(|side| true_up(self.shapes[side], separation.points[side], normals[side]))])
+            .chain([separation.points])
+            .map(move |points| {
+                [0, 1].map(|side| {
+                    let trued = true_up(shapes[side], points[side], normals[side]);
+                    if trued.distance(points[side]) < hair_m { trued } else { points[side] }
+                })
+            })
     }
 
     fn along(&self, towards: Vec3) -> Separation {

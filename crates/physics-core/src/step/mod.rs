@@ -31,7 +31,6 @@ mod stepper;
 mod tread;
 mod warm_start;
 
-pub(crate) use constraint::Force;
 pub use stepper::StepStats;
 pub(crate) use warm_start::ContactLoad;
 

@@ -74,7 +74,7 @@ fn a_stack_stands_still_and_each_contact_bears_what_is_above_it() {
             )
         });
         run(&mut world, 300);
-        assert!(stack[5].position(&world).distance(Vec3::Y * 5.5 * size_m) < 0.001);
+        assert_near(stack[5].position(&world).distance(Vec3::Y * 5.5 * size_m), 0.0, 0.001);
         assert!(stack[5].velocity(&world).length() < 0.002);
         assert!(world.contacts().iter().map(|contact| contact.colliders).is_sorted());
         assert_eq!(world.contacts().len(), 6);

@@ -1,12 +1,17 @@
 //! Whole worlds, through the public interface. Expected values come from physics.
 
+mod bounce;
+mod conservation;
 mod contacts;
+mod flush;
 mod joints;
+mod masses;
 mod meshes;
 mod queries;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod refusals;
+mod resting;
 mod rollback;
 mod stage;
 mod trouble;

@@ -77,6 +77,15 @@ pub(crate) fn floor(world: &mut World, surface: Surface) -> Thing {
     Thing::add(world, fixed(), ColliderDef::new(tiles([40, 40], 1.0)).with_surface(surface))
 }
 
+/// A box as wide as that floor, with its top at y = 0.
+pub(crate) fn slab(world: &mut World, surface: Surface) -> Thing {
+    Thing::add(
+        world,
+        fixed().at(Vec3::NEG_Y * 0.5),
+        cuboid([40.0, 1.0, 40.0], 1.0).with_surface(surface),
+    )
+}
+
 /// A chassis on four wheels, facing −Z and resting on y = 0.
 pub(crate) struct Car {
     pub(crate) chassis: Thing,
@@ -131,4 +140,25 @@ pub(crate) fn widest_joint_m(world: &World) -> f32 {
 #[track_caller]
 pub(crate) fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}
+
+/// A body's angular momentum about its centre.
+pub(crate) fn spin_momentum(body: &Body) -> Vec3 {
+    let [x, y, z] = Vec3::AXES.map(|axis| body.spin_from(axis));
+    glam::Mat3::from_cols(x, y, z).inverse() * body.velocity().angular_rad_s
+}
+
+/// Kinetic, and potential from y = 0.
+pub(crate) fn energy_j(world: &World) -> f32 {
+    let of = |body: &Body| {
+        let (velocity, fall) =
+            (body.velocity(), world.settings().gravity_mps2.dot(body.centre_of_mass()));
+        body.mass_kg() * (velocity.linear_mps.length_squared() / 2.0 - fall)
+            + spin_momentum(body).dot(velocity.angular_rad_s) / 2.0
+    };
+    world
+        .bodies()
+        .filter(|(_, body)| body.kind() == BodyKind::Dynamic)
+        .map(|(_, body)| of(body))
+        .sum()
 }

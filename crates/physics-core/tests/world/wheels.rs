@@ -132,19 +132,21 @@ fn a_crash_on_a_wheel_keeps_the_axle_shut_and_the_momentum_whole() {
     assert!(hammer.velocity(&world).z < 11.8 && car.chassis.velocity(&world).z > 1.0);
 }
 
-/// A motor with no effort changes nothing in physics, but its wheel is solved as a body.
+/// A wheel on a plain hinge is solved as a body of its own, and a balanced one as part of its carrier.
 #[test]
-fn idle_wheels_add_their_mass_and_inertia_to_their_carrier_and_keep_their_spin() {
-    let flight = |motor: Option<Motor>| {
+fn balanced_wheels_fly_as_bodies_on_hinges_do() {
+    let flight = |is_hinged: bool| {
         let mut world = space(0.1);
-        let round = WheelDef::round(0.013, 0.01).unwrap();
-        let car = Car::add(&mut world, 0.0, 0.013, 0.2, &round);
+        let car = Car::add(&mut world, 0.0, 0.013, 0.2, &WheelDef::round(0.013, 0.01).unwrap());
+        // With three wheels, the centre of mass is off the middle.
+        world.remove_body(car.wheels[3].body).unwrap();
+        for wheel in car.wheels[..3].iter().filter(|_| is_hinged) {
+            let hinge = *world.joint(wheel.axle).unwrap();
+            world.remove_joint(wheel.axle).unwrap();
+            world.add_joint(hinge).unwrap();
+        }
         let wheel = car.wheels[0].body;
         world.set_velocity(wheel, Velocity::angular(Vec3::X * 200.0)).unwrap();
-
-        car.wheels.iter().for_each(|wheel| world.set_motor(wheel.axle, motor).unwrap());
-        // With three riders, the centre of mass is off the middle.
-        world.set_motor(car.wheels[3].axle, Some(Motor::new(0.0, 0.0))).unwrap();
         for _ in 0..30 {
             world.add_force(car.chassis.body, Vec3::Y * 0.4).unwrap();
             world.add_torque(car.chassis.body, Vec3::Y * 1e-3).unwrap();
@@ -156,6 +158,45 @@ fn idle_wheels_add_their_mass_and_inertia_to_their_carrier_and_keep_their_spin()
         assert_near(spin_rad_s, 200.0, 0.1);
         car.chassis.spin(&world)
     };
-    let (riding, solved) = (flight(None), flight(Some(Motor::new(0.0, 0.0))));
-    assert!(riding.y > 0.5 && riding.distance(solved) < 0.01 * riding.y, "{riding}, {solved}");
+    let (balanced, hinged) = (flight(false), flight(true));
+    assert!(
+        balanced.y > 0.5 && balanced.distance(hinged) < 0.01 * balanced.y,
+        "{balanced}, {hinged}"
+    );
+}
+
+/// The car of the crate's README, a second after it set off.
+fn driving_car() -> (World, Car) {
+    let mut world = earth(1.0);
+    Thing::add(&mut world, fixed().at(Vec3::NEG_Y * 0.5), cuboid([200.0, 1.0, 200.0], 1.0));
+    let chassis =
+        Thing::add(&mut world, dynamic([0.0, 0.3, 0.0], [0.0; 3]), cuboid([1.4, 0.3, 4.0], 1000.0));
+    let wheels = [[-0.8, -1.3], [0.8, -1.3], [-0.8, 1.3], [0.8, 1.3]].map(|[x, z]| {
+        world
+            .add_wheel(chassis.body, WheelDef::round(0.3, 0.2).unwrap().at(Vec3::new(x, 0.0, z)))
+            .unwrap()
+    });
+    let car = Car { chassis, wheels };
+    car.drive(&mut world, 100.0, 300.0);
+    run(&mut world, FRAMES_PER_SECOND);
+    (world, car)
+}
+
+#[test]
+fn a_car_drives_on_after_its_carrier_is_moved_or_paused() {
+    let (mut plain, car) = driving_car();
+    let (mut moved, mut paused, body) = (plain.clone(), plain.clone(), car.chassis.body);
+    moved.set_pose(body, Pose::from_translation(Vec3::X * 2.0) * car.chassis.pose(&plain)).unwrap();
+    paused.set_body_enabled(body, false).unwrap();
+    run(&mut paused, 2 * FRAMES_PER_SECOND);
+    paused.set_body_enabled(body, true).unwrap();
+    for _ in 0..FRAMES_PER_SECOND {
+        [&mut plain, &mut moved, &mut paused].into_iter().for_each(|world| run(world, 1));
+        for (world, shift) in [(&moved, Vec3::X * 2.0), (&paused, Vec3::ZERO)] {
+            assert!(car.chassis.velocity(world).distance(car.chassis.velocity(&plain)) < 0.02);
+            assert!(
+                car.chassis.position(world).distance(car.chassis.position(&plain) + shift) < 0.01
+            );
+        }
+    }
 }

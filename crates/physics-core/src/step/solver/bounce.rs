@@ -17,7 +17,7 @@ use crate::step::constraint::MIN_BOUNCE_MPS;
 /// Any impact that is left after this many rounds does not bounce.
 const MAX_ROUNDS: usize = 32;
 /// Of the usual tolerance. The expansion doubles any error, and nothing corrects it later.
-const TOLERANCE_SHARE: f32 = 0.02;
+const TOLERANCE_SHARE: f32 = 0.2;
 
 /// Bounces the points that would meet within `seconds`.
 pub(super) fn bounce(island: &mut Island, seconds: f32) {

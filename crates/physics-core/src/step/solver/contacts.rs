@@ -139,6 +139,14 @@ impl Contacts {
         self.manifolds.push(manifold);
     }
 
+    /// Whether one dynamic body bears on another.
+    pub(super) fn is_stacked(&self, forces: &[f32]) -> bool {
+        let between = self.manifolds.iter().filter(|manifold| manifold.ends.inverse_mass_b > 0.0);
+        between
+            .flat_map(|manifold| &self.points[manifold.points.clone()])
+            .any(|point| forces[point.slot] > 0.0)
+    }
+
     /// Follows the bodies: finds every gap again, and the rows of those that have turned.
     pub(super) fn follow(&mut self, bodies: &Bodies) {
         for manifold in &self.manifolds {
@@ -149,9 +157,15 @@ impl Contacts {
             for point in &mut self.points[manifold.points.clone()] {
                 let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.normal.b));
                 point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.normal.a) - fall_m);
-                if rigid_a.is_refreshed || rigid_b.is_refreshed {
+                let is_mutual = rigid_b.is_dynamic();
+                if is_mutual || rigid_a.is_refreshed || rigid_b.is_refreshed {
                     point.a.arm = rigid_a.turn.as_quat() * point.a.pivot + point.a.spoke;
                     point.b.arm = rigid_b.turn.as_quat() * point.b.pivot + point.b.spoke;
+                    if is_mutual {
+                        point.share(
+                            (rigid_a.centre - rigid_b.centre) + (rigid_a.shift - rigid_b.shift),
+                        );
+                    }
                     manifold.prepare(bodies, point);
                 }
             }
@@ -324,6 +338,21 @@ impl Manifold {
 }
 
 impl Point {
+    /// Has both bodies feel it at one place, which keeps their angular momentum as it slides. That is
+    /// the round one's end, or else the smaller one's. Two round ones each keep their own.
+    fn share(&mut self, centres_apart: Vec3) {
+        let Self { a, b, .. } = self;
+        match (a.spoke == Vec3::ZERO, b.spoke == Vec3::ZERO) {
+            (false, false) => {}
+            (true, b_is_sharp)
+                if !b_is_sharp || a.pivot.length_squared() > b.pivot.length_squared() =>
+            {
+                a.arm = b.arm - centres_apart
+            }
+            _ => b.arm = a.arm + centres_apart,
+        }
+    }
+
     #[inline(always)]
     fn impulses<'a>(&self, now: &'a mut Unknowns) -> &'a mut [f32; SLOTS] {
         now.impulses[self.slot..].first_chunk_mut().expect("each point has its places")

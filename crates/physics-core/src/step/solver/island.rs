@@ -18,13 +18,20 @@ use crate::step::layout::{Layout, Link};
 use crate::step::plan::Plan;
 
 /// In length units a second.
-const TOLERANCE: f32 = 0.1;
+const TOLERANCE: f32 = 0.01;
+/// Where no body bears on another, the next iteration mends what one pass leaves. So a first pass may
+/// stand with this many times the tolerance.
+const LENIENCY: f32 = 10.0;
+/// A stack would sway by as much as is tolerated, so it is solved on until it is this much stiller.
+const STACK_LENIENCY: f32 = 0.01;
 /// Rounding is all that is left beyond this ratio of masses.
 const MAX_MASS_RATIO: f32 = 1e3;
 /// The most passes of one solve. An island with many rows gets fewer, down to the least.
 const MAX_PASSES: usize = 64;
 const MIN_PASSES: usize = 4;
 const MAX_ROW_VISITS: usize = 16_384;
+/// How often a kick may be solved again with steadier links.
+const MAX_RETRIES: usize = 2;
 /// In length units: a gap or an overlap this small is a resting touch.
 const RESTING: f32 = 1e-4;
 /// In length units a second squared: the least acceleration that counts as ordinary.
@@ -92,8 +99,12 @@ impl Island {
         let lightest_kg = iterated.fold(heaviest_kg.recip(), f32::max).recip();
         self.unit_m = state.settings.length_unit_m;
         let speed_mps = TOLERANCE * self.unit_m / (heaviest_kg / lightest_kg).min(MAX_MASS_RATIO);
+        let residual = lightest_kg * speed_mps * speed_mps;
+        let is_stacked = joints.has_loops() || contacts.is_stacked(forces);
+        let leniency = if is_stacked { STACK_LENIENCY } else { LENIENCY };
         self.tolerance = Tolerance {
-            residual: lightest_kg * speed_mps * speed_mps * dynamic().count() as f32,
+            residual,
+            first_residual: residual * leniency * leniency,
             max_passes: (MAX_ROW_VISITS / forces.len().max(1)).clamp(MIN_PASSES, MAX_PASSES) as u32,
         };
         self.resting_m = RESTING * self.unit_m;
@@ -101,29 +112,27 @@ impl Island {
             * state.settings.gravity_mps2.length().max(ORDINARY_ACCELERATION * self.unit_m);
     }
 
-    /// Solves for the impulses of a kick of this length, starting from the last forces.
-    pub(super) fn solve(&mut self, kick_s: f32) {
-        let Self { bodies, contacts, joints, now, forces, passes, .. } = self;
-        if forces.is_empty() {
+    /// Finds and applies the impulses of a kick of this length.
+    pub(super) fn kick(&mut self, kick_s: f32, iteration_s: f32) {
+        if self.forces.is_empty() {
             return;
         }
-        now.impulses
-            .iter_mut()
-            .zip(&*forces)
-            .for_each(|(impulse, force)| *impulse = force * kick_s);
-        bodies.warm_start_motors(now);
-        contacts.warm_start(now);
-        joints.warm_start(bodies, now);
-        let is_exact = contacts.manifolds.is_empty() && !joints.has_loops() && !bodies.has_motors();
-        if !is_exact {
-            passes.converge(now, self.tolerance, |now| {
-                bodies.solve_motors(now, kick_s)
-                    + contacts.solve(now, true)
-                    + joints.solve(bodies, now)
-            });
+        if !self.joints.is_empty() {
+            self.trial.copy_velocities(&self.now);
         }
+        self.solve(kick_s);
+        // A chain that snaps taut was steadied for a load that it no longer bears.
+        for _ in 0..MAX_RETRIES {
+            if !self.joints.steady_more(&mut self.bodies, iteration_s) {
+                break;
+            }
+            self.now.copy_velocities(&self.trial);
+            self.refresh();
+            self.joints.factor(&self.bodies);
+            self.solve(kick_s);
+        }
+        let Self { bodies, contacts, now, forces, .. } = self;
         contacts.finish_iteration(bodies, now);
-        joints.finish_iteration(now, kick_s);
         // An impact's force will not last, and starting from it would throw the bodies apart. One that
         // does last is reached in a few doublings.
         let per_s = kick_s.recip();
@@ -140,11 +149,37 @@ impl Island {
         }
     }
 
+    /// It starts from the last forces.
+    fn solve(&mut self, kick_s: f32) {
+        let Self { bodies, contacts, joints, now, forces, passes, .. } = self;
+        now.impulses
+            .iter_mut()
+            .zip(&*forces)
+            .for_each(|(impulse, force)| *impulse = force * kick_s);
+        bodies.warm_start_motors(now);
+        contacts.warm_start(now);
+        joints.warm_start(bodies, now);
+        let is_exact = contacts.manifolds.is_empty() && !joints.has_loops() && !bodies.has_motors();
+        if !is_exact {
+            passes.converge(now, self.tolerance, |now| {
+                bodies.solve_motors(now, kick_s)
+                    + contacts.solve(now, true)
+                    + joints.solve(bodies, now)
+            });
+        }
+        joints.note_forces(now, kick_s);
+    }
+
     /// Brings the rows up to where the bodies are.
     pub(super) fn follow(&mut self, iteration_s: f32) {
-        let Self { bodies, contacts, joints, .. } = self;
-        joints.steady(bodies, iteration_s);
+        self.joints.steady(&mut self.bodies, iteration_s);
+        self.refresh();
+    }
+
+    fn refresh(&mut self) {
+        let Self { bodies, contacts, joints, now, .. } = self;
         bodies.refresh(|body| joints.holds(body));
+        joints.calm(bodies, now);
         contacts.follow(bodies);
     }
 

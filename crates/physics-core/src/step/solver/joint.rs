@@ -107,10 +107,7 @@ impl Joint {
 
     /// Its force times its arm on each body: the torque that turning that body by a radian would meet.
     pub(super) fn stiffness_nm(&self) -> [f32; 2] {
-        let arm_m = |body: BodyIndex, frame: &Frame| {
-            if body == BodyIndex::GROUND { 0.0 } else { frame.arm.length() as f32 }
-        };
-        [arm_m(self.a, &self.start[0]) * self.force_n, arm_m(self.b, &self.start[1]) * self.force_n]
+        self.start.map(|frame| frame.arm.length() as f32 * self.force_n)
     }
 
     /// Moves to where its bodies are. It returns how far the second frame is from the first, and

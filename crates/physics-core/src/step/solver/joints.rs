@@ -14,10 +14,13 @@ use glam::DQuat;
 use super::bodies::Bodies;
 use super::joint::Joint;
 use super::tree::{Node, Tree};
-use super::unknowns::{BodyIndex, Unknowns};
+use super::unknowns::{BodyIndex, Unknowns, positive};
 use crate::step::layout::Link;
 use crate::step::sets::Sets;
 use crate::{Vec3, WorldParts};
+
+/// Of the added inertia, in each iteration. At a quarter, a zigzag between neighbours stops at once.
+const CALMED_SHARE: f32 = 0.25;
 
 #[derive(Default)]
 pub(super) struct Joints {
@@ -30,6 +33,8 @@ pub(super) struct Joints {
     /// By body.
     is_jointed: Vec<bool>,
     coast: Vec<DQuat>,
+    /// The inertia that it needs.
+    needs: Vec<f32>,
 }
 
 impl Joints {
@@ -128,17 +133,54 @@ impl Joints {
     }
 
     /// Gives each body the inertia that its joints' pull needs, for iterations of this length.
-    pub(super) fn steady(&self, bodies: &mut Bodies, seconds: f32) {
+    pub(super) fn steady(&mut self, bodies: &mut Bodies, seconds: f32) {
+        if !self.is_empty() {
+            self.find_needs(bodies, seconds);
+            for (rigid, need) in bodies.rigids.iter_mut().zip(&self.needs) {
+                rigid.steadying = positive(need - rigid.moments.min_element());
+            }
+        }
+    }
+
+    /// The same, if some body now needs twice the inertia that it has. Returns whether one did.
+    pub(super) fn steady_more(&mut self, bodies: &mut Bodies, seconds: f32) -> bool {
         if self.is_empty() {
-            return;
+            return false;
         }
-        bodies.rigids.iter_mut().for_each(|rigid| rigid.steadying = -rigid.moments.min_element());
-        for joint in &self.list {
-            let [on_a, on_b] = joint.stiffness_nm();
-            bodies.rigids[joint.a.0].steadying += on_a * seconds * seconds;
-            bodies.rigids[joint.b.0].steadying += on_b * seconds * seconds;
+        self.find_needs(bodies, seconds);
+        let mut all = bodies.rigids.iter().zip(&self.needs);
+        let lacks =
+            all.any(|(rigid, &need)| need > 2.0 * (rigid.moments.min_element() + rigid.steadying));
+        if lacks {
+            self.steady(bodies, seconds);
         }
-        bodies.rigids.iter_mut().for_each(|rigid| rigid.steadying = rigid.steadying.max(0.0));
+        lacks
+    }
+
+    fn find_needs(&mut self, bodies: &Bodies, seconds: f32) {
+        self.needs.clear();
+        self.needs.resize(bodies.rigids.len(), 0.0);
+        let ends = self
+            .list
+            .iter()
+            .flat_map(|joint| [joint.a, joint.b].into_iter().zip(joint.stiffness_nm()));
+        for (body, stiffness_nm) in ends.filter(|(body, _)| bodies.rigids[body.0].is_dynamic()) {
+            self.needs[body.0] += stiffness_nm * seconds * seconds;
+        }
+    }
+
+    /// Damps the bending between two steadied links. Their inertia changes with the load, which would
+    /// otherwise pump that bending up.
+    pub(super) fn calm(&self, bodies: &Bodies, now: &mut Unknowns) {
+        for Joint { a, b, .. } in &self.list {
+            let (first, second) = (&bodies.rigids[a.0], &bodies.rigids[b.0]);
+            let inertia = CALMED_SHARE * first.steadying.min(second.steadying);
+            if inertia > 0.0 {
+                let impulse = (now.angular[b.0] - now.angular[a.0]) * inertia;
+                now.angular[a.0] += first.inverse_inertia * impulse;
+                now.angular[b.0] -= second.inverse_inertia * impulse;
+            }
+        }
     }
 
     /// Prepares for a kick that a drift follows.
@@ -206,7 +248,7 @@ impl Joints {
     }
 
     /// Notes the force that each joint bore in a kick of this length.
-    pub(super) fn finish_iteration(&mut self, now: &Unknowns, kick_s: f32) {
+    pub(super) fn note_forces(&mut self, now: &Unknowns, kick_s: f32) {
         self.list.iter_mut().for_each(|joint| {
             joint.force_n = Vec3::from_slice(&now.impulses[joint.slot..]).length() / kick_s
         });

@@ -121,7 +121,7 @@ fn advance(island: &mut Island, span: Span) {
             .bodies
             .accelerate(&mut island.now, if can_bounce { h / 2.0 } else { past_s + h / 2.0 });
         island.contacts.allow_closing(island.resting_m, h);
-        island.solve(past_s + h / 2.0);
+        island.kick(past_s + h / 2.0, h);
         island.bodies.drift(&mut island.now, h);
     }
     island.follow(h);
@@ -129,7 +129,7 @@ fn advance(island: &mut Island, span: Span) {
     island.contacts.follow_surfaces(&island.bodies, &island.now, 0.0);
     island.contacts.hold_loaded(&island.now);
     island.bodies.accelerate(&mut island.now, h / 2.0);
-    island.solve(h / 2.0);
+    island.kick(h / 2.0, h);
     separate::separate(island, span.seconds);
 }
 

@@ -14,6 +14,9 @@ use std::ops::{Add, Mul, Sub};
 
 use crate::Vec3;
 
+/// Passes go on until the residual is this share of the first one, unless that is too small to matter.
+const LEAST_PROGRESS: f32 = 0.01;
+
 /// A body's place in its island.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct BodyIndex(pub(super) usize);
@@ -78,13 +81,16 @@ pub(super) struct Tolerance {
     /// A pass's *residual* is the sum, over its rows, of the impulse that it added times the change
     /// of speed that this made.
     pub(super) residual: f32,
+    /// What will do for the first pass, if that starts from the last forces.
+    pub(super) first_residual: f32,
     pub(super) max_passes: u32,
 }
 
 impl Tolerance {
-    /// For speeds that are this many times as large.
+    /// For a solve from nothing, of speeds that are this many times as large.
     pub(super) fn scaled(self, factor: f32) -> Self {
-        Self { residual: self.residual * factor * factor, ..self }
+        let residual = self.residual * factor * factor;
+        Self { residual, first_residual: residual, ..self }
     }
 }
 
@@ -106,15 +112,16 @@ impl Passes {
     ) {
         self.count += 1;
         let mut last = pass(now);
-        if last <= tolerance.residual {
+        if last <= tolerance.first_residual {
             return;
         }
+        let enough = (LEAST_PROGRESS * last).max(tolerance.first_residual).min(tolerance.residual);
         self.direction.zero_like(now);
         for passes in 2..=tolerance.max_passes {
             self.before.copy_from(now);
             self.count += 1;
             let residual = pass(now);
-            if residual <= tolerance.residual || passes == tolerance.max_passes {
+            if residual <= enough || passes == tolerance.max_passes {
                 return;
             }
             if residual < last {
