@@ -6,6 +6,8 @@ mod collide;
 mod collider;
 mod contact;
 mod error;
+#[doc(hidden)]
+pub mod frozen;
 mod hash;
 mod index;
 mod joint;
@@ -18,6 +20,8 @@ mod rules;
 mod settings;
 mod shape;
 mod step;
+#[doc(hidden)]
+pub mod stored;
 mod table;
 mod timestep;
 mod wheel;

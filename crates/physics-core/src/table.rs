@@ -55,8 +55,8 @@ id!(JointId, "joint", "joints", Error::UnknownJoint);
 /// Values in order of id. A value's place in that order is its *row*.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Table<I, T> {
-    next: u32,
-    rows: Vec<(I, T)>,
+    pub(crate) next: u32,
+    pub(crate) rows: Vec<(I, T)>,
 }
 
 impl<I, T> Default for Table<I, T> {

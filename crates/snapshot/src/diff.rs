@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use physics_core::Settings;
 use serde::Serialize;
 
+use crate::Error;
 use crate::envelope::{Config, Contents, Value, check_size, from_cbor, to_cbor};
-use crate::{Error, native};
+use crate::native::Stored;
 
 /// A tree of named values can take hundreds of times the bytes that it came from.
 const MAX_DIFF_BYTES: usize = 1 << 20;
@@ -47,7 +47,8 @@ pub struct Difference {
 }
 
 /// Every difference between two states, in order of subject. It needs no engine or registry, and
-/// the states may come from different physics. Each may be 1 MiB unpacked.
+/// the states may come from different physics. Each is compared as it was stored, without
+/// migration, and may be 1 MiB unpacked.
 pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
     let _span = tracing::debug_span!("diff").entered();
     let [a, b] = [subjects(first)?, subjects(second)?];
@@ -66,19 +67,21 @@ pub(crate) type Subjects = BTreeMap<Subject, Value>;
 fn subjects(bytes: &[u8]) -> Result<Subjects, Error> {
     #[cfg(feature = "rapier")]
     if crate::envelope::is_of::<crate::rapier::NoConfig>(bytes) {
-        return open::<crate::rapier::NoConfig>(bytes, crate::rapier::subjects);
+        return open::<crate::rapier::NoConfig>(bytes, |state| {
+            crate::rapier::subjects(&state.native)
+        });
     }
-    open::<Settings>(bytes, world_subjects)
+    open(bytes, world_subjects)
 }
 
 /// Adds the game and the envelope's fields to what `of_native` finds in the native part.
 fn open<C: Config>(
     bytes: &[u8],
-    of_native: fn(&[u8]) -> Result<Subjects, Error>,
+    of_native: fn(&Contents<C>) -> Result<Subjects, Error>,
 ) -> Result<Subjects, Error> {
     let contents = Contents::<C>::from_bytes(bytes)?;
     check_size((contents.native.len() + contents.game.len()) as u64, MAX_DIFF_BYTES)?;
-    let mut subjects = of_native(&contents.native)?;
+    let mut subjects = of_native(&contents)?;
     subjects.insert(Subject::Game, from_cbor("game", &contents.game)?);
     if let Some(Value::Map(world)) = subjects.get_mut(&Subject::World) {
         let batches = contents.batches.iter().map(|(id, _)| text(&id.to_string()));
@@ -88,8 +91,8 @@ fn open<C: Config>(
     Ok(subjects)
 }
 
-fn world_subjects(native: &[u8]) -> Result<Subjects, Error> {
-    let parts = to_cbor("world", &native::decode(native)?)?;
+fn world_subjects(state: &Contents) -> Result<Subjects, Error> {
+    let parts = to_cbor("world", &Stored::read(state.version, &state.native)?)?;
     let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
     let mut subjects = Subjects::new();
     let subjects_of = [Subject::Body, Subject::Collider, Subject::Joint];

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use physics_core::World;
+use physics_core::frozen::Frozen;
 use serde::Serialize;
 
 use crate::envelope::{self, Contents};
 use crate::shapes::Shapes;
-use crate::{Error, Policy, Registry, engine_version, native};
+use crate::{Error, FORMAT_VERSION, Policy, Registry, engine_version, native, stored};
 
 /// A world and a game's state, with what is needed to save and load them.
 ///
@@ -94,10 +95,11 @@ impl<G: Serialize> Engine<G> {
         let _span = tracing::debug_span!("encode", frame = self.world.frame().0).entered();
         let Self { world, game, origin } = self;
         let contents = Contents {
+            version: FORMAT_VERSION,
             frame: world.frame(),
             engine_version: origin.version.clone(),
             batches: origin.shapes.batches.clone(),
-            settings: *world.settings(),
+            settings: stored::Settings::freeze(world.settings()),
             runtime_hash: world.exact_hash(),
             native: native::encode(world, |shape| origin.shapes.to_wire(shape))?,
             game: envelope::to_cbor("game", game)?,

@@ -1,7 +1,7 @@
 //! The wire form: a CBOR map around the packed world and game. `docs/formats.md` describes it.
 //! Nothing else here knows CBOR or LZ4.
 
-use physics_core::{Frame, Settings, StateHash};
+use physics_core::{Frame, StateHash};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
@@ -10,9 +10,10 @@ use sha2::{Digest, Sha256};
 use shape_registry::{BatchDigest, BatchId};
 
 use crate::Error;
+use crate::stored::Settings;
 
-/// The version of the states that this library writes.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of the states that an [`Engine`](crate::Engine) writes. It reads every earlier one too.
+pub const FORMAT_VERSION: u32 = 2;
 /// No larger state is written or read.
 pub const MAX_STATE_BYTES: usize = 4 << 20;
 /// Nor one whose world and game are larger than this once unpacked.
@@ -22,13 +23,17 @@ const MAX_ENGINE_VERSION_BYTES: usize = 128;
 /// LZ4 cannot do better than this.
 const MAX_PACKING_RATIO: u64 = 255;
 
-/// What an envelope holds of its world's settings. Each kind of world has its own, and a magic.
+/// What an envelope holds of its world's settings. Each kind of world has its own, with a magic
+/// and a series of versions.
 pub(crate) trait Config: Serialize + DeserializeOwned + Copy {
     const MAGIC: &'static str;
+    /// The version that is written. Each from 1 up to it is read.
+    const VERSION: u32;
 }
 
 impl Config for Settings {
     const MAGIC: &'static str = "backtrack-state";
+    const VERSION: u32 = FORMAT_VERSION;
 }
 
 /// What every version starts with.
@@ -57,6 +62,8 @@ pub(crate) struct Envelope<C = Settings> {
 /// A state, out of its envelope.
 #[derive(Clone)]
 pub(crate) struct Contents<C = Settings> {
+    /// Says how `native` is laid out.
+    pub(crate) version: u32,
     pub(crate) frame: Frame,
     pub(crate) engine_version: String,
     pub(crate) batches: Vec<(BatchId, BatchDigest)>,
@@ -106,7 +113,7 @@ impl<C: Config> Contents<C> {
             "envelope",
             &Envelope {
                 format: C::MAGIC.into(),
-                version: FORMAT_VERSION,
+                version: self.version,
                 frame: self.frame.0,
                 engine_version: self.engine_version.clone(),
                 static_shape_batches: self
@@ -129,6 +136,7 @@ impl<C: Config> Contents<C> {
         let envelope = Envelope::<C>::read(bytes)?;
         let mut native = envelope.unpack()?;
         let contents = Self {
+            version: envelope.version,
             frame: Frame(envelope.frame),
             engine_version: envelope.engine_version,
             batches: envelope
@@ -167,7 +175,7 @@ impl<C: Config> Envelope<C> {
         let header = Header::read(bytes)?;
         if header.format != C::MAGIC {
             return Err(Error::Envelope(format!("its format is not {}", C::MAGIC)));
-        } else if header.version != FORMAT_VERSION {
+        } else if !(1..=C::VERSION).contains(&header.version) {
             return Err(Error::Version(header.version));
         }
         let envelope: Self = serde_cbor::from_slice(bytes).map_err(malformed)?;

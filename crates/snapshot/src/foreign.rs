@@ -1,5 +1,6 @@
 //! Loads states that come as bytes. A candidate is built and checked, and only then swapped in.
 
+use physics_core::frozen::Frozen;
 use physics_core::{Frame, World};
 use serde::de::DeserializeOwned;
 
@@ -33,8 +34,8 @@ impl<G: DeserializeOwned> Engine<G> {
         Ok(())
     }
 
-    /// Loads a stored state from any revision of the physics, and gives it this engine's settings.
-    /// It opens whole, but will not continue as it would have.
+    /// Loads a stored state of any format version and any revision of the physics, and gives it
+    /// this engine's settings. It opens whole, but will not continue as it would have.
     pub fn migrate_state(
         &mut self,
         bytes: &[u8],
@@ -65,11 +66,11 @@ impl<G: DeserializeOwned> Engine<G> {
         let version =
             if physics == Physics::Same { &origin.version } else { &contents.engine_version };
         contents.check_origin(version, &origin.shapes.batches)?;
-        let mut parts = native::decode(&contents.native)?;
+        let mut parts = native::decode(contents.version, &contents.native)?;
         let game: G = envelope::from_cbor("game", &contents.game)?;
         if physics == Physics::Adopted {
             parts = parts.with_settings(settings);
-        } else if [contents.settings, *parts.settings()] != [settings; 2] {
+        } else if [contents.settings.thaw(), *parts.settings()] != [settings; 2] {
             return Err(Error::Settings);
         }
         // Before any shape is built, which is the costly part.

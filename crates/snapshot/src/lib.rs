@@ -10,6 +10,7 @@ mod policy;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod shapes;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod version;

@@ -2,9 +2,9 @@
 
 pub(crate) mod v1;
 
+use physics_core::frozen::Frozen;
 use physics_core::{Frame, StateHash, StateHasher, World};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use track_collision::frozen::Frozen;
 
 use crate::RoundEnd;
 use crate::entities::Wear;

@@ -2,9 +2,10 @@
 //! version. `docs/formats.md` describes it.
 
 use arrayvec::ArrayVec;
+use physics_core::frozen;
+use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
-use track_collision::frozen;
-use track_collision::frozen::{Frozen, PatchDef};
+use track_collision::frozen::PatchDef;
 
 use crate::{battery, entities, laps, penalty, puddles, round, state, weapons, weather};
 

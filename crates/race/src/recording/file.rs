@@ -1,8 +1,8 @@
 //! A recording as CBOR. `docs/formats.md` describes it.
 
 use physics_core::Frame;
+use physics_core::frozen::Frozen;
 use serde::Deserialize;
-use track_collision::frozen::Frozen;
 
 use super::error::at_most;
 use super::terms::{Assets, Terms};

@@ -1,9 +1,10 @@
 //! Version 1 of the recording, and of the inputs that its hashes cover. These types are frozen:
 //! another layout is another version. `docs/formats.md` describes it.
 
+use physics_core::frozen;
+use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
-use track_collision::frozen;
-use track_collision::frozen::{Frozen, ManifestId, Sha256Hex};
+use track_collision::frozen::{ManifestId, Sha256Hex};
 
 use super::{file, terms, view};
 use crate::game::v1::RoundEnd;

@@ -1,9 +1,9 @@
 //! Checks a design against every limit, and works out all that a race needs of it.
 
+use physics_core::frozen::Frozen;
 use physics_core::parry3d::mass_properties::MassProperties;
 use physics_core::{Pose, Vec3};
 use track_collision::MaterialTable;
-use track_collision::frozen::Frozen;
 
 use super::design::{AeroDef, Design, PartDef, metres};
 use super::error::{CarFault, count, percent, within};

@@ -17,8 +17,8 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
-use track_collision::frozen::Frozen;
 use track_collision::{Digest, MaterialTable};
 
 pub use error::{CarError, CarFault};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use physics_core::Pose;
-use track_collision::frozen::Frozen;
+use physics_core::frozen::Frozen;
 
 use super::design::{MountDef, PartDef, pose};
 use super::error::{CarFault, count, within};

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use physics_core::frozen::Frozen;
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
 use physics_core::{JointKind, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use track_collision::MaterialTable;
-use track_collision::frozen::Frozen;
 
 use super::Proxy;
 use super::design::PartDef;

@@ -1,8 +1,8 @@
 //! Version 1 of a car's file. These types are frozen: another layout is another version. Its JSON
 //! and its digest both come from them. `docs/cars.md` describes each field.
 
+use physics_core::frozen;
 use serde::{Deserialize, Serialize};
-use track_collision::frozen;
 
 pub(super) type Point = [f64; 3];
 /// Where a frame's X, Y and Z point.

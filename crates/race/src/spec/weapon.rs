@@ -1,9 +1,9 @@
 //! A weapon's kind, and the pieces that it adds to its part.
 
+use physics_core::frozen::Frozen;
 use physics_core::glam::DVec3;
 use physics_core::{JointKind, Pose, Quat, Vec3};
 use track_collision::MaterialTable;
-use track_collision::frozen::Frozen;
 
 use super::design::{ActuatorDef, JointDef, PartDef, ProjectileDef, WeaponDef, pose};
 use super::error::{CarFault, count, percent, within};

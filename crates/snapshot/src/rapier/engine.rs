@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::native::Native;
 use super::shapes::{self, Shapes};
 use super::{NoConfig, RapierRegistry, policy, rapier_engine_version};
-use crate::envelope::{self, Contents};
+use crate::envelope::{self, Config, Contents};
 use crate::native::{decode_parts, encode_parts};
 use crate::{Error, Policy};
 
@@ -94,6 +94,7 @@ impl<G: Serialize> RapierEngine<G> {
         let native = encode_parts(&parts)?;
         parts.lost.filter(|_| !origin.is_start(&native)).map_or(Ok(()), Err)?;
         let contents = Contents {
+            version: NoConfig::VERSION,
             frame: world.frame(),
             engine_version: origin.version.clone(),
             batches: origin.shapes.batches.clone(),

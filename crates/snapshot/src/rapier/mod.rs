@@ -20,4 +20,5 @@ pub(crate) struct NoConfig;
 
 impl crate::envelope::Config for NoConfig {
     const MAGIC: &'static str = "backtrack-rapier-state";
+    const VERSION: u32 = 1;
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::envelope::{Envelope, to_cbor};
+use crate::stored::V2;
 use crate::{Error, MAX_STATE_BYTES, OpenLimits};
 
 /// The engine must refuse the bytes with this message, and stay as it was.
@@ -18,12 +19,11 @@ fn assert_refused(engine: &mut Engine<Game>, bytes: &[u8], message: &str) {
 
 fn edit_world(engine: &Engine<Game>, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
     forge(engine, |contents| {
-        let mut parts = serde_json::to_value(native::decode(&contents.native).unwrap()).unwrap();
+        let mut parts =
+            serde_json::to_value(native::decode_parts::<V2>(&contents.native).unwrap()).unwrap();
         edit(&mut parts);
-        contents.native = native::encode_parts(
-            &serde_json::from_value::<WorldParts<crate::shapes::Wire>>(parts).unwrap(),
-        )
-        .unwrap();
+        contents.native =
+            native::encode_parts(&serde_json::from_value::<V2>(parts).unwrap()).unwrap();
     })
 }
 
@@ -51,7 +51,7 @@ fn a_bad_envelope_is_refused_before_the_world_is_decoded() {
     };
     check(|_| {}, "the world cannot be converted");
     check(|e| e.format.push('!'), "not a saved state");
-    check(|e| e.version = 2, "format version 2");
+    check(|e| e.version = 3, "format version 3");
     check(|e| e.engine_version.push('!'), "and this engine is");
     check(|e| e.engine_version = "x".repeat(129), "out of range");
     check(|e| e.digest[0] ^= 1, "digest does not match");

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::{Error, OpenLimits, diff, inspect, world_from_inline, world_to_inline};
+use crate::{Error, OpenLimits, diff, world_from_inline, world_to_inline};
 
 #[test]
 fn a_pusher_restored_in_mid_impact_into_a_fresh_world_gives_equal_bytes() {
@@ -183,20 +183,4 @@ fn a_diff_names_the_body_the_field_and_both_values() {
     ];
     assert_eq!(Vec::from_iter(diff(&a, &b).unwrap().iter().map(ToString::to_string)), expected);
     assert_eq!(diff(&a, &a), Ok(Vec::new()));
-}
-
-/// The stored file must open in every later version, and must never be rewritten.
-#[test]
-fn version_1_still_opens() {
-    let bytes = &std::fs::read("../../fixtures/formats/state-v1.cbor").unwrap();
-    let mut engine = engine(yard(), Policy::Sealed);
-    engine.migrate_state(bytes, |_, _| Ok(())).unwrap();
-    assert_eq!(
-        (engine.world.frame(), inspect(bytes).unwrap().frame, &engine.game),
-        (Frame(12), Frame(12), &(19, vec![0.5]))
-    );
-    let pusher = engine.world.bodies().nth(5).unwrap().1;
-    assert!(
-        (pusher.pose().translation.z + 0.4).abs() < 1e-5 && !engine.world.contacts().is_empty()
-    );
 }

@@ -1,6 +1,7 @@
 //! These live inside the crate, as many of them forge a state and then repair its digests.
 
 mod checks;
+mod formats;
 mod lossless;
 mod mutation;
 #[cfg(feature = "rapier")]
@@ -97,7 +98,7 @@ fn forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
     let mut contents = <Contents>::from_bytes(&engine.to_bytes().unwrap()).unwrap();
     let honest = contents.native.clone();
     edit(&mut contents);
-    let world = native::decode(&contents.native)
+    let world = native::decode(contents.version, &contents.native)
         .and_then(|parts| native::build(&parts, &engine.origin.shapes));
     if let Some(world) = world.ok().filter(|_| contents.native != honest) {
         (contents.frame, contents.runtime_hash) = (world.frame(), world.exact_hash());

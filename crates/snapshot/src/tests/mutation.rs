@@ -1,6 +1,7 @@
 //! Hostile states, with every digest repaired. Set `MUTATIONS` to run more of them.
 
 use super::*;
+use crate::stored::V2;
 use crate::{Error, OpenLimits};
 
 /// Both sides of the limits on input, and what lies beyond all of them.
@@ -47,7 +48,7 @@ fn numbers(value: &mut serde_cbor::Value) -> Vec<&mut serde_cbor::Value> {
 /// Changes one value, id or flag, and leaves the rest decodable.
 fn change_a_value(native: &mut Vec<u8>, random: &mut Random) {
     use serde_cbor::Value::{Bool, Float, Integer};
-    let Ok(parts) = native::decode(native) else { return };
+    let Ok(parts) = native::decode_parts::<V2>(native) else { return };
     let mut tree = serde_cbor::value::to_value(parts).unwrap();
     let mut numbers = numbers(&mut tree);
     match numbers.swap_remove(random.below(numbers.len())) {
@@ -59,7 +60,7 @@ fn change_a_value(native: &mut Vec<u8>, random: &mut Random) {
         }
         _ => unreachable!(),
     }
-    if let Ok(parts) = serde_cbor::value::from_value::<WorldParts<crate::shapes::Wire>>(tree) {
+    if let Ok(parts) = serde_cbor::value::from_value::<V2>(tree) {
         *native = native::encode_parts(&parts).unwrap();
     }
 }

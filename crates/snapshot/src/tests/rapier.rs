@@ -221,6 +221,7 @@ fn a_state_of_another_world_is_refused() {
         Error::EngineVersion { .. }
     ));
     assert_eq!(refusal(ours, &forged(|c| c.runtime_hash.0[0] ^= 1)), Error::RuntimeHash);
+    assert_eq!(refusal(ours, &forged(|c| c.version += 1)), Error::Version(2));
 }
 
 #[test]

@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use physics_core::Vec3;
+use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
 
 use crate::Course;
-use crate::frozen::Frozen;
 use crate::mesh::Mesh;
 pub use digest::Digest;
 

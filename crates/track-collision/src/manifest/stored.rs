@@ -1,10 +1,10 @@
 //! A manifest as JSON. `docs/formats.md` describes it.
 
+use physics_core::frozen::Frozen;
 use serde::Deserialize;
 
 use super::{Digest, MANIFEST_VERSION, ManifestId, TrackManifest, v1};
 use crate::Rejection;
-use crate::frozen::Frozen;
 
 const MAGIC: &str = "backtrack-track-manifest";
 

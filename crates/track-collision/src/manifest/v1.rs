@@ -1,10 +1,9 @@
-//! Version 1 of the manifest, which is [frozen](mod@crate::frozen). Its JSON and its digest both
+//! Version 1 of the manifest, which is [frozen](mod@physics_core::frozen). Its JSON and its digest both
 //! come from these types. `docs/formats.md` describes it.
 
+use physics_core::frozen;
+use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
-
-use crate::frozen;
-use crate::frozen::Frozen;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

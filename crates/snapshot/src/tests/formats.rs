@@ -1,0 +1,175 @@
+//! The stored files must open in every later version, and must never be rewritten.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::envelope::{self, Envelope};
+use crate::stored::{V1, V2};
+use crate::{Error, FORMAT_VERSION, OpenLimits, diff, inspect};
+
+const VERSION_1: [&str; 3] = ["state-v1", "race-state-v1", "course-state-v1"];
+
+fn file(name: &str) -> Vec<u8> {
+    std::fs::read(format!("../../fixtures/formats/{name}.cbor")).unwrap()
+}
+
+fn tree(value: impl Serialize) -> Value {
+    serde_json::to_value(value).unwrap()
+}
+
+/// The world of a state's bytes, in the version that it was written in.
+fn world_of(bytes: &[u8]) -> Value {
+    let contents = <Contents>::from_bytes(bytes).unwrap();
+    tree(native::Stored::read(contents.version, &contents.native).unwrap())
+}
+
+fn rows<'a>(world: &'a mut Value, table: &str) -> impl Iterator<Item = &'a mut Value> {
+    world[table]["rows"].as_array_mut().unwrap().iter_mut().map(|row| &mut row[1])
+}
+
+/// A state of version 1 with an edit to its world.
+fn edit_version_1(mut contents: Contents, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let mut world = tree(native::decode_parts::<V1>(&contents.native).unwrap());
+    edit(&mut world);
+    contents.native = native::encode_parts(&serde_json::from_value::<V1>(world).unwrap()).unwrap();
+    contents.to_bytes().unwrap()
+}
+
+/// What `docs/formats.md` says that a world of version 1 becomes.
+fn migrated(mut world: Value, settings: &Settings) -> Value {
+    world["settings"] = tree(settings);
+    rows(&mut world, "bodies").for_each(|body| body["remainder_m"] = tree([0.0; 3]));
+    rows(&mut world, "joints").for_each(|joint| joint["load"] = tree([0.0; 6]));
+    world["contact_loads"].as_array_mut().unwrap().retain_mut(|load| {
+        let key = load.as_object_mut().unwrap().remove("key").unwrap();
+        load["colliders"] = key["colliders"].clone();
+        key["bump_stop"] == false
+    });
+    world
+}
+
+/// The engine must migrate the state with nothing lost, save it as one that loads, and step on.
+#[track_caller]
+fn assert_opens_whole<G>(mut engine: Engine<G>, bytes: &[u8])
+where
+    G: Serialize + serde::de::DeserializeOwned,
+{
+    assert!(matches!(engine.load_state(bytes), Err(Error::EngineVersion { .. })));
+    engine.migrate_state(bytes, |_, _| Ok(())).unwrap();
+    let saved = engine.to_bytes().unwrap();
+    assert_eq!(<Envelope>::read(&saved).unwrap().version, FORMAT_VERSION);
+    assert_eq!(world_of(&saved), migrated(world_of(bytes), engine.world.settings()));
+    assert_eq!(engine.load_state(&saved), Ok(()));
+    (0..30).for_each(|_| _ = engine.world.step().unwrap());
+}
+
+#[test]
+fn version_1_is_written_back_as_the_same_bytes() {
+    for name in VERSION_1 {
+        let bytes = file(name);
+        let contents = <Contents>::from_bytes(&bytes).unwrap();
+        assert!(edit_version_1(contents, |_| {}) == bytes, "{name}");
+    }
+}
+
+#[test]
+fn version_1_keeps_its_digests() {
+    for name in VERSION_1 {
+        let bytes = file(name);
+        let (info, envelope) = (inspect(&bytes).unwrap(), <Envelope>::read(&bytes).unwrap());
+        assert_eq!((envelope.version, *envelope.digest), (1, info.digest.0), "{name}");
+        assert!(info.engine_version.contains("; rapier "), "{name}");
+    }
+}
+
+#[test]
+fn version_1_still_opens() {
+    let bytes = &file("state-v1");
+    let mut engine = engine(yard(), Policy::Sealed);
+    assert_opens_whole(engine.clone(), bytes);
+    engine.migrate_state(bytes, |_, _| Ok(())).unwrap();
+    assert_eq!(
+        (engine.world.frame(), inspect(bytes).unwrap().frame, &engine.game),
+        (Frame(12), Frame(12), &(19, vec![0.5]))
+    );
+    let pusher = engine.world.bodies().nth(5).unwrap().1;
+    assert!((pusher.pose().translation.z + 0.4).abs() < 1e-5);
+    assert_eq!(pusher.velocity(), Velocity::linear(Vec3::Z));
+    assert!(!engine.world.contacts().is_empty());
+}
+
+/// This crate cannot build a race's meshes and hulls, so a ball stands in for each.
+#[test]
+fn the_races_of_version_1_open_whole() {
+    for name in ["race-state-v1", "course-state-v1"] {
+        let mut contents = <Contents>::from_bytes(&file(name)).unwrap();
+        contents.batches.clear();
+        let game: envelope::Value = envelope::from_cbor("game", &contents.game).unwrap();
+        let bytes = edit_version_1(contents, |world| {
+            let shapes = rows(world, "colliders").map(|collider| &mut collider["def"]["shape"]);
+            for shape in shapes.filter(|shape| shape.get("Reference").is_some()) {
+                *shape = json!({ "Inline": { "Ball": { "radius_m": 0.01 } } });
+            }
+        });
+        let (empty, policy) =
+            (World::new(Settings::default()).unwrap(), Policy::Open(OpenLimits::default()));
+        assert_opens_whole(Engine::new(empty, game, policy, None).unwrap(), &bytes);
+    }
+}
+
+#[test]
+fn a_bump_stops_load_is_dropped_and_shows_in_a_diff() {
+    let stored = file("state-v1");
+    let bytes = edit_version_1(<Contents>::from_bytes(&stored).unwrap(), |world| {
+        let loads = world["contact_loads"].as_array_mut().unwrap();
+        let mut stop = loads[0].clone();
+        stop["key"]["bump_stop"] = true.into();
+        loads.push(stop);
+    });
+    assert_eq!(diff(&stored, &bytes).unwrap().len(), 1);
+    assert_opens_whole(engine(yard(), Policy::Sealed), &bytes);
+}
+
+#[test]
+fn version_1_is_checked_like_any_other() {
+    let mut engine = engine(yard(), Policy::Sealed);
+    let before = engine.to_bytes();
+    let cases = [
+        ("/bodies/rows/1/1/velocity/linear_mps/0", json!(2e3), "a speed is"),
+        ("/bodies/next", json!(0), "bodies"),
+        ("/contact_loads/0/force/normal", json!(-1.0), "a contact's force"),
+        ("/colliders/rows/1/1/def/user_data", json!(1), "in its user data"),
+    ];
+    for (pointer, value, message) in cases {
+        let contents = <Contents>::from_bytes(&file("state-v1")).unwrap();
+        let bytes = edit_version_1(contents, |world| *world.pointer_mut(pointer).unwrap() = value);
+        let error = engine.migrate_state(&bytes, |_, _| Ok(())).unwrap_err();
+        assert!(error.to_string().contains(message), "{error:?} does not say {message:?}");
+        assert!(engine.to_bytes() == before);
+    }
+}
+
+/// If one of these moves, so has the layout of version 2, or the migration to it.
+#[test]
+fn version_1_migrates_to_these_bytes_of_version_2() {
+    let digests = VERSION_1.map(|name| {
+        let mut contents = <Contents>::from_bytes(&file(name)).unwrap();
+        let world = V2::from(native::decode_parts::<V1>(&contents.native).unwrap());
+        contents.native = native::encode_parts(&world).unwrap();
+        format!("{:.16}", contents.info().native_digest.to_string())
+    });
+    assert_eq!(digests, ["10d76041616f0089", "ae57513d4bb730f8", "2b9f60415089bdf1"]);
+}
+
+#[test]
+fn an_unknown_version_is_refused() {
+    let mut engine = busy_yard(Policy::Sealed);
+    for version in [0, 3] {
+        let bytes = forge(&engine, |contents| contents.version = version);
+        let refusal = Some(Error::Version(version));
+        assert_eq!(engine.load_state(&bytes).err(), refusal);
+        assert_eq!(engine.migrate_state(&bytes, |_, _| Ok(())).err(), refusal);
+        assert_eq!(inspect(&bytes).err(), refusal);
+    }
+}
