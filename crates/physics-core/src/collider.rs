@@ -199,12 +199,12 @@ impl ColliderDef {
     }
 
     fn mass_properties(&self) -> MassProperties {
-        let shape = self.shape.parry();
+        let shape = &**self.shape.parry();
         let density = match self.mass {
             Mass::KgPerM3(density) => density,
-            Mass::Kg(kg) => kg * shape.mass_properties(1.0).inv_mass,
+            Mass::Kg(kg) => kg * mass::of_shape(shape, 1.0).inv_mass,
         };
-        shape.mass_properties(density).transform_by(&self.pose)
+        mass::of_shape(shape, density).transform_by(&self.pose)
     }
 }
 

@@ -120,11 +120,14 @@ impl<'a> ConvexPair<'a> {
         let (shapes, back) = (self.shapes, self.between.inverse());
         let normals = [separation.towards, back.rotation * -separation.towards];
         let cores = self.shapes.map(Core::of);
+        // On a curve the search can end well to one side, though its direction is true.
+        let nearest =
+            [0, 1].map(|side| true_up(shapes[side], separation.points[side], normals[side]));
         let features = [0, 1].map(|side| {
             let mut feature = PolygonalFeature::default();
             cores[side].shape?.local_support_feature_toward(
                 normals[side],
-                separation.points[side],
+                nearest[side],
                 &mut feature,
             );
             Some(feature)
@@ -150,13 +153,13 @@ impl<'a> ConvexPair<'a> {
         let corners = clipped.points.into_iter().filter(move |point| point.dist >= deepest_m);
         corners
             .map(move |p| [p.local_p1 + rounding[0], p.local_p2 + rounding[1]])
-            .chain([separation.points])
             .map(move |points| {
                 [0, 1].map(|side| {
                     let trued = true_up(shapes[side], points[side], normals[side]);
                     if trued.distance(points[side]) < hair_m { trued } else { points[side] }
                 })
             })
+            .chain([nearest])
     }
 
     fn along(&self, towards: Vec3) -> Separation {

@@ -31,6 +31,7 @@ mod stepper;
 mod tread;
 mod warm_start;
 
+pub(crate) use constraint::Force;
 pub use stepper::StepStats;
 pub(crate) use warm_start::ContactLoad;
 

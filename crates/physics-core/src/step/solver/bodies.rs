@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use glam::{DQuat, DVec3, Mat3, Vec4};
 
+use super::passes::Change;
 use super::rotation::{exp, free_turn};
 use super::unknowns::{BodyIndex, Unknowns, WheelIndex};
 use crate::step::layout::{Layout, Rig};
@@ -295,8 +296,8 @@ impl Bodies {
         }
     }
 
-    /// One pass over the wheels' motors, which act for `seconds`. It returns the residual.
-    pub(super) fn solve_motors(&self, now: &mut Unknowns, seconds: f32) -> f32 {
+    /// One pass over the wheels' motors, which act for `seconds`.
+    pub(super) fn solve_motors(&self, now: &mut Unknowns, seconds: f32) -> Change {
         let mut residual = 0.0;
         for MotorRow { wheel: index, motor, slot } in &self.motors {
             let wheel = &self.wheels[index.0];
@@ -310,7 +311,7 @@ impl Bodies {
             now.angular[wheel.carrier.0] -= response * (new - old);
             residual += (new - old) * (new - old) * lightness;
         }
-        residual
+        Change { residual, inverse_mass: 0.0 }
     }
 
     /// How a body would turn in this time, in world axes, and its angular velocity then.

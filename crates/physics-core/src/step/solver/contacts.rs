@@ -16,6 +16,7 @@ use glam::Vec2;
 
 use super::bodies::{Bodies, End, Rigid};
 use super::friction::Lightness;
+use super::passes::Change;
 use super::row::{Ends, Lever, Row};
 use super::unknowns::{Unknowns, WheelIndex, positive};
 use crate::step::constraint::{Constraint, Force};
@@ -232,10 +233,11 @@ impl Contacts {
         }
     }
 
-    /// One pass, which returns its residual.
-    pub(super) fn solve(&self, now: &mut Unknowns, has_friction: bool) -> f32 {
-        let mut residual = 0.0;
+    /// One pass.
+    pub(super) fn solve(&self, now: &mut Unknowns, has_friction: bool) -> Change {
+        let mut change = Change::default();
         for manifold in &self.manifolds {
+            let mut residual = 0.0;
             let (points, mut speeds) =
                 (&self.points[manifold.points.clone()], manifold.ends.load(now));
             for point in points {
@@ -270,8 +272,10 @@ impl Contacts {
                 residual += added.dot(point.tangent_lightness.times(added));
             }
             speeds.store(now);
+            let inverse_mass = manifold.ends.inverse_mass_a.max(manifold.ends.inverse_mass_b);
+            change = change + Change { residual, inverse_mass };
         }
-        residual
+        change
     }
 
     /// Adds an iteration's impulses to the totals, and charges wheels for their corners.

@@ -1,35 +1,18 @@
 //! An *island*: the dynamic bodies that contacts and joints connect, which are solved together.
-//!
-//! It is solved until a pass changes the lightest body's speed by less than
-//!
-//! ```text
-//! tolerance × lightest mass / heaviest mass
-//! ```
-//!
-//! since the error that is left is that change times the ratio of the masses.
 
 use super::bodies::Bodies;
 use super::contacts::Contacts;
 use super::joints::Joints;
-use super::unknowns::{Passes, Tolerance, Unknowns};
+use super::passes::{Passes, Tolerance};
+use super::unknowns::Unknowns;
 use crate::WorldParts;
+use crate::check::MAX_LOAD;
 use crate::step::constraint::Constraint;
 use crate::step::layout::{Layout, Link};
 use crate::step::plan::Plan;
 
-/// In length units a second.
-const TOLERANCE: f32 = 0.01;
-/// Where no body bears on another, the next iteration mends what one pass leaves. So a first pass may
-/// stand with this many times the tolerance.
-const LENIENCY: f32 = 10.0;
-/// A stack would sway by as much as is tolerated, so it is solved on until it is this much stiller.
-const STACK_LENIENCY: f32 = 0.01;
-/// Rounding is all that is left beyond this ratio of masses.
-const MAX_MASS_RATIO: f32 = 1e3;
-/// The most passes of one solve. An island with many rows gets fewer, down to the least.
-const MAX_PASSES: usize = 64;
-const MIN_PASSES: usize = 4;
-const MAX_ROW_VISITS: usize = 16_384;
+/// Of the change in a force that one iteration shows.
+const LEARNT_SHARE: f32 = 0.5;
 /// How often a kick may be solved again with steadier links.
 const MAX_RETRIES: usize = 2;
 /// In length units: a gap or an overlap this small is a resting touch.
@@ -87,26 +70,11 @@ impl Island {
             .for_each(|at| contacts.add(state, (at, &constraints[at]), bodies, now, forces));
         now.impulses.resize(forces.len(), 0.0);
 
-        let dynamic = || bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
-        let heaviest_kg =
-            dynamic().map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();
-        let touching = contacts
-            .manifolds
-            .iter()
-            .flat_map(|manifold| [manifold.ends.a.body, manifold.ends.b.body]);
-        let iterated =
-            touching.chain(joints.looped()).map(|body| bodies.rigids[body.0].inverse_mass);
-        let lightest_kg = iterated.fold(heaviest_kg.recip(), f32::max).recip();
-        self.unit_m = state.settings.length_unit_m;
-        let speed_mps = TOLERANCE * self.unit_m / (heaviest_kg / lightest_kg).min(MAX_MASS_RATIO);
-        let residual = lightest_kg * speed_mps * speed_mps;
+        let dynamic = bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
+        let heaviest_kg = dynamic.map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();
         let is_stacked = joints.has_loops() || contacts.is_stacked(forces);
-        let leniency = if is_stacked { STACK_LENIENCY } else { LENIENCY };
-        self.tolerance = Tolerance {
-            residual,
-            first_residual: residual * leniency * leniency,
-            max_passes: (MAX_ROW_VISITS / forces.len().max(1)).clamp(MIN_PASSES, MAX_PASSES) as u32,
-        };
+        self.unit_m = state.settings.length_unit_m;
+        self.tolerance = Tolerance::new(self.unit_m, heaviest_kg, forces.len(), is_stacked);
         self.resting_m = RESTING * self.unit_m;
         self.ordinary_force_n = heaviest_kg
             * state.settings.gravity_mps2.length().max(ORDINARY_ACCELERATION * self.unit_m);
@@ -131,21 +99,19 @@ impl Island {
             self.joints.factor(&self.bodies);
             self.solve(kick_s);
         }
-        let Self { bodies, contacts, now, forces, .. } = self;
+        let Self { bodies, contacts, now, .. } = self;
         contacts.finish_iteration(bodies, now);
-        // An impact's force will not last, and starting from it would throw the bodies apart. One that
-        // does last is reached in a few doublings.
-        let per_s = kick_s.recip();
-        for (force, impulse) in forces.iter_mut().zip(&now.impulses) {
-            let most = (2.0 * force.abs() + self.ordinary_force_n).min(crate::check::MAX_LOAD);
-            let new = impulse * per_s;
-            *force = if new > most {
-                most
-            } else if new < -most {
-                -most
-            } else {
-                new
-            };
+        self.learn_forces(kick_s, iteration_s);
+    }
+
+    /// Part of a kick only mends what the last one left, and starting from all of it would overshoot. An
+    /// impact's force will not last at all. One that does last is reached in a few doublings.
+    fn learn_forces(&mut self, kick_s: f32, iteration_s: f32) {
+        let rate_per_s = LEARNT_SHARE / iteration_s;
+        for (force, &impulse) in self.forces.iter_mut().zip(&self.now.impulses) {
+            let most = (2.0 * force.abs() + self.ordinary_force_n).min(MAX_LOAD);
+            let learnt = *force + (impulse - *force * kick_s) * rate_per_s;
+            *force = if impulse == 0.0 { 0.0 } else { learnt.clamp(-most, most) };
         }
     }
 

@@ -13,6 +13,7 @@ use glam::DQuat;
 
 use super::bodies::Bodies;
 use super::joint::Joint;
+use super::passes::Change;
 use super::tree::{Node, Tree};
 use super::unknowns::{BodyIndex, Unknowns, positive};
 use crate::step::layout::Link;
@@ -127,11 +128,6 @@ impl Joints {
         body != BodyIndex::GROUND && self.is_jointed.get(body.0) == Some(&true)
     }
 
-    /// The bodies at the ends of the joints that close loops.
-    pub(super) fn looped(&self) -> impl Iterator<Item = BodyIndex> {
-        self.loops.iter().flat_map(|&at| [self.list[at].a, self.list[at].b])
-    }
-
     /// Gives each body the inertia that its joints' pull needs, for iterations of this length.
     pub(super) fn steady(&mut self, bodies: &mut Bodies, seconds: f32) {
         if !self.is_empty() {
@@ -227,24 +223,24 @@ impl Joints {
         self.solve_trees(0..self.trees.len() - self.loops.len(), bodies, now);
     }
 
-    /// One pass. It returns the residual of the loops, as the forest only follows what others did.
-    pub(super) fn solve(&mut self, bodies: &Bodies, now: &mut Unknowns) -> f32 {
+    /// One pass. It returns what the loops changed, as the forest only follows what others did.
+    pub(super) fn solve(&mut self, bodies: &Bodies, now: &mut Unknowns) -> Change {
         let forest = self.trees.len() - self.loops.len();
-        let residual = self.solve_trees(forest..self.trees.len(), bodies, now);
+        let change = self.solve_trees(forest..self.trees.len(), bodies, now);
         self.solve_trees(0..forest, bodies, now);
-        residual
+        change
     }
 
     pub(super) fn has_loops(&self) -> bool {
         !self.loops.is_empty()
     }
 
-    fn solve_trees(&mut self, trees: Range<usize>, bodies: &Bodies, now: &mut Unknowns) -> f32 {
+    fn solve_trees(&mut self, trees: Range<usize>, bodies: &Bodies, now: &mut Unknowns) -> Change {
         let Self { list: joints, nodes, .. } = self;
         self.trees[trees]
             .iter()
             .map(|tree| Tree { nodes: &mut nodes[tree.clone()], joints, bodies }.solve(now))
-            .sum()
+            .fold(Change::default(), |all, one| all + one)
     }
 
     /// Notes the force that each joint bore in a kick of this length.

@@ -12,7 +12,7 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `island`, `unknowns` | What is solved together, and until when |
+//! | `island`, `unknowns`, `passes` | What is solved together, and until when |
 //! | `bodies`, `rotation` | Masses, wheels and their motors, and the drift |
 //! | `contacts`, `row`, `friction` | Contacts |
 //! | `joints`, `tree`, `joint`, `axis` | Joints, with their motors and limits |
@@ -26,6 +26,7 @@ mod friction;
 mod island;
 mod joint;
 mod joints;
+mod passes;
 mod rotation;
 mod row;
 mod separate;

@@ -22,6 +22,7 @@ use nalgebra::{Matrix6, Vector6};
 use super::axis::Known;
 use super::bodies::{Bodies, Rigid};
 use super::joint::{Joint, Screw};
+use super::passes::Change;
 use super::unknowns::{BodyIndex, Unknowns};
 use crate::JointKind;
 
@@ -123,8 +124,8 @@ impl Tree<'_> {
         }
     }
 
-    /// Gives every joint its motion, and returns the residual.
-    pub(super) fn solve(&mut self, now: &mut Unknowns) -> f32 {
+    /// Gives every joint its motion.
+    pub(super) fn solve(&mut self, now: &mut Unknowns) -> Change {
         for round in 0.. {
             if self.nodes.iter().any(|node| {
                 node.joint.is_some_and(|joint| is_held(&self.joints[joint]) != node.is_held)
@@ -222,16 +223,17 @@ impl Tree<'_> {
         has_changed
     }
 
-    fn apply(&self, now: &mut Unknowns) -> f32 {
-        let (origin, mut residual) = (self.origin(), 0.0);
+    fn apply(&self, now: &mut Unknowns) -> Change {
+        let (origin, mut change) = (self.origin(), Change::default());
         for node in self.nodes.iter() {
             let rigid = &self.bodies.rigids[node.body.0];
             let Screw { linear, angular } = motion_at(node.change, rigid.place() - origin);
             let (linear, angular) = (linear.as_vec3(), angular.as_vec3());
             now.linear[node.body.0] += linear;
             now.angular[node.body.0] += angular;
-            residual += linear.length_squared() / rigid.inverse_mass
+            let residual = linear.length_squared() / rigid.inverse_mass
                 + angular.length_squared() * rigid.moments.min_element();
+            change = change + Change { residual, inverse_mass: rigid.inverse_mass };
             if let Some(joint) = node.joint.map(|joint| &self.joints[joint]) {
                 let [torque, force] =
                     halves((node.inertia * node.change - node.momentum) * node.sign(joint));
@@ -243,7 +245,7 @@ impl Tree<'_> {
                     .for_each(|(impulse, added)| *impulse += added);
             }
         }
-        residual
+        change
     }
 }
 
