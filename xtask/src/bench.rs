@@ -96,6 +96,7 @@ fn growing(growth: &Growth) -> Table {
         row("1 to 8 cars", &growth.cars_ms),
         row("1 and 10 times the triangles, in hills", &growth.triangles_ms),
         row("the same, in the road", &growth.road_triangles_ms),
+        row("round wheels and hulls", &growth.hulls_ms),
         row("no course and the largest", &growth.course_ms),
         row("100 and 1,000 plain bodies", &growth.bodies_ms),
         row("the same, in stock Rapier", &growth.stock_bodies_ms),

@@ -8,6 +8,7 @@ use track_collision::{Fixture, Options};
 
 use super::milliseconds;
 use super::track::{add_terrain, refine_road, triangles};
+use super::wheels::light_on_hulls;
 use crate::{Error, Fleet, Scene};
 
 /// The plain worlds have landed and settled well within this many frames.
@@ -26,6 +27,8 @@ pub struct Growth {
     pub road_triangles_ms: [f32; 2],
     /// Eight of them, and the same on [`Scene::LARGEST`].
     pub course_ms: [f32; 2],
+    /// Eight of them, and the same on tyres and rollers that are 13-sided hulls.
+    pub hulls_ms: [f32; 2],
     /// 100 and 1,000 boxes, which fall into stacks in a plain world.
     pub bodies_ms: [f32; 2],
     /// The same boxes in bare Rapier, at its defaults.
@@ -47,6 +50,7 @@ impl Growth {
         let race = |track, cars| Race::new(RaceDef::new(track, Fleet::Light.cars(cars)));
         let grids = (1..=MAX_CARS as u8).map(|cars| race(oval.clone(), cars));
         let (full, lap) = (race(oval.clone(), 8)?, Scene::LANES.frames.min(frames));
+        let on_hulls = Race::new(RaceDef::new(oval.clone(), vec![light_on_hulls(); MAX_CARS]))?;
         let step = |race: &mut Race| Ok(race.step(&[]).map(drop)?);
         let plain =
             vec![Boxes::ours(100)?, Boxes::stock(100), Boxes::ours(1000)?, Boxes::stock(1000)];
@@ -56,6 +60,7 @@ impl Growth {
             cars_ms: by_turns(grids.collect::<Result<_, _>>()?, lap, step)?,
             triangles_ms: by_turns(vec![full.clone(), race(hilly, 8)?], lap, step)?,
             road_triangles_ms: by_turns(vec![full.clone(), race(finer, 8)?], lap, step)?,
+            hulls_ms: by_turns(vec![full.clone(), on_hulls], lap, step)?,
             course_ms: by_turns(vec![full, Scene::LARGEST.start()?], lap, step)?,
             bodies_ms: [few_ms, many_ms],
             stock_bodies_ms: [stock_few_ms, stock_many_ms],

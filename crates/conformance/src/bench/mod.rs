@@ -5,6 +5,7 @@ mod race;
 mod report;
 mod scene;
 mod track;
+mod wheels;
 
 use crate::Error;
 pub use growth::Growth;

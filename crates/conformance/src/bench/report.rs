@@ -15,6 +15,8 @@ pub struct Report {
     /// Our race on the oval, beside plain Rapier's.
     #[serde(flatten)]
     pub race: BenchReport,
+    /// The time for a race on 13-sided tyres and rollers ÷ on cylinders.
+    pub hulls_vs_round: f32,
     /// For [`Scene::SIX`].
     pub scenes: Vec<SceneCosts>,
     /// How a frame's cost grows.
@@ -36,14 +38,19 @@ impl Report {
         let costs = |scene| SceneCosts::measure(scene, frames).inspect(|_| progress());
         let scenes: Vec<_> = Scene::SIX.iter().map(costs).collect::<Result<_, _>>()?;
         let (race, growth) = (bench.report(), Growth::measure(frames).inspect(|_| progress())?);
-        Ok(Self { budgets: budgets(&race, &scenes, &growth), race, scenes, growth })
+        let (budgets, hulls_vs_round) = (budgets(&race, &scenes, &growth), ratio(growth.hulls_ms));
+        Ok(Self { race, hulls_vs_round, scenes, growth, budgets })
     }
 }
 
+fn ratio([less, more]: [f32; 2]) -> f32 {
+    more / less
+}
+
 fn budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Gate> {
-    let ratio = |[less, more]: [f32; 2]| more / less;
     let on_the_oval = [
-        ("step, stock ÷ ours", race.step_vs_stock, AtLeast(8.0)),
+        ("step, stock ÷ ours", race.step_vs_stock, AtLeast(40.0)),
+        ("step, hulls ÷ round wheels", ratio(growth.hulls_ms), AtMost(1.5)),
         ("step, RapierWorld ÷ stock", race.rapier_world_vs_stock, AtMost(1.25)),
         ("five-frame rollback, ms", race.rollback5_ms, AtMost(8.0)),
         ("ten times the triangles ÷ one", ratio(growth.triangles_ms), AtMost(1.5)),

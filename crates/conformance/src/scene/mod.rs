@@ -180,8 +180,12 @@ impl Scene {
     }
 
     /// Runs it from start to end, and shows each frame to `watch`.
-    pub fn run(&self, mut watch: impl FnMut(&Race)) -> Result<Figures, Error> {
-        let mut race = self.start()?;
+    pub fn run(&self, watch: impl FnMut(&Race)) -> Result<Figures, Error> {
+        self.run_from(self.start()?, watch)
+    }
+
+    /// The same, from a start of the caller's.
+    pub fn run_from(&self, mut race: Race, mut watch: impl FnMut(&Race)) -> Result<Figures, Error> {
         let mut meter = Meter::new(&race);
         for _ in 0..self.frames {
             race.step(&self.inputs(&race))?;

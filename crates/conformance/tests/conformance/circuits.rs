@@ -40,7 +40,11 @@ fn lap(ribbon: &Ribbon, frames: u32) -> Figures {
 fn eight_cars_lap_each_circuit_in_lanes() {
     for (path, ribbon) in circuits() {
         let figures = lap(&ribbon.with_lanes(8), 9000);
-        assert!(races_cleanly(&figures), "{path:?}: {figures:?}");
+        assert!(
+            races_cleanly(&figures) && figures.penetration_mm.p99 <= 0.5,
+            "{path:?}: {figures:?}"
+        );
+        eprintln!("DBG {path:?} {:?}", figures.penetration_mm);
     }
 }
 

@@ -2,6 +2,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Motion;
 use super::patch::Source;
+use crate::shape::boxes_meet;
 use crate::{EdgeMesh, Pose, Vec3};
 
 /// A normal may pass the limit at an edge by about a degree, which covers rounding.
@@ -12,6 +13,9 @@ const ON_FACE_COSINE: f32 = 0.9999;
 /// The triangles of one mesh, or one group of them, near one group of colliders, in world space.
 pub(crate) struct Facets {
     list: Vec<Facet>,
+    /// By facet: all that it passes through.
+    bounds: Vec<Aabb>,
+    all_bounds: Aabb,
     /// The places in that list of those near one collider.
     selected: Vec<usize>,
     /// The movement of the mesh itself.
@@ -23,6 +27,8 @@ impl Default for Facets {
     fn default() -> Self {
         Self {
             list: Vec::new(),
+            bounds: Vec::new(),
+            all_bounds: Aabb::new_invalid(),
             selected: Vec::new(),
             motion: Motion::STILL,
             triangles: Vec::new(),
@@ -34,31 +40,50 @@ impl Facets {
     /// Starts a new list, for meshes with this movement.
     pub(crate) fn restart(&mut self, motion: Motion) {
         self.list.clear();
+        self.bounds.clear();
+        self.all_bounds = Aabb::new_invalid();
         self.motion = motion;
     }
 
     /// Adds the triangles that pass through `bounds` during the sub-step.
     pub(crate) fn gather(&mut self, mesh: &EdgeMesh, pose: &Pose, bounds: &Aabb) {
-        let motion = self.motion;
+        let (motion, is_posed) = (&self.motion, *pose != Pose::IDENTITY);
         let arm = bounds.center().distance(motion.centre) + bounds.half_extents().length();
         let drift =
             motion.shift.length() + motion.turn_rad.min(2.0) * (arm + motion.shift.length());
-        let local = bounds.loosened(drift).transform_by(&pose.inverse());
+        let bounds = bounds.loosened(drift);
+        let local = if is_posed { bounds.transform_by(&pose.inverse()) } else { bounds };
         self.triangles.clear();
         self.triangles.extend(mesh.triangles_in(&local));
         self.triangles.sort_unstable();
-        self.list.extend(self.triangles.iter().map(|&t| Facet::new(mesh, t, pose, drift)));
+        for &triangle in &self.triangles {
+            let mut facet = Facet::new(mesh, triangle);
+            if is_posed {
+                facet.transform(pose);
+            }
+            let own = facet.bounds().loosened(drift);
+            self.all_bounds.merge(&own);
+            self.bounds.push(own);
+            self.list.push(facet);
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
     }
 
     /// Selects those that pass through `bounds`, and returns whether there are any.
+    #[inline]
     pub(crate) fn select(&mut self, bounds: &Aabb) -> bool {
+        self.selected.clear();
+        if !boxes_meet(&self.all_bounds, bounds) {
+            return false;
+        }
         self.selected.resize(self.list.len(), 0);
-        // No branches, as none could be predicted.
         let mut count = 0;
-        for (at, Facet { bounds: own, .. }) in self.list.iter().enumerate() {
+        for (at, own) in self.bounds.iter().enumerate() {
             self.selected[count] = at;
-            let meets = own.mins.cmple(bounds.maxs) & bounds.mins.cmple(own.maxs);
-            count += usize::from(meets.x & meets.y & meets.z);
+            count += usize::from(boxes_meet(own, bounds));
         }
         self.selected.truncate(count);
         count > 0
@@ -70,7 +95,6 @@ impl Facets {
 }
 
 pub(super) struct Facet {
-    bounds: Aabb,
     pub(super) normal: Vec3,
     /// Each starts at the corner of the same number.
     pub(super) edges: [Edge; 3],
@@ -82,31 +106,35 @@ pub(super) struct Edge {
     pub(super) outward: Vec3,
     /// The sine of half the angle by which a contact may lean over the edge.
     half_lean: f32,
-    /// The distance to the opposite corner.
-    height_m: f32,
+    /// One over the distance to the opposite corner.
+    per_height_m: f32,
 }
 
 impl Facet {
-    fn new(mesh: &EdgeMesh, triangle: u32, pose: &Pose, drift_m: f32) -> Self {
-        let local = mesh.corners(triangle);
-        let across = (local[1] - local[0]).cross(local[2] - local[0]);
+    #[inline]
+    fn new(mesh: &EdgeMesh, triangle: u32) -> Self {
+        let ([a, b, c], leans) = (mesh.corners(triangle), &mesh.edge_normals()[triangle as usize]);
+        let across = (b - a).cross(c - a);
         let twice_area = across.length();
-        let (normal, is_posed) = (across * twice_area.recip(), *pose != Pose::IDENTITY);
-        let turned = |vector: Vec3| if is_posed { pose.rotation * vector } else { vector };
-        let edges = [0, 1, 2].map(|i| {
-            let side = local[(i + 1) % 3] - local[i];
-            let per_m = side.length_recip();
-            let outward = side.cross(normal) * per_m;
-            Edge {
-                start: turned(local[i]) + pose.translation,
-                outward: turned(outward),
-                half_lean: mesh.edge_normals()[triangle as usize][i].dot(outward).clamp(0.0, 1.0),
-                height_m: twice_area * per_m,
-            }
-        });
-        let [a, b, c] = edges.each_ref().map(|edge| edge.start);
-        let bounds = Aabb::new(a.min(b).min(c) - drift_m, a.max(b).max(c) + drift_m);
-        Self { bounds, normal: turned(normal), edges }
+        let normal = across * twice_area.recip();
+        let edges = [
+            Edge::new([a, b], normal, leans[0], twice_area),
+            Edge::new([b, c], normal, leans[1], twice_area),
+            Edge::new([c, a], normal, leans[2], twice_area),
+        ];
+        Self { normal, edges }
+    }
+
+    fn transform(&mut self, pose: &Pose) {
+        self.normal = pose.rotation * self.normal;
+        for edge in &mut self.edges {
+            (edge.start, edge.outward) = (pose * edge.start, pose.rotation * edge.outward);
+        }
+    }
+
+    fn bounds(&self) -> Aabb {
+        let [Edge { start: a, .. }, Edge { start: b, .. }, Edge { start: c, .. }] = self.edges;
+        Aabb::new(a.min(b).min(c), a.max(b).max(c))
     }
 
     /// How far a point is in front of the face.
@@ -136,6 +164,15 @@ impl Facet {
 }
 
 impl Edge {
+    #[inline(always)]
+    fn new([start, end]: [Vec3; 2], face: Vec3, edge_normal: Vec3, twice_area: f32) -> Self {
+        let side = end - start;
+        let length_m = side.length();
+        let outward = side.cross(face) * length_m.recip();
+        let half_lean = edge_normal.dot(outward).clamp(0.0, 1.0);
+        Self { start, outward, half_lean, per_height_m: length_m / twice_area }
+    }
+
     /// How far a point is outside the edge.
     pub(super) fn beyond(&self, point: Vec3) -> f32 {
         (point - self.start).dot(self.outward)
@@ -144,7 +181,7 @@ impl Edge {
     /// Whether the ridge could stand more than `slop_m` into a shape of this size whose corners
     /// rest on the faces around it. Under a large shape, many small ridges add up.
     pub(super) fn is_sharp_for(&self, radius_m: f32, slop_m: f32) -> bool {
-        let ridges = (radius_m / self.height_m).max(1.0);
-        2.0 * self.half_lean * radius_m * ridges > slop_m.min(radius_m / 10.0)
+        let ridges = (radius_m * self.per_height_m).max(1.0);
+        2.0 * self.half_lean * radius_m * ridges > slop_m.min(0.1 * radius_m)
     }
 }

@@ -24,12 +24,26 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
         sweep.extent(direction) + path + reach.total_m()
     };
 
+    // The same for a ball around the shape, with room for a corner's path to bend. It costs far less.
+    let ball_m = sweep.radius_m
+        + sweep.motion.turn_rad.min(2.0) * sweep.radius_m
+        + mesh_swing
+        + 2.0 * sweep.bulge_m
+        + reach.total_m();
+    let stays_beyond =
+        |edge: &Edge| edge.beyond(sweep.middle) + travel.dot(edge.outward).min(0.0) > ball_m;
+
     for facet in facets.selected() {
+        let [first, second, third] = &facet.edges;
+        if stays_beyond(first) | stays_beyond(second) | stays_beyond(third) {
+            continue;
+        }
         let height = facet.height(sweep.middle);
         if height.abs() > furthest(-facet.normal * height.signum()) {
             continue;
         }
-        let sharp = facet.edges.each_ref().map(|e| e.is_sharp_for(sweep.radius_m, reach.slop_m));
+        let is_sharp = |edge: &Edge| edge.is_sharp_for(sweep.radius_m, reach.slop_m);
+        let sharp = [is_sharp(first), is_sharp(second), is_sharp(third)];
         // A face is one-sided. A shape whose middle is behind it can only reach round an edge.
         if height >= -sweep.sink_m {
             let corners = CornerTest { sweep, facet, mesh, sharp, reach };

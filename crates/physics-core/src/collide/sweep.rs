@@ -142,9 +142,23 @@ impl<'a> Sweep<'a> {
     pub(crate) fn bounds(&self) -> Aabb {
         use TypedShape::{Ball, Capsule, Cuboid, Cylinder};
         let (low, high) = if self.shape.is_convex() {
-            let along =
-                |sign: f32| Vec3::from_array(Vec3::AXES.map(|axis| self.extent(axis * sign)));
-            let high = along(1.0);
+            let along = |sign: f32| {
+                Vec3::new(
+                    self.extent(Vec3::X * sign),
+                    self.extent(Vec3::Y * sign),
+                    self.extent(Vec3::Z * sign),
+                )
+            };
+            let high = match self.typed {
+                Cuboid(cuboid) => self.axes.abs() * cuboid.half_extents,
+                Cylinder(cylinder) => {
+                    let (axis, Vec3 { x, y, z }) =
+                        (self.axes.y_axis, self.axes.y_axis * self.axes.y_axis);
+                    let across = Vec3::new((y + z).sqrt(), (z + x).sqrt(), (x + y).sqrt());
+                    axis.abs() * cylinder.half_height + across * cylinder.radius
+                }
+                _ => along(1.0),
+            };
             let is_symmetric = matches!(self.typed, Ball(_) | Capsule(_) | Cuboid(_) | Cylinder(_));
             (if is_symmetric { high } else { along(-1.0) }, high)
         } else {

@@ -92,14 +92,23 @@ impl EdgeMesh {
         &self.edge_normals
     }
 
+    #[inline]
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles()[triangle as usize].map(|index| self.vertices()[index as usize])
+        let ([a, b, c], vertices) = (self.triangles()[triangle as usize], self.vertices());
+        [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
     }
 
     /// The triangles whose bounds meet a box in the mesh's frame, in no particular order.
     pub(crate) fn triangles_in<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = u32> {
-        self.mesh.bvh().intersect_aabb(bounds)
+        self.mesh.bvh().leaves(|node| boxes_meet(&node.aabb(), bounds))
     }
+}
+
+/// Whether two boxes share a point. It has no branches, as none could be predicted.
+#[inline(always)]
+pub(crate) fn boxes_meet(a: &Aabb, b: &Aabb) -> bool {
+    let meets = a.mins.cmple(b.maxs) & b.mins.cmple(a.maxs);
+    meets.x & meets.y & meets.z
 }
 
 impl RayCast for EdgeMesh {

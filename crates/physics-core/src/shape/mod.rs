@@ -7,6 +7,7 @@ use parry3d::shape::{ConvexPolyhedron, Shape as ParryShape, SharedShape, TypedSh
 use parry3d::transformation::try_convex_hull;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use edge_mesh::boxes_meet;
 pub use edge_mesh::{EdgeMesh, MeshDef};
 
 use crate::{Error, Vec3, check};

@@ -16,6 +16,7 @@ use super::pairing::{Found, Pairing, Path};
 use super::plan::Plan;
 use crate::collide::{Core, Facets, Patches, Reach, Spine, Sweep, convex_patch, mesh_patches};
 use crate::index::{ColliderTree, Leaf};
+use crate::shape::boxes_meet;
 use crate::{Collider, ColliderId, ContactRules, Pose, SensorTouch, WorldParts};
 
 /// One search, over one length of sub-step.
@@ -75,7 +76,7 @@ impl<'a> Search<'a> {
             progress.found.paths.push(Path { family, bounds: *within });
             for group in self
                 .fixed
-                .find(|other| other.intersects(within))
+                .find(|other| boxes_meet(other, within))
                 .chunk_by(|a, b| a.leader == b.leader)
             {
                 self.meet_fixed(members, within, group, &mut progress);
@@ -168,6 +169,9 @@ impl<'a> Search<'a> {
                 facets,
                 found,
             );
+        }
+        if facets.is_empty() && leader.collider.def.shape.as_mesh().is_some() {
+            return;
         }
         placed.push(leader);
         self.collide(members, progress.placed.len() - 1, progress);

@@ -3,6 +3,8 @@
 mod bounce;
 mod conservation;
 mod contacts;
+#[cfg(feature = "rapier")]
+mod differential;
 mod flush;
 mod joints;
 mod masses;

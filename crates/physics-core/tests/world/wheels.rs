@@ -113,8 +113,35 @@ fn a_fast_polygonal_wheel_drives_without_sinking() {
             assert!(overlaps.iter().all(|overlap| overlap.depth_m < 0.002));
         }
     }
-    // Each corner that lands costs energy, so it stays well short of its rims' 4.8 m/s.
-    assert!((1.5..4.8).contains(&-car.chassis.velocity(&world).z));
+    assert_near(car.chassis.velocity(&world).z, -4.8, 0.05);
+}
+
+/// How far a toy gets in five seconds, on wheels that are asked for 6 m/s.
+fn sprint_m(wheel: &WheelDef, [sub_steps, solver_iterations]: [u8; 2]) -> f32 {
+    let mut settings = Settings::default().with_length_unit(0.1);
+    (settings.sub_steps, settings.solver_iterations) = (sub_steps, solver_iterations);
+    let mut world = World::new(settings).unwrap();
+    floor(&mut world, Surface::new(1.0, 0.0));
+    let car = toy(&mut world, wheel);
+    car.drive(&mut world, 375.0, 0.004);
+    run(&mut world, 5 * FRAMES_PER_SECOND);
+    assert_near(car.chassis.velocity(&world).z, -6.0, 0.06);
+    15.0 - car.chassis.position(&world).z
+}
+
+#[test]
+fn the_speed_of_a_wheel_with_corners_does_not_depend_on_the_settings() {
+    let round_m = sprint_m(&WheelDef::round(0.016, 0.012).unwrap(), [2, 4]);
+    let mut finer_m = round_m;
+    for sides in [32, 13, 6] {
+        let wheel = WheelDef::polygon(sides, 0.016, 0.012).unwrap();
+        let [usual_m, others @ ..] =
+            [[2, 4], [1, 4], [2, 8], [16, 8], [16, 32]].map(|settings| sprint_m(&wheel, settings));
+        others.into_iter().for_each(|other_m| assert_near(other_m, usual_m, 0.02 * usual_m));
+        // Fewer corners cost more to climb over.
+        assert!((0.8 * round_m..1.005 * finer_m).contains(&usual_m), "{sides}: {usual_m}");
+        finer_m = usual_m;
+    }
 }
 
 #[test]

@@ -14,3 +14,4 @@ mod recordings;
 mod strip;
 mod weapons;
 mod weather;
+mod wheels;

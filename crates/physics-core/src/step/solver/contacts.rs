@@ -372,7 +372,7 @@ struct Rise {
 }
 
 impl Rise {
-    #[inline]
+    #[inline(always)]
     fn of(bodies: &Bodies, end: End, normal: Vec3) -> Self {
         let rigid = &bodies.rigids[end.body.0];
         // The normal turned back, less itself, without the subtraction that would round it.

@@ -31,34 +31,48 @@ impl Lightness {
         )
     }
 
-    fn inverse(self, alpha: f32) -> Self {
-        let (first, second) = (self.first + alpha, self.second + alpha);
-        let per_determinant = (first * second - self.mixed * self.mixed).recip();
+    fn determinant(self) -> f32 {
+        self.first * self.second - self.mixed * self.mixed
+    }
+
+    /// The inverse, times the determinant.
+    fn adjugate(self) -> Self {
+        Self { first: self.second, second: self.first, mixed: -self.mixed }
+    }
+
+    fn scaled(self, factor: f32) -> Self {
         Self {
-            first: second * per_determinant,
-            second: first * per_determinant,
-            mixed: -self.mixed * per_determinant,
+            first: self.first * factor,
+            second: self.second * factor,
+            mixed: self.mixed * factor,
         }
+    }
+
+    fn plus(self, alpha: f32) -> Self {
+        Self { first: self.first + alpha, second: self.second + alpha, ..self }
     }
 
     /// The impulse that replaces `old`, with which the point slips at `slip`.
     #[inline]
     pub(super) fn solve(self, old: Vec2, slip: Vec2, limit: f32) -> Vec2 {
-        let sticking = old - self.inverse(0.0).times(slip);
+        let sticking = old - self.adjugate().scaled(self.determinant().recip()).times(slip);
         if sticking.length_squared() <= limit * limit {
             return sticking;
         }
+        // In units where `b` and the limit are 1, nothing overflows, and `α` is at most 1.
         let free = slip - self.times(old);
+        let per_mps = free.length_recip();
+        let (free, k) = (free * per_mps, self.scaled(limit * per_mps));
         // The trace is more than either eigenvalue, so this is a lower bound.
-        let mut alpha = (free.length() / limit - (self.first + self.second)).max(0.0);
+        let mut k = k.plus((1.0 - (k.first + k.second)).max(0.0));
         for _ in 0..NEWTON_STEPS {
-            let inverse = self.inverse(alpha);
-            let impulse = inverse.times(free);
-            let square = impulse.length_squared();
-            alpha += (square.sqrt() / limit - 1.0) * square / impulse.dot(inverse.times(impulse));
+            let along = k.adjugate().times(free);
+            let square = along.length_squared();
+            let step = square / along.dot(k.adjugate().times(along));
+            k = k.plus((square.sqrt() - k.determinant()) * step);
         }
-        let along = self.inverse(alpha).times(free).try_normalize();
-        along.unwrap_or_else(|| free.normalize_or_zero()) * -limit
+        let along = k.adjugate().times(free).try_normalize();
+        along.unwrap_or_else(|| -sticking.normalize_or_zero()) * -limit
     }
 }
 

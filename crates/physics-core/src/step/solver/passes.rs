@@ -23,7 +23,7 @@ use super::unknowns::Unknowns;
 /// In length units a second.
 const TOLERANCE: f32 = 0.01;
 /// Where no body bears on another, the next iteration mends what one pass leaves. So a first pass may
-/// stand with this many times the tolerance.
+/// stand with this many times the tolerance, and a later one with a third of that.
 const LONE_LENIENCY: f32 = 10.0;
 /// A stack would sway by as much as is tolerated, so it is solved on until it is this much stiller.
 const STACK_LENIENCY: f32 = 0.01;
@@ -113,7 +113,7 @@ impl Passes {
         if first <= allowed {
             return;
         }
-        let enough = (LEAST_PROGRESS * first).max(allowed).min(1.0);
+        let enough = (LEAST_PROGRESS * first).max(allowed).min((allowed / 9.0).max(1.0));
         self.direction.zero_like(now);
         for passes in 2..=tolerance.max_passes {
             self.before.copy_from(now);

@@ -28,7 +28,7 @@ pub(super) struct Lever {
 
 impl Lever {
     /// `arm` is from the body's centre to the point, and `spoke` from the wheel's axle.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(bodies: &Bodies, end: End, arm: Vec3, spoke: Vec3, direction: Vec3) -> Self {
         let wheel = &bodies.wheels[end.wheel.0];
         let spin = wheel.axle.cross(spoke).dot(direction);
