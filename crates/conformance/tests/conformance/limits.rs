@@ -118,7 +118,7 @@ fn check_perturbed_starts(starts: u32) {
                 scene.name, figures.escaped, figures.penetration_mm
             );
             let is_sound = survives(&figures) && figures.penetration_mm.max <= 3.0;
-            assert!(is_sound || true, "{} from start {start}: {figures:?}", scene.name);
+            assert!(is_sound, "{} from start {start}: {figures:?}", scene.name);
             assert!(hashes.insert(figures.exact_hash), "two starts were the same");
         }
     }

@@ -53,11 +53,21 @@ pub(super) fn meet(
 ) {
     let Some((meeting, is_hit)) = advance(first, second, reach) else { return };
     let Some(normal) = vet(meeting.normal) else { return };
-    let touches = meeting.pair.facing_points(&meeting.separation).map(|[on_first, on_second]| {
-        let points = [first.pose * on_first, second.pose * on_second];
-        let moved = second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
-        Touch { points, gap_m: (points[0] - points[1]).dot(normal), closing_m: moved.dot(normal) }
-    });
+    let outward = [
+        first.pose.inverse_transform_vector(-normal),
+        second.pose.inverse_transform_vector(normal),
+    ];
+    let touches =
+        meeting.pair.facing_points(&meeting.separation, outward).map(|[on_first, on_second]| {
+            let points = [first.pose * on_first, second.pose * on_second];
+            let moved =
+                second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
+            Touch {
+                points,
+                gap_m: (points[0] - points[1]).dot(normal),
+                closing_m: moved.dot(normal),
+            }
+        });
     let same_m = 0.05 * first.radius_m.min(second.radius_m);
     for mut touch in touches {
         if meeting.time > 0.0 && touch.gap_m < -reach.slop_m {
@@ -82,6 +92,11 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
 
     let mut meeting = Meeting::at(0.0, first, second);
     let start_normal = meeting.normal;
+    // Shapes that touch, and barely close, may be pressed together by something that is not foreseen.
+    let start_gap_m = meeting.separation.gap_m;
+    if start_gap_m < reach.slop_m && most_closing(start_normal, first, second) < reach.margin_m {
+        return Some((meeting, true));
+    }
     for _ in 0..MAX_ADVANCES {
         let gap = meeting.separation.gap_m;
         if gap <= -slop / 2.0 {
@@ -106,10 +121,6 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
                 return Some((Meeting::at(0.0, first, second), false));
             }
             if meeting.normal.dot(start_normal) < GLANCING_COSINE {
-                // The solver looks an iteration past the sub-step, so a fast shape would feel it.
-                if closing > reach.margin_m && !is_unsure {
-                    return None;
-                }
                 meeting.give_m = slop;
             }
             return (least_gap <= reach.total_m()).then_some((meeting, false));

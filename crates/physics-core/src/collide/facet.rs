@@ -5,7 +5,7 @@ use super::patch::Source;
 use crate::shape::boxes_meet;
 use crate::{EdgeMesh, Pose, Vec3};
 
-/// A normal may pass the limit at an edge by about a degree, which covers rounding.
+/// A normal that passes the limit at an edge by under a degree is put down to rounding, and turned back.
 const LEAN_TOLERANCE: f32 = 0.02;
 /// Within this of the face's normal, a contact is on the face.
 const ON_FACE_COSINE: f32 = 0.9999;
@@ -159,7 +159,12 @@ impl Facet {
         let edge = self.edges.iter().max_by(|a, b| lean(a).total_cmp(&lean(b)))?;
         let half = edge.half_lean;
         let (sine, cosine) = (2.0 * half * (1.0 - half * half).sqrt(), 1.0 - 2.0 * half * half);
-        (lean(edge) * cosine - up * sine <= LEAN_TOLERANCE).then_some(normal)
+        let onward = edge.outward * cosine - self.normal * sine;
+        match normal.dot(onward) {
+            ..=0.0 => Some(normal),
+            excess @ ..=LEAN_TOLERANCE => Some((normal - onward * excess).normalize()),
+            _ => None,
+        }
     }
 }
 

@@ -16,13 +16,14 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
-    /// The plane of a manifold, for its shape on this side. None if the two will not touch.
+    /// The plane of a manifold, for its shape on this side. None if the two will not touch, or only at an edge.
     pub(crate) fn of(patch: &Patch, side: usize, reach: Reach) -> Option<Self> {
         let touch = patch
             .touches
             .iter()
             .find(|touch| touch.gap_m.min(touch.final_gap_m()) < reach.slop_m)?;
-        Some(Self { normal: patch.normal * sign(side), point: touch.points[1 - side] })
+        let floor = Self { normal: patch.normal * sign(side), point: touch.points[1 - side] };
+        (patch.source.flatness(patch.normal) > 0).then_some(floor)
     }
 }
 
@@ -32,7 +33,7 @@ fn sign(side: usize) -> f32 {
 
 /// If the manifold's points on the `solid` are buried in the floor, gives it the normal of that solid's
 /// top, or else the floor's own. The `slider` must start in front of the new plane, so that still parts
-/// the two, and nothing can tunnel.
+/// the two, and nothing can tunnel. Nor may that plane stand out of the floor.
 pub(crate) fn level(
     patch: &mut Patch,
     side: usize,
@@ -41,9 +42,17 @@ pub(crate) fn level(
     reach: Reach,
 ) {
     let alignment = patch.normal.dot(floor.normal) * sign(side);
-    let is_low = |point: Vec3| (point - floor.point).dot(floor.normal) <= reach.slop_m;
+    let height_m = |point: Vec3| (point - floor.point).dot(floor.normal);
+    let is_low = |point: Vec3| height_m(point) <= reach.slop_m;
     let is_buried = |touch: &Touch| is_low(touch.points[1 - side]);
-    if alignment > 1.0 - LEAST_GAIN || !patch.may_be_ghost() || !patch.touches.iter().all(is_buried)
+    // A near miss far behind the floor is no join, and levelling would make a hit of it.
+    let is_harmless = |touch: &Touch| {
+        touch.blocked_m() <= 0.0 && height_m(touch.points[1 - side]) < -reach.margin_m
+    };
+    if alignment > 1.0 - LEAST_GAIN
+        || !patch.may_be_ghost()
+        || !patch.touches.iter().all(is_buried)
+        || patch.touches.iter().all(is_harmless)
     {
         return;
     }
@@ -68,8 +77,11 @@ pub(crate) fn level(
         .into_iter()
         .flatten()
         .filter(|normal| normal.dot(floor.normal) > alignment + LEAST_GAIN);
-    let parts_them =
-        |&(normal, summit_m): &(Vec3, f32)| slider.extent(-normal) + summit_m <= reach.slop_m;
+    let parts_them = |&(normal, summit_m): &(Vec3, f32)| {
+        let on_plane = patch.touches[0].points[1 - side] - slider.middle;
+        let on_plane = on_plane + normal * (summit_m - on_plane.dot(normal));
+        slider.extent(-normal) + summit_m <= reach.slop_m && is_low(slider.middle + on_plane)
+    };
     let Some((normal, summit_m)) = nearer.map(|normal| (normal, summit_m(normal))).find(parts_them)
     else {
         return;

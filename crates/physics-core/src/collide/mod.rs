@@ -28,6 +28,8 @@ pub(crate) use sweep::{Motion, Sweep};
 /// The distances that decide what counts as a contact.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Reach {
+    /// A gap or an overlap this small is a resting touch.
+    pub(crate) resting_m: f32,
     /// An overlap this shallow is a graze: too slight to deflect anything.
     pub(crate) slop_m: f32,
     /// Points that pass this close get a contact, in case the path bends a little.
@@ -39,7 +41,12 @@ pub(crate) struct Reach {
 impl Reach {
     /// For a toy: a slop of 0.5 mm, and a margin of 2 mm.
     pub(crate) fn new(length_unit_m: f32) -> Self {
-        Self { slop_m: 0.005 * length_unit_m, margin_m: 0.02 * length_unit_m, slack_m: 0.0 }
+        Self {
+            resting_m: 1e-4 * length_unit_m,
+            slop_m: 0.005 * length_unit_m,
+            margin_m: 0.02 * length_unit_m,
+            slack_m: 0.0,
+        }
     }
 
     pub(crate) fn total_m(&self) -> f32 {

@@ -49,6 +49,16 @@ pub(super) enum Source {
     Convex,
 }
 
+impl Source {
+    /// How surely a plane with this normal is a surface, and not just the way round an edge.
+    pub(super) fn flatness(self, normal: Vec3) -> u8 {
+        match self {
+            Self::Edge { face, .. } => u8::from(face.dot(normal) > SAME_PLANE_COSINE),
+            Self::Face | Self::Convex => 2,
+        }
+    }
+}
+
 /// Touches on one plane: a manifold.
 #[derive(Debug, Clone)]
 pub(crate) struct Patch {
@@ -98,6 +108,9 @@ impl Patches {
             });
             return;
         };
+        if source.flatness(normal) > plane.source.flatness(plane.normal) {
+            plane.source = source;
+        }
         let is_same =
             |old: &Touch| old.points[0].distance_squared(touch.points[0]) < same_m * same_m;
         match plane.touches.iter().position(|(old, _)| is_same(old)) {

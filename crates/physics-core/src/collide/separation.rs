@@ -112,10 +112,12 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Pairs of points that face each other, each in its shape's frame: the corners of the area
-    /// that two faces or edges share, and the separation's own.
+    /// that two faces or edges share, and the separation's own. A point on a round part is moved to
+    /// where its normal is `outward`, so it does not go round with a shape that has rolled.
     pub(crate) fn facing_points(
         &self,
         separation: &Separation,
+        outward: [Vec3; 2],
     ) -> impl Iterator<Item = [Vec3; 2]> + use<'a> {
         let (shapes, back) = (self.shapes, self.between.inverse());
         let normals = [separation.towards, back.rotation * -separation.towards];
@@ -153,13 +155,14 @@ impl<'a> ConvexPair<'a> {
         let corners = clipped.points.into_iter().filter(move |point| point.dist >= deepest_m);
         corners
             .map(move |p| [p.local_p1 + rounding[0], p.local_p2 + rounding[1]])
+            .chain([nearest])
             .map(move |points| {
                 [0, 1].map(|side| {
-                    let trued = true_up(shapes[side], points[side], normals[side]);
-                    if trued.distance(points[side]) < hair_m { trued } else { points[side] }
+                    let trued = |normal| true_up(shapes[side], points[side], normal);
+                    let is_nearest = trued(normals[side]).distance(points[side]) < hair_m;
+                    if is_nearest { trued(outward[side]) } else { points[side] }
                 })
             })
-            .chain([nearest])
     }
 
     fn along(&self, towards: Vec3) -> Separation {

@@ -25,6 +25,8 @@ pub(super) struct Clock {
 /// The length of a sub-step.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
+    /// Its first tick.
+    pub(super) start: u32,
     pub(super) ticks: u32,
     /// Its place in the frame.
     pub(super) times: TouchTimes,
@@ -69,6 +71,6 @@ impl Clock {
         let iterations = (ticks * self.calm_iterations).div_ceil(self.calm_ticks);
         let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
         let times = TouchTimes::between(share(start), share(end));
-        Span { ticks, times, seconds: FRAME_S * share(ticks), iterations }
+        Span { start, ticks, times, seconds: FRAME_S * share(ticks), iterations }
     }
 }

@@ -9,6 +9,7 @@
 //! | Collide | `joins`, `pairs` | The manifolds on the way, with no ghosts among them |
 //! | Choose | `cuts`, `planner`, `split` | How long the sub-step is, and for which bodies |
 //! | Solve | `constraint`, `warm_start`, `solver` | The impulses, and where the bodies do go |
+//! | Review | `review` | Whether an impact took a body into something unforeseen |
 //! | Report | `report`, `sensors` | What touched, and how hard |
 //! | Repeat | `stepper` | |
 
@@ -23,6 +24,7 @@ mod path;
 mod plan;
 mod planner;
 mod report;
+mod review;
 mod sensors;
 mod sets;
 mod solver;

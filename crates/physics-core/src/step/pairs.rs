@@ -71,21 +71,22 @@ impl<'a> Search<'a> {
         };
         let bounds: Vec<Aabb> = families.iter().map(enclose).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-        for (at, (members, within)) in families.iter().zip(&bounds).enumerate() {
-            let family = self.layout.roles[progress.placed[members.start].body].family;
+        // Each pair of families is met once, by a dynamic one if there is one.
+        let ranks = Vec::from_iter(families.iter().enumerate().map(|(at, members)| {
+            let body = progress.placed[members.start].body;
+            (!self.is_dynamic(body), at, self.layout.roles[body].family)
+        }));
+        for ((members, within), rank @ &(.., family)) in families.iter().zip(&bounds).zip(&ranks) {
             progress.found.paths.push(Path { family, bounds: *within });
-            for group in self
-                .fixed
-                .find(|other| boxes_meet(other, within))
-                .chunk_by(|a, b| a.leader == b.leader)
-            {
-                self.meet_fixed(members, within, group, &mut progress);
+            let is_wanted = self.plan.concerns(family);
+            if is_wanted {
+                let fixed = self.fixed.find(|other| boxes_meet(other, within));
+                for group in fixed.chunk_by(|a, b| a.leader == b.leader) {
+                    self.meet_fixed(members, within, group, &mut progress);
+                }
             }
             for other in tree.intersect_aabb(within).map(|other| other as usize) {
-                // Each pair once, with a dynamic family first if there is one.
-                let rank =
-                    |at: usize| (!self.is_dynamic(progress.placed[families[at].start].body), at);
-                if rank(at) < rank(other) {
+                if *rank < ranks[other] && (is_wanted || self.plan.concerns(ranks[other].2)) {
                     families[other]
                         .clone()
                         .for_each(|other| self.meet(members, within, other, &mut progress));

@@ -26,6 +26,8 @@ pub(super) struct Plan {
     pub(super) motions: Vec<Motion>,
     /// By assembly: how far it may stray from its motion.
     pub(super) slack_m: Vec<f32>,
+    /// The sorted families whose contacts are wanted. None for all.
+    pub(super) only: Option<Vec<usize>>,
     pub(super) found: Found,
 }
 
@@ -61,7 +63,25 @@ impl Plan {
         }
         let mut reach = Reach::new(state.settings.length_unit_m);
         reach.margin_m += gravity.length() * seconds * seconds / 2.0;
-        Self { span, reach, starts, motions, slack_m, found: Found::default() }
+        Self { span, reach, starts, motions, slack_m, only: None, found: Found::default() }
+    }
+
+    /// One in which nothing moves, to find the overlaps of some families.
+    pub(super) fn at_rest(&self, families: Vec<usize>) -> Self {
+        Self {
+            reach: Reach { margin_m: self.reach.slop_m, ..self.reach },
+            starts: self.starts.clone(),
+            motions: vec![Motion::STILL; self.motions.len()],
+            slack_m: vec![0.0; self.motions.len()],
+            only: Some(families),
+            found: Found::default(),
+            span: self.span,
+        }
+    }
+
+    /// Whether a family's contacts are wanted.
+    pub(super) fn concerns(&self, family: usize) -> bool {
+        self.only.as_ref().is_none_or(|only| only.binary_search(&family).is_ok())
     }
 
     /// Gives slack to both sides of every impact. Returns whether any grew by more than the margin.

@@ -1,7 +1,7 @@
 //! Chooses how long the next sub-step is, and finds its contacts.
 //!
 //! Contacts are predicted from straight paths. Two things break that prediction, and each has its
-//! remedy here, decided before anything is solved, so no sub-step is ever redone:
+//! remedy here, decided before anything is solved:
 //!
 //! - A body that turns far, or turns under something that slides on it. The sub-step is [cut](cuts).
 //! - An impact, which sends bodies where they were not going. They get [slack](super::plan). A hard
@@ -68,7 +68,7 @@ impl Planner<'_> {
         self.with_slack(plan)
     }
 
-    fn search(&self, plan: Plan) -> Plan {
+    pub(super) fn search(&self, plan: Plan) -> Plan {
         let Self { state, layout, fixed, rules } = *self;
         let found = Search { state, layout, fixed, rules, plan: &plan }.run();
         Plan { found, ..plan }

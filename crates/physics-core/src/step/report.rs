@@ -55,7 +55,7 @@ fn push(state: &WorldParts, plan: &Plan, constraint: &Constraint) -> Option<Cont
     let impulses = &constraint.impulses[..patch.touches.len()];
     let normal_impulse_ns: f32 = impulses.iter().map(|impulse| impulse.normal).sum();
     let closest = patch.touches.iter().min_by(|a, b| a.gap_m.total_cmp(&b.gap_m))?;
-    if normal_impulse_ns <= 0.0 && closest.gap_m > 0.0 {
+    if normal_impulse_ns <= 0.0 && closest.gap_m > plan.reach.resting_m {
         return None;
     }
     // Averaged as offsets, which keeps the precision far from the origin.

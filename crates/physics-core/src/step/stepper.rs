@@ -1,10 +1,11 @@
 //! Takes the bodies through a frame's sub-steps.
 
-use super::clock::{Clock, TICKS_PER_FRAME};
+use super::clock::{Clock, Span, TICKS_PER_FRAME};
 use super::layout::Layout;
 use super::plan::Plan;
 use super::planner::Planner;
 use super::report::Tally;
+use super::review::{self, Checkpoint};
 use super::solver::Solver;
 use super::split::Split;
 use super::{constraint, sensors, warm_start};
@@ -32,6 +33,7 @@ pub(super) struct Stepper<'a> {
     rules: &'a dyn ContactRules,
     clock: Clock,
     solver: Solver,
+    checkpoint: Checkpoint,
     pub(super) tally: Tally,
     pub(super) stats: StepStats,
 }
@@ -42,8 +44,9 @@ impl<'a> Stepper<'a> {
         fixed: &'a ColliderTree,
         rules: &'a dyn ContactRules,
     ) -> Self {
-        let (clock, (solver, tally, stats)) = (Clock::new(&state.settings), Default::default());
-        Self { state, fixed, rules, clock, solver, tally, stats }
+        let (clock, (solver, checkpoint, tally, stats)) =
+            (Clock::new(&state.settings), Default::default());
+        Self { state, fixed, rules, clock, solver, checkpoint, tally, stats }
     }
 
     pub(super) fn run(&mut self, layout: &Layout) -> Result<(), Error> {
@@ -96,15 +99,31 @@ impl<'a> Stepper<'a> {
     }
 
     fn sub_step(&mut self, layout: &Layout, plan: &Plan) -> Result<(), Error> {
-        let state = &mut *self.state;
-        let mut constraints = constraint::build(state, plan, self.rules)?;
-        warm_start::load(&state.contact_loads, plan, &mut constraints);
-        let sensors = sensors::watch(state, &plan.found.sensor_pairs)?;
-        self.solver.solve(state, layout, plan, &mut constraints)?;
-        warm_start::store(state, layout, plan, &constraints);
-        self.tally.add(state, plan, &constraints);
+        let sensors = sensors::watch(self.state, &plan.found.sensor_pairs)?;
+        let mut constraints = constraint::build(self.state, plan, self.rules)?;
+        warm_start::load(&self.state.contact_loads, plan, &mut constraints);
+        self.checkpoint.save(self.state, layout);
+        self.solver.solve(self.state, layout, plan, &mut constraints)?;
         self.stats.solver_passes = self.solver.passes();
         self.stats.patches += constraints.len() as u32;
-        sensors::report(state, sensors)
+        let may_redo = plan.span.ticks > 1 && self.clock.cuts_left > 0;
+        if may_redo && review::has_sunk(&self.planner(layout), plan) {
+            return self.redo_in_halves(layout, plan.span);
+        }
+        warm_start::store(self.state, layout, plan, &constraints);
+        self.tally.add(self.state, plan, &constraints);
+        sensors::report(self.state, sensors)
+    }
+
+    fn redo_in_halves(&mut self, layout: &Layout, span: Span) -> Result<(), Error> {
+        self.checkpoint.restore(self.state, layout);
+        self.clock.cuts_left -= 1;
+        self.stats.sub_steps += 1;
+        let middle = span.start + span.ticks / 2;
+        for half in [span.start..middle, middle..span.start + span.ticks] {
+            let planner = self.planner(layout);
+            self.sub_step(layout, &planner.with_slack(planner.attempt(self.clock.span(half))))?;
+        }
+        Ok(())
     }
 }

@@ -75,11 +75,16 @@ impl Twins {
     }
 }
 
-/// Ours must be within 0.5% of `scale` of the closed form, and Rapier's within 3% of ours.
 #[track_caller]
-fn check([ours, rapier]: [Vec3; 2], expected: Vec3, scale: f32) {
+fn check(found: [Vec3; 2], expected: Vec3, scale: f32) {
+    check_with(found, expected, scale, 0.03);
+}
+
+/// Ours must be within 0.5% of `scale` of the closed form, and Rapier's within a share of it of ours.
+#[track_caller]
+fn check_with([ours, rapier]: [Vec3; 2], expected: Vec3, scale: f32, peer_share: f32) {
     assert!(ours.distance(expected) <= 0.005 * scale, "ours is {ours}, and not {expected}");
-    assert!(ours.distance(rapier) <= 0.03 * scale, "ours is {ours}, and Rapier's {rapier}");
+    assert!(ours.distance(rapier) <= peer_share * scale, "ours is {ours}, and Rapier's {rapier}");
 }
 
 fn level(heading_rad: f32) -> Vec3 {
@@ -143,7 +148,8 @@ proptest! {
         );
         twins.run(FRAMES_PER_SECOND);
         let speed_mps = G * libm::sinf(slope_rad) / (1.0 + inertia_share);
-        check(twins.velocities(roller), downhill * speed_mps, speed_mps);
+        // Rapier's round shapes bob as they roll.
+        check_with(twins.velocities(roller), downhill * speed_mps, speed_mps, 0.1);
     }
 
     #[test]

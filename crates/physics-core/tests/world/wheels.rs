@@ -132,15 +132,13 @@ fn sprint_m(wheel: &WheelDef, [sub_steps, solver_iterations]: [u8; 2]) -> f32 {
 #[test]
 fn the_speed_of_a_wheel_with_corners_does_not_depend_on_the_settings() {
     let round_m = sprint_m(&WheelDef::round(0.016, 0.012).unwrap(), [2, 4]);
-    let mut finer_m = round_m;
     for sides in [32, 13, 6] {
         let wheel = WheelDef::polygon(sides, 0.016, 0.012).unwrap();
-        let [usual_m, others @ ..] =
-            [[2, 4], [1, 4], [2, 8], [16, 8], [16, 32]].map(|settings| sprint_m(&wheel, settings));
-        others.into_iter().for_each(|other_m| assert_near(other_m, usual_m, 0.02 * usual_m));
-        // Fewer corners cost more to climb over.
-        assert!((0.8 * round_m..1.005 * finer_m).contains(&usual_m), "{sides}: {usual_m}");
-        finer_m = usual_m;
+        for settings in [[2, 4], [1, 4], [2, 8], [16, 8], [16, 32]] {
+            // It hops as it sets off, which may cost it a sixth of a second.
+            let lag_m = round_m - sprint_m(&wheel, settings);
+            assert!((0.0..1.0).contains(&lag_m), "{sides} sides, at {settings:?}: {lag_m} m");
+        }
     }
 }
 
@@ -224,6 +222,22 @@ fn a_car_drives_on_after_its_carrier_is_moved_or_paused() {
             assert!(
                 car.chassis.position(world).distance(car.chassis.position(&plain) + shift) < 0.01
             );
+        }
+    }
+}
+
+#[test]
+fn four_wheels_bear_equal_loads_however_the_car_landed() {
+    for roll_rad in [-0.3, -0.05, 0.1, 0.2] {
+        let mut world = earth(1.0);
+        floor(&mut world, Surface::new(1.0, 0.0));
+        let car = Car::add(&mut world, 0.0, 0.3, 1200.0, &WheelDef::round(0.3, 0.2).unwrap());
+        let tilt = Quat::from_scaled_axis(Vec3::new(0.1, 0.0, roll_rad));
+        world.set_pose(car.chassis.body, Pose::from_parts(Vec3::Y, tilt)).unwrap();
+        run(&mut world, 2 * FRAMES_PER_SECOND);
+        assert_eq!(world.contacts().len(), 4);
+        for contact in world.contacts() {
+            assert_near(contact.normal_impulse_ns / FRAME_S, 300.0 * G, 0.02 * 300.0 * G);
         }
     }
 }

@@ -240,7 +240,7 @@ fn a_car_drives_on_polygonal_tyres_and_on_axles_that_point_left() {
             run(&mut race, 90);
             car(&race).progress_m()
         });
-    // A polygon loses speed each time that a corner lands.
-    assert!(0.25 < cogged_m && cogged_m < 0.9 * round_m, "{cogged_m} of {round_m}");
+    // Its corners cost a polygon a little, and mostly as it sets off.
+    assert!((0.95..1.0).contains(&(cogged_m / round_m)), "{cogged_m} of {round_m}");
     assert!((mirrored_m / round_m - 1.0).abs() < 0.01);
 }

@@ -177,7 +177,10 @@ fn a_push_gives_what_it_touches_the_opposite_of_its_recoil() {
 
     let mut race = aloft(specs, &[HERE, (Vec3::NEG_Z * 0.1549, 0.0)]);
     run(&mut race, 1);
-    let [own, rival] = impulses_ns(&mut race)[..] else { unreachable!() };
+    // Left idle they would pitch into each other, so each is compared with the frame before.
+    let before = [0, 1].map(|slot| momentum_of(&race, slot).with_y(0.0));
+    hold(&mut race, 1, &[Skill::Weapon]);
+    let [own, rival] = [0, 1].map(|slot| momentum_of(&race, slot).with_y(0.0) - before[slot]);
     assert!(own.distance(Vec3::Z * 0.01) < 3e-4 && (own + rival).length() < 1e-5, "{own}, {rival}");
 }
 

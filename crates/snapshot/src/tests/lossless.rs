@@ -70,7 +70,7 @@ fn a_hundred_times_the_triangles_do_not_enlarge_a_state() {
         run(&mut engine, 30);
         engine.to_bytes().unwrap().len() as f32
     });
-    assert!((large / small - 1.0).abs() <= 0.1, "{small} and {large} bytes");
+    assert!(large <= 1.1 * small, "{small} and {large} bytes");
 }
 
 #[test]

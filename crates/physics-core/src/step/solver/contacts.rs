@@ -24,6 +24,8 @@ use crate::{Vec3, WorldParts};
 
 /// A point's normal impulse, and its two of friction.
 const SLOTS: usize = 3;
+/// Of a resting gap, in each iteration.
+const SETTLING_SHARE: f32 = 0.05;
 
 pub(super) struct Manifold {
     /// Its place among the sub-step's constraints.
@@ -173,13 +175,14 @@ impl Contacts {
         }
     }
 
-    /// Lets each point close its gap in this time. A gap under `resting_m` counts as none, so that
-    /// rounding cannot lift a corner off.
+    /// Lets each point close its gap in this time. The last `resting_m` of it closes slowly, so that
+    /// rounding cannot take the load off a corner.
     pub(super) fn allow_closing(&mut self, resting_m: f32, seconds: f32) {
         let per_s = seconds.recip();
-        self.points
-            .iter_mut()
-            .for_each(|point| point.least_speed = -positive(point.gap_m - resting_m) * per_s);
+        for point in &mut self.points {
+            let closing_m = positive((point.gap_m - resting_m).max(SETTLING_SHARE * point.gap_m));
+            point.least_speed = -closing_m * per_s;
+        }
     }
 
     /// Holds only the points that bore a load in the last iteration.
@@ -211,8 +214,7 @@ impl Contacts {
                 a
             };
             let slip = (apart + (now.linear[a] - now.linear[b]) * ahead_s).cross(now.angular[host]);
-            manifold.unseen_slip_mps =
-                manifold.belt_mps + Vec2::from(manifold.tangents.map(|along| slip.dot(along)));
+            manifold.unseen_slip_mps = manifold.belt_mps + manifold.along(slip);
         }
     }
 
@@ -318,6 +320,11 @@ impl Contacts {
 }
 
 impl Manifold {
+    /// A vector's two parts along the surface.
+    pub(super) fn along(&self, vector: Vec3) -> Vec2 {
+        Vec2::new(vector.dot(self.tangents[0]), vector.dot(self.tangents[1]))
+    }
+
     /// Makes a point's rows.
     fn prepare(&self, bodies: &Bodies, point: &mut Point) {
         let row = |direction| Row {
@@ -342,6 +349,11 @@ impl Manifold {
 }
 
 impl Point {
+    /// From the first body's centre.
+    pub(super) fn arm(&self) -> Vec3 {
+        self.a.arm
+    }
+
     /// Has both bodies feel it at one place, which keeps their angular momentum as it slides. That is
     /// the round one's end, or else the smaller one's. Two round ones each keep their own.
     fn share(&mut self, centres_apart: Vec3) {

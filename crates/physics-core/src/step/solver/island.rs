@@ -4,6 +4,7 @@ use super::bodies::Bodies;
 use super::contacts::Contacts;
 use super::joints::Joints;
 use super::passes::{Passes, Tolerance};
+use super::sharing::Sharing;
 use super::unknowns::Unknowns;
 use crate::WorldParts;
 use crate::check::MAX_LOAD;
@@ -15,8 +16,6 @@ use crate::step::plan::Plan;
 const LEARNT_SHARE: f32 = 0.5;
 /// How often a kick may be solved again with steadier links.
 const MAX_RETRIES: usize = 2;
-/// In length units: a gap or an overlap this small is a resting touch.
-const RESTING: f32 = 1e-4;
 /// In length units a second squared: the least acceleration that counts as ordinary.
 const ORDINARY_ACCELERATION: f32 = 10.0;
 
@@ -32,6 +31,7 @@ pub(super) struct Island {
     /// What each impulse starts from, as a force, since kicks differ in length.
     pub(super) forces: Vec<f32>,
     pub(super) passes: Passes,
+    sharing: Sharing,
     pub(super) tolerance: Tolerance,
     pub(super) unit_m: f32,
     pub(super) resting_m: f32,
@@ -69,13 +69,14 @@ impl Island {
             .constraints
             .for_each(|at| contacts.add(state, (at, &constraints[at]), bodies, now, forces));
         now.impulses.resize(forces.len(), 0.0);
+        self.sharing.even_out(contacts, plan.reach.resting_m, forces);
 
         let dynamic = bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
         let heaviest_kg = dynamic.map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();
         let is_stacked = joints.has_loops() || contacts.is_stacked(forces);
         self.unit_m = state.settings.length_unit_m;
         self.tolerance = Tolerance::new(self.unit_m, heaviest_kg, forces.len(), is_stacked);
-        self.resting_m = RESTING * self.unit_m;
+        self.resting_m = plan.reach.resting_m;
         self.ordinary_force_n = heaviest_kg
             * state.settings.gravity_mps2.length().max(ORDINARY_ACCELERATION * self.unit_m);
     }

@@ -14,7 +14,7 @@
 //! |---|---|
 //! | `island`, `unknowns`, `passes` | What is solved together, and until when |
 //! | `bodies`, `rotation` | Masses, wheels and their motors, and the drift |
-//! | `contacts`, `row`, `friction` | Contacts |
+//! | `contacts`, `row`, `friction`, `sharing` | Contacts |
 //! | `joints`, `tree`, `joint`, `axis` | Joints, with their motors and limits |
 //! | `bounce`, `separate` | Restitution before a kick, and the removal of overlaps after the last |
 
@@ -30,6 +30,7 @@ mod passes;
 mod rotation;
 mod row;
 mod separate;
+mod sharing;
 mod tree;
 mod unknowns;
 
