@@ -6,9 +6,10 @@
 
 use parry3d::shape::Triangle;
 
-use super::facet::{Edge, Facet, Facets};
+use super::facet::Facets;
 use super::patch::Source;
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
+use crate::shape::{Edge, Facet};
 use crate::{Pose, Vec3};
 
 /// Adds a patch for each plane of the selected facets that the shape may touch.
@@ -72,7 +73,7 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
                 sweep,
                 &triangle,
                 reach,
-                facet.edge_source(),
+                Source::edge_of(facet),
                 |normal| facet.vet(normal),
                 patches,
             );
@@ -114,14 +115,25 @@ impl CornerTest<'_> {
             }
         }
 
+        // Most corners are over the face from the start, or never come near it.
+        let [first, second, third] = &facet.edges;
+        let beyond = Vec3::new(first.beyond(corner), second.beyond(corner), third.beyond(corner));
+        let rates = Vec3::new(path.dot(first.outward), path.dot(second.outward), path.dot(third.outward));
+        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
+        if beyond.max_element() <= 0.0 && gap_m.abs() <= near {
+            return Some((touch, 0.0));
+        } else if beyond.min(beyond + rates).max_element() > near {
+            return None;
+        }
+
         // Find when the corner is both near the plane and over the face. Past a smooth edge the
         // surface goes on, so there the face can be generous.
         let mut window = Window::WHOLE;
         window.keep_below(gap_m, -closing_m, near);
         window.keep_below(-gap_m, closing_m, near);
         let mut entry = Window::WHOLE;
-        for (edge, sharp) in facet.edges.iter().zip(self.sharp) {
-            let (beyond, rate) = (edge.beyond(corner), path.dot(edge.outward));
+        for (edge, sharp) in self.sharp.into_iter().enumerate() {
+            let (beyond, rate) = (beyond[edge], rates[edge]);
             window.keep_below(beyond, rate, if sharp { 0.0 } else { near });
             entry.keep_below(beyond, rate, 0.0);
             // A corner that passes under a sharp edge meets the edge or the next face, not this one.
@@ -129,7 +141,6 @@ impl CornerTest<'_> {
                 return None;
             }
         }
-        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
         window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))
     }
 
@@ -137,7 +148,7 @@ impl CornerTest<'_> {
         let is_beside =
             |(edge, sharp): (&Edge, bool)| sharp && edge.beyond(corner).abs() <= self.reach.slop_m;
         let is_on_edge = self.facet.edges.iter().zip(self.sharp).any(is_beside);
-        if is_on_edge { self.facet.edge_source() } else { Source::Face }
+        if is_on_edge { Source::edge_of(self.facet) } else { Source::Face }
     }
 
     fn covers(&self, point: Vec3) -> bool {

@@ -1,6 +1,7 @@
 use arrayvec::ArrayVec;
 
 use crate::Vec3;
+use crate::shape::Facet;
 
 /// This many points span a face.
 pub(crate) const MAX_TOUCHES: usize = 4;
@@ -50,6 +51,10 @@ pub(super) enum Source {
 }
 
 impl Source {
+    pub(super) fn edge_of(facet: &Facet) -> Self {
+        Self::Edge { face: facet.normal, middle: facet.middle() }
+    }
+
     /// How surely a plane with this normal is a surface, and not just the way round an edge.
     pub(super) fn flatness(self, normal: Vec3) -> u8 {
         match self {

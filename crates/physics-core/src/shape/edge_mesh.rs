@@ -5,6 +5,7 @@ use parry3d::shape::{CompositeShape, FeatureId, Shape, ShapeType, TriMesh, Typed
 use serde::{Deserialize, Serialize};
 
 use super::edge_normals::{edge_normals, face_normal};
+use super::facet::Facet;
 use crate::{Error, Vec3, check};
 
 /// The data that defines an [`EdgeMesh`].
@@ -53,6 +54,8 @@ fn checked_face_normals(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Vec
 pub struct EdgeMesh {
     mesh: TriMesh,
     edge_normals: Vec<[Vec3; 3]>,
+    /// By triangle.
+    facets: Vec<Facet>,
 }
 
 impl EdgeMesh {
@@ -67,8 +70,10 @@ impl EdgeMesh {
         for normal in edge_normals.as_flattened() {
             check::unit("an edge normal's length", normal.length())?;
         }
+        let corners = triangles.iter().map(|corners| corners.map(|at| vertices[at as usize]));
+        let facets = corners.zip(&edge_normals).map(|(at, leans)| Facet::new(at, leans)).collect();
         let mesh = TriMesh::new(vertices, triangles).map_err(|_| Error::EmptyMesh)?;
-        Ok(Self { mesh, edge_normals })
+        Ok(Self { mesh, edge_normals, facets })
     }
 
     /// The definition that it was built from.
@@ -92,10 +97,12 @@ impl EdgeMesh {
         &self.edge_normals
     }
 
-    #[inline]
+    pub(crate) fn facet(&self, triangle: u32) -> &Facet {
+        &self.facets[triangle as usize]
+    }
+
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        let ([a, b, c], vertices) = (self.triangles()[triangle as usize], self.vertices());
-        [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+        self.facet(triangle).edges.map(|edge| edge.start)
     }
 
     /// The triangles whose bounds meet a box in the mesh's frame, in no particular order.

@@ -2,6 +2,7 @@
 
 mod edge_mesh;
 mod edge_normals;
+mod facet;
 
 use parry3d::shape::{ConvexPolyhedron, Shape as ParryShape, SharedShape, TypedShape};
 use parry3d::transformation::try_convex_hull;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use edge_mesh::boxes_meet;
 pub use edge_mesh::{EdgeMesh, MeshDef};
+pub(crate) use facet::{Edge, Facet};
 
 use crate::{Error, Vec3, check};
 

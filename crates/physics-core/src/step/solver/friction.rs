@@ -12,8 +12,12 @@
 
 use glam::Vec2;
 
+use super::unknowns::positive;
+
 /// `1 / |λ|` is nearly linear in `α`, so Newton's method needs few steps.
-const NEWTON_STEPS: usize = 2;
+const MAX_NEWTON_STEPS: usize = 3;
+/// An impulse whose length is this near the limit has the right direction.
+const NEAR_ENOUGH: f32 = 0.01;
 
 /// The symmetric matrix `K`, in the two directions along a surface.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,14 +67,22 @@ impl Lightness {
         let free = slip - self.times(old);
         let per_mps = free.length_recip();
         let (free, k) = (free * per_mps, self.scaled(limit * per_mps));
-        // The trace is more than either eigenvalue, so this is a lower bound.
-        let mut k = k.plus((1.0 - (k.first + k.second)).max(0.0));
-        for _ in 0..NEWTON_STEPS {
-            let along = k.adjugate().times(free);
+        // The trace is more than either eigenvalue, which bounds it from below. The present slip
+        // gives its value if `old` was right already.
+        let (least, guess) = (positive(1.0 - (k.first + k.second)), slip.length() * per_mps);
+        let mut alpha = guess.max(least).min(1.0);
+        for _ in 0..MAX_NEWTON_STEPS {
+            let shifted = k.plus(alpha);
+            let along = shifted.adjugate().times(free);
             let square = along.length_squared();
-            let step = square / along.dot(k.adjugate().times(along));
-            k = k.plus((square.sqrt() - k.determinant()) * step);
+            let (length, determinant) = (square.sqrt(), shifted.determinant());
+            if (length - determinant).abs() < NEAR_ENOUGH * determinant {
+                return along * (-limit / length);
+            }
+            let step = (length - determinant) * square / along.dot(shifted.adjugate().times(along));
+            alpha = (alpha + step).max(least);
         }
+        let k = k.plus(alpha);
         let along = k.adjugate().times(free).try_normalize();
         along.unwrap_or_else(|| -sticking.normalize_or_zero()) * -limit
     }

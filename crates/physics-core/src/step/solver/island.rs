@@ -69,7 +69,10 @@ impl Island {
             .constraints
             .for_each(|at| contacts.add(state, (at, &constraints[at]), bodies, now, forces));
         now.impulses.resize(forces.len(), 0.0);
-        self.sharing.even_out(contacts, plan.reach.resting_m, forces);
+        // Loads drift apart slowly, so once in a frame is enough.
+        if plan.span.start == 0 {
+ self.sharing.even_out(contacts, plan.reach.resting_m, forces);
+}
 
         let dynamic = bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
         let heaviest_kg = dynamic.map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();
