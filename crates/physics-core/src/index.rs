@@ -57,10 +57,17 @@ impl ColliderTree {
 
     /// The colliders whose bounds pass a test that also holds for any box around them, in order.
     pub(crate) fn find(&self, passes: impl Fn(&Aabb) -> bool) -> Vec<Leaf> {
-        let leaves = self.bvh.leaves(|node| passes(&node.aabb()));
-        let mut found: Vec<_> = leaves.map(|leaf| self.leaves[leaf as usize]).collect();
-        found.sort_unstable();
+        let mut found = Vec::new();
+        self.find_into(passes, &mut found);
         found
+    }
+
+    /// The same, in place of what a list holds.
+    pub(crate) fn find_into(&self, passes: impl Fn(&Aabb) -> bool, found: &mut Vec<Leaf>) {
+        let leaves = self.bvh.leaves(|node| passes(&node.aabb()));
+        found.clear();
+        found.extend(leaves.map(|leaf| self.leaves[leaf as usize]));
+        found.sort_unstable();
     }
 }
 

@@ -11,6 +11,7 @@ pub mod frozen;
 mod hash;
 mod index;
 mod joint;
+mod lanes;
 mod mass;
 mod parts;
 mod query;

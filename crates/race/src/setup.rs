@@ -61,6 +61,8 @@ impl Setup {
 
     /// None for the scenery's, and for a puddle.
     pub(crate) fn owner(&self, collider: ColliderId) -> Option<Owner> {
+        // Most contacts are with the scenery, whose ids come before any car's.
+        self.owners.first().filter(|&&(first, _)| first <= collider)?;
         let at = self.owners.binary_search_by_key(&collider, |&(id, _)| id).ok()?;
         Some(self.owners[at].1)
     }

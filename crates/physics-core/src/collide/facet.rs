@@ -1,15 +1,19 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Motion;
-use crate::shape::{Facet, boxes_meet};
+use crate::lanes::{extend, f32x4};
+use crate::shape::Facet;
 use crate::{EdgeMesh, Pose};
+
+/// Room for this many saves the lists from growing.
+const USUAL_FACETS: usize = 32;
 
 /// The triangles of one mesh, or one group of them, near one group of colliders, in world space.
 pub(crate) struct Facets {
     list: Vec<Facet>,
     /// By facet: all that it passes through.
-    bounds: Vec<Aabb>,
-    all_bounds: Aabb,
+    bounds: Vec<Bounds>,
+    all_bounds: Bounds,
     /// The places in that list of those near one collider.
     selected: Vec<usize>,
     /// The movement of the mesh itself.
@@ -20,12 +24,12 @@ pub(crate) struct Facets {
 impl Default for Facets {
     fn default() -> Self {
         Self {
-            list: Vec::new(),
-            bounds: Vec::new(),
-            all_bounds: Aabb::new_invalid(),
-            selected: Vec::new(),
+            list: Vec::with_capacity(USUAL_FACETS),
+            bounds: Vec::with_capacity(USUAL_FACETS),
+            all_bounds: Bounds::EMPTY,
+            selected: Vec::with_capacity(USUAL_FACETS),
             motion: Motion::STILL,
-            triangles: Vec::new(),
+            triangles: Vec::with_capacity(USUAL_FACETS),
         }
     }
 }
@@ -35,7 +39,7 @@ impl Facets {
     pub(crate) fn restart(&mut self, motion: Motion) {
         self.list.clear();
         self.bounds.clear();
-        self.all_bounds = Aabb::new_invalid();
+        self.all_bounds = Bounds::EMPTY;
         self.motion = motion;
     }
 
@@ -55,7 +59,7 @@ impl Facets {
             if is_posed {
                 facet.transform(pose);
             }
-            let own = facet.bounds().loosened(drift);
+            let own = Bounds::of(&facet.bounds().loosened(drift));
             self.all_bounds.merge(&own);
             self.bounds.push(own);
             self.list.push(facet);
@@ -69,15 +73,16 @@ impl Facets {
     /// Selects those that pass through `bounds`, and returns whether there are any.
     #[inline]
     pub(crate) fn select(&mut self, bounds: &Aabb) -> bool {
+        let bounds = Bounds::of(bounds);
         self.selected.clear();
-        if !boxes_meet(&self.all_bounds, bounds) {
+        if !self.all_bounds.meets(&bounds) {
             return false;
         }
         self.selected.resize(self.list.len(), 0);
         let mut count = 0;
         for (at, own) in self.bounds.iter().enumerate() {
             self.selected[count] = at;
-            count += usize::from(boxes_meet(own, bounds));
+            count += usize::from(own.meets(&bounds));
         }
         self.selected.truncate(count);
         count > 0
@@ -85,5 +90,29 @@ impl Facets {
 
     pub(super) fn selected(&self) -> impl Iterator<Item = &Facet> {
         self.selected.iter().map(|&at| &self.list[at])
+    }
+}
+
+/// A box, in SIMD lanes.
+struct Bounds {
+    mins: f32x4,
+    maxs: f32x4,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { mins: f32x4::splat(f32::MAX), maxs: f32x4::splat(f32::MIN) };
+
+    #[inline(always)]
+    fn of(bounds: &Aabb) -> Self {
+        Self { mins: extend(bounds.mins, 0.0), maxs: extend(bounds.maxs, 0.0) }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        (self.mins, self.maxs) = (self.mins.fast_min(other.mins), self.maxs.fast_max(other.maxs));
+    }
+
+    #[inline(always)]
+    fn meets(&self, other: &Self) -> bool {
+        (self.mins.simd_le(other.maxs) & other.mins.simd_le(self.maxs)).all()
     }
 }

@@ -9,7 +9,8 @@ use parry3d::shape::Triangle;
 use super::facet::Facets;
 use super::patch::Source;
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
-use crate::shape::{Edge, Facet};
+use crate::lanes::f32x4;
+use crate::shape::{Edges, Facet};
 use crate::{Pose, Vec3};
 
 /// Adds a patch for each plane of the selected facets that the shape may touch.
@@ -31,42 +32,29 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
         + mesh_swing
         + 2.0 * sweep.bulge_m
         + reach.total_m();
-    let stays_beyond =
-        |edge: &Edge| edge.beyond(sweep.middle) + travel.dot(edge.outward).min(0.0) > ball_m;
 
     for facet in facets.selected() {
-        let [first, second, third] = &facet.edges;
-        if stays_beyond(first) | stays_beyond(second) | stays_beyond(third) {
+        let middle = facet.distances(sweep.middle);
+        if Edges::of(middle.fast_min(middle + facet.rates(travel)).simd_gt(ball_m)).any() {
             continue;
         }
-        let height = facet.height(sweep.middle);
-        if height.abs() > furthest(-facet.normal * height.signum()) {
+        let ([beyond @ .., height], normal) = (middle.to_array(), facet.normal());
+        if height.abs() > furthest(-normal * height.signum()) {
             continue;
         }
-        let is_sharp = |edge: &Edge| edge.is_sharp_for(sweep.radius_m, reach.slop_m);
-        let sharp = [is_sharp(first), is_sharp(second), is_sharp(third)];
+        let sharp = facet.sharp_for(sweep.radius_m, reach.slop_m);
         // A face is one-sided. A shape whose middle is behind it can only reach round an edge.
         if height >= -sweep.sink_m {
-            let corners = CornerTest { sweep, facet, mesh, sharp, reach };
-            sweep.for_each_corner(facet.normal, |corner| {
-                if let Some((touch, entry)) = corners.follow(corner) {
-                    patches.add(
-                        (facet.normal, corners.source(corner)),
-                        touch,
-                        entry,
-                        0.05 * sweep.radius_m,
-                    );
-                }
-            });
+            let corners = CornerTest { sweep, facet, mesh, middle, sharp, reach };
+            sweep.for_each_corner(normal, |corner| corners.add(corner, patches));
         }
 
-        let crosses_a_sharp_edge = (facet.edges.iter().zip(sharp))
-            .any(|(edge, sharp)| sharp && -edge.beyond(sweep.middle) <= furthest(edge.outward));
-        if crosses_a_sharp_edge
-            && facet.edges.iter().all(|edge| edge.beyond(sweep.middle) <= furthest(-edge.outward))
-        {
+        let crosses =
+            |edge: usize| sharp.has(edge) && -beyond[edge] <= furthest(facet.outward(edge));
+        let reaches = |edge: usize| beyond[edge] <= furthest(-facet.outward(edge));
+        if sharp.any() && (0..3).any(crosses) && (0..3).all(reaches) {
             // Measured from the shape, so that rounding does not grow with distance from the origin.
-            let [a, b, c] = facet.edges.each_ref().map(|edge| edge.start - sweep.middle);
+            let [a, b, c] = facet.corners().map(|corner| corner - sweep.middle);
             let triangle = Triangle::new(a, b, c);
             let triangle = Sweep::new(&triangle, Pose::from_translation(sweep.middle), mesh);
             convex::meet(
@@ -85,79 +73,77 @@ struct CornerTest<'a> {
     sweep: &'a Sweep<'a>,
     facet: &'a Facet,
     mesh: &'a Motion,
-    sharp: [bool; 3],
+    /// The distances of the shape's middle.
+    middle: f32x4,
+    sharp: Edges,
     reach: Reach,
 }
 
 impl CornerTest<'_> {
-    /// The touch of a corner on the face, and the time at which the corner comes over it.
-    fn follow(&self, corner: Vec3) -> Option<(Touch, f32)> {
-        let Self { sweep, facet, reach, .. } = self;
+    /// Adds a corner's touch on the face, if it has one.
+    fn add(&self, corner: Vec3, patches: &mut Patches) {
+        let Self { sweep, facet, .. } = self;
         let moved = sweep.motion.displacement(corner);
         let path = moved - self.mesh.displacement(corner + moved);
-        let (gap_m, closing_m) = (facet.height(corner), -path.dot(facet.normal));
-        let near = reach.total_m() + sweep.bulge_m;
-        if gap_m.min(gap_m - closing_m) > near {
-            return None;
-        }
-        let points = [corner, corner - facet.normal * gap_m];
+        let (distances, rates) = (facet.distances(corner), facet.rates(path));
+        let Some((gap_m, entry)) = self.follow(distances, rates) else { return };
+        let points = [corner, corner - facet.normal() * distances.as_array()[3]];
+        let touch = Touch { points, gap_m, closing_m: -rates.as_array()[3] };
+        let is_on_edge =
+            Edges::of(distances.abs().simd_le(self.reach.slop_m)).and(self.sharp).any();
+        let source = if is_on_edge { Source::edge_of(facet) } else { Source::Face };
+        patches.add((facet.normal(), source), touch, entry, 0.05 * sweep.radius_m);
+    }
 
+    /// A corner's gap, and the time at which it comes over the face. None if it will not touch.
+    #[inline(always)]
+    fn follow(&self, distances: f32x4, rates: f32x4) -> Option<(f32, f32)> {
+        let ([beyond @ .., gap_m], [outward_m @ .., rise_m]) =
+            (distances.to_array(), rates.to_array());
+        let (reach, near) = (self.reach, self.reach.total_m() + self.sweep.bulge_m);
+        let stays_away = distances.fast_min(distances + rates).simd_gt(near);
         if gap_m < 0.0 {
             // Behind the plane. It overlaps this face only if the shape passes through the face.
-            let height = facet.height(sweep.middle);
+            let height = self.middle.as_array()[3];
             let depth = if height < 0.0 { 0.0 } else { gap_m / (gap_m - height) };
-            if self.covers(corner.lerp(sweep.middle, depth)) {
-                return Some((Touch { points, gap_m, closing_m }, 0.0));
+            if self.covers(distances + (self.middle - distances) * depth) {
+                return Some((gap_m, 0.0));
             }
             // Otherwise the face lies beyond a crest, unless the corner is running into it.
-            if gap_m < -reach.margin_m || closing_m <= 0.0 {
+            if gap_m < -reach.margin_m || rise_m >= 0.0 {
                 return None;
             }
         }
 
-        // Most corners are over the face from the start, or never come near it.
-        let [first, second, third] = &facet.edges;
-        let beyond = Vec3::new(first.beyond(corner), second.beyond(corner), third.beyond(corner));
-        let rates = Vec3::new(path.dot(first.outward), path.dot(second.outward), path.dot(third.outward));
-        let touch = Touch { points, gap_m: gap_m.max(0.0), closing_m };
-        if beyond.max_element() <= 0.0 && gap_m.abs() <= near {
-            return Some((touch, 0.0));
-        } else if beyond.min(beyond + rates).max_element() > near {
+        // Most corners never come near the face, or are over it from the start.
+        if stays_away.any() {
             return None;
+        } else if !Edges::of(distances.simd_gt(0.0)).any() && gap_m.abs() <= near {
+            return Some((gap_m.max(0.0), 0.0));
         }
 
         // Find when the corner is both near the plane and over the face. Past a smooth edge the
         // surface goes on, so there the face can be generous.
         let mut window = Window::WHOLE;
-        window.keep_below(gap_m, -closing_m, near);
-        window.keep_below(-gap_m, closing_m, near);
+        window.keep_below(gap_m, rise_m, near);
+        window.keep_below(-gap_m, -rise_m, near);
         let mut entry = Window::WHOLE;
-        for (edge, sharp) in self.sharp.into_iter().enumerate() {
-            let (beyond, rate) = (beyond[edge], rates[edge]);
-            window.keep_below(beyond, rate, if sharp { 0.0 } else { near });
+        for edge in 0..3 {
+            let (beyond, rate, is_sharp) = (beyond[edge], outward_m[edge], self.sharp.has(edge));
+            window.keep_below(beyond, rate, if is_sharp { 0.0 } else { near });
             entry.keep_below(beyond, rate, 0.0);
             // A corner that passes under a sharp edge meets the edge or the next face, not this one.
-            if sharp && beyond > 0.0 && gap_m + closing_m * beyond / rate < -reach.slop_m {
+            if is_sharp && beyond > 0.0 && gap_m - rise_m * beyond / rate < -reach.slop_m {
                 return None;
             }
         }
-        window.start().map(|_| (touch, entry.start().unwrap_or(1.0)))
+        window.start().map(|_| (gap_m.max(0.0), entry.start().unwrap_or(1.0)))
     }
 
-    fn source(&self, corner: Vec3) -> Source {
-        let is_beside =
-            |(edge, sharp): (&Edge, bool)| sharp && edge.beyond(corner).abs() <= self.reach.slop_m;
-        let is_on_edge = self.facet.edges.iter().zip(self.sharp).any(is_beside);
-        if is_on_edge { Source::edge_of(self.facet) } else { Source::Face }
-    }
-
-    fn covers(&self, point: Vec3) -> bool {
-        let give = |sharp| if sharp { 0.0 } else { self.reach.slop_m };
-        self.facet
-            .edges
-            .iter()
-            .zip(self.sharp)
-            .all(|(edge, sharp)| edge.beyond(point) <= give(sharp))
+    /// Whether a point with these distances is over the face. A smooth edge gives a little.
+    fn covers(&self, distances: f32x4) -> bool {
+        let outside = |give_m: f32| Edges::of(distances.simd_gt(give_m));
+        !outside(self.reach.slop_m).any() && !outside(0.0).and(self.sharp).any()
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) enum Source {
 
 impl Source {
     pub(super) fn edge_of(facet: &Facet) -> Self {
-        Self::Edge { face: facet.normal, middle: facet.middle() }
+        Self::Edge { face: facet.normal(), middle: facet.corners().into_iter().sum::<Vec3>() / 3.0 }
     }
 
     /// How surely a plane with this normal is a surface, and not just the way round an edge.

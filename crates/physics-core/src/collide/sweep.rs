@@ -79,6 +79,7 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
+    #[inline]
     pub(crate) fn new(shape: &'a dyn Shape, pose: Pose, motion: &'a Motion) -> Self {
         let sphere = shape.compute_local_bounding_sphere();
         let middle = pose * sphere.center;

@@ -102,7 +102,7 @@ impl EdgeMesh {
     }
 
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.facet(triangle).edges.map(|edge| edge.start)
+        self.facet(triangle).corners()
     }
 
     /// The triangles whose bounds meet a box in the mesh's frame, in no particular order.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use edge_mesh::boxes_meet;
 pub use edge_mesh::{EdgeMesh, MeshDef};
-pub(crate) use facet::{Edge, Facet};
+pub(crate) use facet::{Edges, Facet};
 
 use crate::{Error, Vec3, check};
 

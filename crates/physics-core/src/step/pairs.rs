@@ -58,6 +58,8 @@ impl<'a> Search<'a> {
         let (mut progress, mut families) = (Progress::default(), Vec::new());
         progress.placed.reserve(3 * self.layout.movers.len());
         progress.found.pairings.reserve(self.layout.movers.len());
+        progress.found.near_solids.reserve(4 * self.layout.movers.len());
+        progress.sources.reserve(self.layout.movers.len());
         for family in self.layout.families() {
             let first = progress.placed.len();
             family.iter().for_each(|&row| self.place_body(row, &mut progress.placed));
@@ -76,11 +78,12 @@ impl<'a> Search<'a> {
             let body = progress.placed[members.start].body;
             (!self.is_dynamic(body), at, self.layout.roles[body].family)
         }));
+        let mut fixed = Vec::new();
         for ((members, within), rank @ &(.., family)) in families.iter().zip(&bounds).zip(&ranks) {
             progress.found.paths.push(Path { family, bounds: *within });
             let is_wanted = self.plan.concerns(family);
             if is_wanted {
-                let fixed = self.fixed.find(|other| boxes_meet(other, within));
+                self.fixed.find_into(|other| boxes_meet(other, within), &mut fixed);
                 for group in fixed.chunk_by(|a, b| a.leader == b.leader) {
                     self.meet_fixed(members, within, group, &mut progress);
                 }
@@ -123,10 +126,12 @@ impl<'a> Search<'a> {
         }));
     }
 
+    #[inline(always)]
     fn place_collider(&self, id: ColliderId, collider: &'a Collider, body: usize) -> Placed<'a> {
         self.place(id, collider, body, &**collider.def.shape.parry(), collider.def.pose)
     }
 
+    #[inline(always)]
     fn place(
         &self,
         id: ColliderId,

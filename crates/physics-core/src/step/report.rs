@@ -27,8 +27,10 @@ impl Tally {
     pub(super) fn finish(mut self, previous: &[Contact]) -> Vec<Contact> {
         self.pushes.sort_by_cached_key(|push| push.colliders);
         let pairs = self.pushes.chunk_by(|a, b| a.colliders == b.colliders).map(|pushes| {
-            let main =
-                pushes.iter().fold(pushes[0], |a, &b| if rank(&b) > rank(&a) { b } else { a });
+            let ranked = pushes.iter().map(|push| (rank(push), push));
+            let main = ranked
+                .reduce(|a, b| if b.0 > a.0 { b } else { a })
+                .map_or(&pushes[0], |best| best.1);
             let times = pushes.iter().fold(main.times, |all, push| all.union(push.times));
             let before =
                 previous.binary_search_by_key(&main.colliders, |contact| contact.colliders);
@@ -37,10 +39,12 @@ impl Tally {
                 times,
                 normal_impulse_ns: pushes.iter().map(|push| push.normal_impulse_ns).sum(),
                 friction_impulse_ns: pushes.iter().map(|push| push.friction_impulse_ns).sum(),
-                ..main
+                ..*main
             }
         });
-        pairs.collect()
+        let mut contacts = Vec::with_capacity(previous.len());
+        contacts.extend(pairs);
+        contacts
     }
 }
 

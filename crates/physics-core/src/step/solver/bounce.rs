@@ -37,12 +37,11 @@ pub(super) fn bounce(island: &mut Island, seconds: f32) {
 
 /// Lets only the colliding points take part, and returns whether any of them is bouncy.
 fn select(Island { contacts, now, .. }: &mut Island, seconds: f32) -> bool {
-    let mut is_bouncy = false;
+    let (mut is_bouncy, per_s) = (false, seconds.recip());
     for manifold in &contacts.manifolds {
         let speeds = manifold.ends.load(now);
         for point in &mut contacts.points[manifold.points.clone()] {
-            let (speed, arriving) =
-                (speeds.along(&point.normal, manifold.normal), -positive(point.gap_m) / seconds);
+            let (speed, arriving) = (speeds.parting(&point.rows), -positive(point.gap_m) * per_s);
             let collides = speed < arriving.min(-MIN_BOUNCE_MPS);
             point.least_speed = if collides { arriving } else { f32::NEG_INFINITY };
             is_bouncy |= collides && manifold.restitution > 0.0;
@@ -81,7 +80,7 @@ fn expand(Island { bodies, contacts, joints, now, trial, .. }: &mut Island) {
         let mut speeds = manifold.ends.load(trial);
         for point in &mut contacts.points[manifold.points.clone()] {
             let compression_ns = trial.impulses[point.slot];
-            speeds.push(&point.normal, manifold.normal, manifold.restitution * compression_ns);
+            speeds.press(&point.rows, manifold.restitution * compression_ns);
             point.bounce_ns += (1.0 + manifold.restitution) * compression_ns;
         }
         speeds.store(trial);

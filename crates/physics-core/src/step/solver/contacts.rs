@@ -17,8 +17,9 @@ use glam::Vec2;
 use super::bodies::{Bodies, End, Rigid};
 use super::friction::Lightness;
 use super::passes::Change;
-use super::row::{Ends, Lever, Row};
+use super::row::{Ends, Levers, Rows};
 use super::unknowns::{Unknowns, WheelIndex, positive};
+use crate::lanes::Vec3x4;
 use crate::step::constraint::{Constraint, Force};
 use crate::{Vec3, WorldParts};
 
@@ -32,7 +33,6 @@ pub(super) struct Manifold {
     constraint: usize,
     pub(super) ends: Ends,
     pub(super) normal: Vec3,
-    tangents: [Vec3; 2],
     friction: f32,
     pub(super) restitution: f32,
     /// The slip that its rows do not see: the caller's belts, and then all of it.
@@ -43,8 +43,7 @@ pub(super) struct Manifold {
 
 #[derive(Default)]
 pub(super) struct Point {
-    pub(super) normal: Row,
-    tangents: [Row; 2],
+    pub(super) rows: Rows,
     /// Along the normal.
     lightness: f32,
     mass: f32,
@@ -107,9 +106,15 @@ impl Contacts {
             bodies.end_of(state, pairing.bodies[1], now),
         );
         let (rigid_a, rigid_b) = (&bodies.rigids[a.body.0], &bodies.rigids[b.body.0]);
-        let (normal, tangents) =
-            (pairing.patch.normal, <[Vec3; 2]>::from(pairing.patch.normal.any_orthonormal_pair()));
-        let along = |vector: Vec3| Vec2::new(vector.dot(tangents[0]), vector.dot(tangents[1]));
+        let (normal, (across, onward)) =
+            (pairing.patch.normal, pairing.patch.normal.any_orthonormal_pair());
+        let ends = Ends {
+            a,
+            b,
+            inverse_mass_a: rigid_a.inverse_mass,
+            inverse_mass_b: rigid_b.inverse_mass,
+            ways: Vec3x4::new([normal, across, onward, Vec3::ZERO]),
+        };
         for (touch, force) in pairing.patch.touches.iter().zip(&constraint.forces) {
             let [on_a, on_b] = touch.points;
             self.points.push(Point {
@@ -120,22 +125,17 @@ impl Contacts {
                 b: Anchor::new(rigid_b, on_b, pairing.spines[1].pivot(on_b)),
                 ..Point::default()
             });
-            forces.extend([force.normal, along(force.friction).x, along(force.friction).y]);
+            let friction = ends.along(force.friction);
+            forces.extend([force.normal, friction.x, friction.y]);
         }
         let manifold = Manifold {
             constraint: index,
-            ends: Ends {
-                a,
-                b,
-                inverse_mass_a: rigid_a.inverse_mass,
-                inverse_mass_b: rigid_b.inverse_mass,
-            },
+            ends,
             normal,
-            tangents,
             friction: constraint.friction,
             restitution: constraint.restitution,
-            belt_mps: along(constraint.belt_mps),
-            unseen_slip_mps: along(constraint.belt_mps),
+            belt_mps: ends.along(constraint.belt_mps),
+            unseen_slip_mps: ends.along(constraint.belt_mps),
             points: first..self.points.len(),
         };
         self.points[first..].iter_mut().for_each(|point| manifold.prepare(bodies, point));
@@ -158,8 +158,8 @@ impl Contacts {
             let rise_a = Rise::of(bodies, a, normal);
             let rise_b = (!manifold.ends.is_on_ground()).then(|| Rise::of(bodies, b, normal));
             for point in &mut self.points[manifold.points.clone()] {
-                let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.normal.b));
-                point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.normal.a) - fall_m);
+                let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.rows.b));
+                point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.rows.a) - fall_m);
                 let is_mutual = rigid_b.is_dynamic();
                 if is_mutual || rigid_a.is_refreshed || rigid_b.is_refreshed {
                     point.a.arm = rigid_a.turn.as_quat() * point.a.pivot + point.a.spoke;
@@ -214,7 +214,7 @@ impl Contacts {
                 a
             };
             let slip = (apart + (now.linear[a] - now.linear[b]) * ahead_s).cross(now.angular[host]);
-            manifold.unseen_slip_mps = manifold.belt_mps + manifold.along(slip);
+            manifold.unseen_slip_mps = manifold.belt_mps + manifold.ends.along(slip);
         }
     }
 
@@ -224,9 +224,8 @@ impl Contacts {
             for point in &self.points[manifold.points.clone()] {
                 let [normal, first, second] = *point.impulses(now);
                 if normal > 0.0 {
-                    speeds.push(&point.normal, manifold.normal, normal);
-                    speeds.push(&point.tangents[0], manifold.tangents[0], first);
-                    speeds.push(&point.tangents[1], manifold.tangents[1], second);
+                    speeds.press(&point.rows, normal);
+                    speeds.rub(&point.rows, Vec2::new(first, second));
                 } else {
                     *point.impulses(now) = [0.0; SLOTS];
                 }
@@ -243,12 +242,11 @@ impl Contacts {
             let (points, mut speeds) =
                 (&self.points[manifold.points.clone()], manifold.ends.load(now));
             for point in points {
-                let (impulse, speed) =
-                    (&mut now.impulses[point.slot], speeds.along(&point.normal, manifold.normal));
+                let (impulse, speed) = (&mut now.impulses[point.slot], speeds.parting(&point.rows));
                 if *impulse != 0.0 || speed < point.least_speed {
                     let new = positive(*impulse + (point.least_speed - speed) * point.mass);
                     let added = new - std::mem::replace(impulse, new);
-                    speeds.push(&point.normal, manifold.normal, added);
+                    speeds.press(&point.rows, added);
                     residual += added * added * point.lightness;
                 }
             }
@@ -259,9 +257,7 @@ impl Contacts {
                 if limit == 0.0 && old == Vec2::ZERO {
                     continue;
                 }
-                let ([row_1, row_2], [along_1, along_2]) = (&point.tangents, manifold.tangents);
-                let slip = Vec2::new(speeds.along(row_1, along_1), speeds.along(row_2, along_2))
-                    + manifold.unseen_slip_mps;
+                let slip = speeds.slip(&point.rows) + manifold.unseen_slip_mps;
                 let new = if limit > 0.0 {
                     point.tangent_lightness.solve(old, slip, limit)
                 } else {
@@ -269,13 +265,14 @@ impl Contacts {
                 };
                 let added = new - old;
                 (*first, *second) = (new.x, new.y);
-                speeds.push(row_1, along_1, added.x);
-                speeds.push(row_2, along_2, added.y);
+                speeds.rub(&point.rows, added);
                 residual += added.dot(point.tangent_lightness.times(added));
             }
-            speeds.store(now);
-            let inverse_mass = manifold.ends.inverse_mass_a.max(manifold.ends.inverse_mass_b);
-            change = change + Change { residual, inverse_mass };
+            if residual > 0.0 {
+                speeds.store(now);
+                let inverse_mass = manifold.ends.inverse_mass_a.max(manifold.ends.inverse_mass_b);
+                change = change + Change { residual, inverse_mass };
+            }
         }
         change
     }
@@ -310,7 +307,7 @@ impl Contacts {
             let Constraint { forces: last, impulses, .. } = &mut constraints[manifold.constraint];
             let force = |values: &[f32]| Force {
                 normal: values[0],
-                friction: manifold.tangents[0] * values[1] + manifold.tangents[1] * values[2],
+                friction: manifold.ends.compose([0.0, values[1], values[2]]),
             };
             for (at, point) in self.points[manifold.points.clone()].iter().enumerate() {
                 (last[at], impulses[at]) = (force(&forces[point.slot..]), force(&point.total_ns));
@@ -320,31 +317,15 @@ impl Contacts {
 }
 
 impl Manifold {
-    /// A vector's two parts along the surface.
-    pub(super) fn along(&self, vector: Vec3) -> Vec2 {
-        Vec2::new(vector.dot(self.tangents[0]), vector.dot(self.tangents[1]))
-    }
-
     /// Makes a point's rows.
     fn prepare(&self, bodies: &Bodies, point: &mut Point) {
-        let row = |direction| Row {
-            a: Lever::new(bodies, self.ends.a, point.a.arm, point.a.spoke, direction),
-            b: if self.ends.is_on_ground() {
-                Lever::default()
-            } else {
-                Lever::new(bodies, self.ends.b, point.b.arm, point.b.spoke, direction)
-            },
-        };
-        let (normal, first, second) =
-            (row(self.normal), row(self.tangents[0]), row(self.tangents[1]));
-        let lightness = |row: &Row| self.ends.inverse_mass() + row.coupling(row);
-        (point.normal, point.tangents) = (normal, [first, second]);
-        (point.lightness, point.mass) = (lightness(&normal), lightness(&normal).recip());
-        point.tangent_lightness = Lightness {
-            first: lightness(&first),
-            second: lightness(&second),
-            mixed: first.coupling(&second),
-        };
+        let (ends, Point { a, b, rows, .. }) = (&self.ends, &mut *point);
+        rows.a = Levers::new(bodies, ends.a, a.arm, a.spoke, &ends.ways);
+        if !ends.is_on_ground() {
+            rows.b = Levers::new(bodies, ends.b, b.arm, b.spoke, &ends.ways);
+        }
+        (point.lightness, point.tangent_lightness) = point.rows.lightness(ends);
+        point.mass = point.lightness.recip();
     }
 }
 
@@ -398,10 +379,10 @@ impl Rise {
         }
     }
 
-    fn at(&self, anchor: &Anchor, lever: &Lever) -> f32 {
+    fn at(&self, anchor: &Anchor, levers: &Levers) -> f32 {
         self.shift_m
             + self.per_pivot.dot(anchor.pivot)
             + self.per_spoke.dot(anchor.spoke)
-            + self.wheel_rad * lever.spin
+            + self.wheel_rad * levers.rise_per_rad()
     }
 }

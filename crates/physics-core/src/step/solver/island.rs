@@ -12,6 +12,8 @@ use crate::step::constraint::Constraint;
 use crate::step::layout::{Layout, Link};
 use crate::step::plan::Plan;
 
+/// Room for this many points saves the lists from growing.
+const USUAL_POINTS: usize = 24;
 /// Of the change in a force that one iteration shows.
 const LEARNT_SHARE: f32 = 0.5;
 /// How often a kick may be solved again with steadier links.
@@ -63,6 +65,9 @@ impl Island {
         bodies.reset(state, now);
         contacts.clear();
         forces.clear();
+        forces.reserve(3 * USUAL_POINTS);
+        contacts.points.reserve(USUAL_POINTS);
+        contacts.manifolds.reserve(USUAL_POINTS / 2);
         members.rows.for_each(|row| bodies.add(state, layout, plan, row, now, forces));
         joints.reset(state, members.links, bodies, now, forces);
         members
@@ -71,8 +76,8 @@ impl Island {
         now.impulses.resize(forces.len(), 0.0);
         // Loads drift apart slowly, so once in a frame is enough.
         if plan.span.start == 0 {
- self.sharing.even_out(contacts, plan.reach.resting_m, forces);
-}
+            self.sharing.even_out(contacts, plan.reach.resting_m, forces);
+        }
 
         let dynamic = bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());
         let heaviest_kg = dynamic.map(|rigid| rigid.inverse_mass).fold(f32::MAX, f32::min).recip();

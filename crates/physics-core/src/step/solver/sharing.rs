@@ -51,7 +51,7 @@ impl Sharing {
                     .iter()
                     .filter(|point| point.gap_m <= resting_m || is_loaded(point))
                 {
-                    points.push((plane.along(point.arm()), point.slot));
+                    points.push((plane.ends.along(point.arm()), point.slot));
                 }
             }
             share(points, forces);
