@@ -34,6 +34,7 @@ pub(crate) struct Leaf {
     /// The collider that stands for its [group](crate::ColliderDef::mesh_group), or else itself.
     pub(crate) leader: ColliderId,
     pub(crate) id: ColliderId,
+    pub(crate) is_sensor: bool,
 }
 
 impl ColliderTree {
@@ -48,6 +49,7 @@ impl ColliderTree {
                 leaves.push(Leaf {
                     leader: group.map_or(id, |group| *leaders.entry(group).or_insert(id)),
                     id,
+                    is_sensor: def.sensor,
                 });
                 boxes.push(def.shape.parry().compute_aabb(&(body.pose * def.pose)));
             }

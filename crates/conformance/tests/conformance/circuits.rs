@@ -44,7 +44,6 @@ fn eight_cars_lap_each_circuit_in_lanes() {
             races_cleanly(&figures) && figures.penetration_mm.p99 <= 0.5,
             "{path:?}: {figures:?}"
         );
-        eprintln!("DBG {path:?} {:?}", figures.penetration_mm);
     }
 }
 

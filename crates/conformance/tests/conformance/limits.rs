@@ -113,10 +113,6 @@ fn check_perturbed_starts(starts: u32) {
                 race.place_car(slot, body.pose() * nudge, body.velocity().linear_mps).unwrap();
             }
             let figures = scene.run_from(race, |_| {}).unwrap();
-            eprintln!(
-                "DBG {} {start} {} {:?}",
-                scene.name, figures.escaped, figures.penetration_mm
-            );
             let is_sound = survives(&figures) && figures.penetration_mm.max <= 3.0;
             assert!(is_sound, "{} from start {start}: {figures:?}", scene.name);
             assert!(hashes.insert(figures.exact_hash), "two starts were the same");

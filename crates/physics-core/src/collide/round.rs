@@ -18,6 +18,8 @@ pub(crate) enum Spine {
         along: Vec3,
         half_length_m: f32,
     },
+    /// A wheel's axle, round which its corners go.
+    Cornered { hub: Vec3, axle: Vec3 },
 }
 
 impl Spine {
@@ -40,10 +42,16 @@ impl Spine {
         }
     }
 
+    /// The same, for those of its colliders that are not round.
+    pub(crate) fn cornered(pose: &Pose) -> Self {
+        Self::Cornered { hub: pose.translation, axle: pose.rotation * Vec3::X }
+    }
+
     /// The point that turns with the body, for a point of contact.
     pub(crate) fn pivot(&self, point: Vec3) -> Vec3 {
         match *self {
             Self::None => point,
+            Self::Cornered { hub, axle } => hub + axle * (point - hub).dot(axle),
             Self::Line { middle, along, half_length_m } => {
                 middle + along * (point - middle).dot(along).clamp(-half_length_m, half_length_m)
             }

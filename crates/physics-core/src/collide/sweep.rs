@@ -142,7 +142,13 @@ impl<'a> Sweep<'a> {
     /// A box around all that the shape passes through.
     pub(crate) fn bounds(&self) -> Aabb {
         use TypedShape::{Ball, Capsule, Cuboid, Cylinder};
-        let (low, high) = if self.shape.is_convex() {
+        let (low, high) = if let TypedShape::ConvexPolyhedron(hull) = self.typed {
+            let arms = hull.points().iter().map(|&point| self.axes * point);
+            let (low, high) =
+                arms.fold((Vec3::MAX, Vec3::MIN), |(low, high), arm| (low.min(arm), high.max(arm)));
+            let offset = self.pose.translation - self.middle;
+            (-(low + offset), high + offset)
+        } else if self.shape.is_convex() {
             let along = |sign: f32| {
                 Vec3::new(
                     self.extent(Vec3::X * sign),

@@ -35,10 +35,16 @@ struct Placed<'a> {
     body: usize,
     sweep: Sweep<'a>,
     slack_m: f32,
-    /// How far inside its shape it is felt.
-    recess_m: f32,
+    /// For such a cylinder: how far inside its shape it is felt.
+    recess_m: Option<f32>,
     /// All that it can reach.
     bounds: Aabb,
+}
+
+impl Placed<'_> {
+    fn is_sensor(&self) -> bool {
+        self.collider.def.sensor
+    }
 }
 
 /// A search in progress.
@@ -79,11 +85,17 @@ impl<'a> Search<'a> {
             (!self.is_dynamic(body), at, self.layout.roles[body].family)
         }));
         let mut fixed = Vec::new();
-        for ((members, within), rank @ &(.., family)) in families.iter().zip(&bounds).zip(&ranks) {
+        for ((members, within), rank @ &(is_kinematic, _, family)) in
+            families.iter().zip(&bounds).zip(&ranks)
+        {
             progress.found.paths.push(Path { family, bounds: *within });
             let is_wanted = self.plan.concerns(family);
             if is_wanted {
                 self.fixed.find_into(|other| boxes_meet(other, within), &mut fixed);
+                // Only a sensor can tell that a kinematic body has met a fixed one.
+                if is_kinematic && !progress.placed[members.clone()].iter().any(Placed::is_sensor) {
+                    fixed.retain(|leaf| leaf.is_sensor);
+                }
                 for group in fixed.chunk_by(|a, b| a.leader == b.leader) {
                     self.meet_fixed(members, within, group, &mut progress);
                 }
@@ -122,7 +134,7 @@ impl<'a> Search<'a> {
         placed.extend(tread.swept.iter().filter(|_| roundness > 0.0).filter_map(|band| {
             let placed =
                 self.place(band.collider, find(band.collider)?, row, &band.cylinder, band.pose);
-            Some(Placed { recess_m: (1.0 - roundness) * tread.flat_m, ..placed })
+            Some(Placed { recess_m: Some((1.0 - roundness) * tread.flat_m), ..placed })
         }));
     }
 
@@ -144,7 +156,7 @@ impl<'a> Search<'a> {
             Sweep::new(shape, self.state.bodies[body].pose * pose, &self.plan.motions[body]);
         let slack_m = self.plan.slack_m[self.layout.roles[body].assembly];
         let bounds = sweep.bounds().loosened(self.plan.reach.margin_m + slack_m);
-        Placed { id, collider, body, sweep, slack_m, recess_m: 0.0, bounds }
+        Placed { id, collider, body, sweep, slack_m, recess_m: None, bounds }
     }
 
     fn is_dynamic(&self, row: usize) -> bool {
@@ -213,11 +225,10 @@ impl<'a> Search<'a> {
         {
             facets.gather(mesh, &other.sweep.pose, within);
         }
-        for own in members.iter().filter(|own| own.collider.def.sensor != other.collider.def.sensor)
-        {
+        for own in members.iter().filter(|own| own.is_sensor() != other.is_sensor()) {
             if own.bounds.intersects(&other.bounds) && self.may_touch(own, other) {
                 let (sensor, collider) =
-                    if own.collider.def.sensor { (own.id, other.id) } else { (other.id, own.id) };
+                    if own.is_sensor() { (own.id, other.id) } else { (other.id, own.id) };
                 found.sensor_pairs.push(SensorTouch { sensor, collider });
             }
         }
@@ -228,7 +239,7 @@ impl<'a> Search<'a> {
         let Progress { placed, facets, patches, found, sources } = progress;
         let other = &placed[other_at];
         let is_mesh = other.collider.def.shape.as_mesh().is_some();
-        if other.collider.def.sensor || !self.is_dynamic(placed[members.start].body) {
+        if other.is_sensor() || !self.is_dynamic(placed[members.start].body) {
             return;
         }
         for (own, own_at) in placed[members.clone()].iter().zip(members.clone()) {
@@ -237,7 +248,7 @@ impl<'a> Search<'a> {
             } else {
                 own.bounds.intersects(&other.bounds)
             };
-            if !is_near || own.collider.def.sensor || !self.may_touch(own, other) {
+            if !is_near || own.is_sensor() || !self.may_touch(own, other) {
                 continue;
             }
             found.near_solids.extend([own.body, other.body]);
@@ -282,22 +293,25 @@ impl<'a> Search<'a> {
             Some(facets) => mesh_patches(first, facets, reach, patches),
             None => convex_patch(first, second, reach, patches),
         }
+        let recess_m: f32 = [own.recess_m, other.recess_m].into_iter().flatten().sum();
         for mut patch in patches.drain() {
-            patch.touches.iter_mut().for_each(|touch| touch.gap_m += own.recess_m + other.recess_m);
+            patch.touches.iter_mut().for_each(|touch| touch.gap_m += recess_m);
             pairings.push(Pairing {
                 colliders: [own.id, other.id],
                 bodies: [own.body, other.body],
                 patch,
-                spines: [self.spine(own.body, first), self.spine(other.body, second)],
+                spines: [self.spine(own, first), self.spine(other, second)],
                 is_inner: own_core.is_some() || other_core.is_some(),
             });
         }
     }
 
-    fn spine(&self, row: usize, sweep: &Sweep) -> Spine {
-        match self.layout.tread(row) {
-            Some(_) => Spine::axle(&self.state.bodies[row].pose),
-            None => Spine::of(sweep.shape, &sweep.pose),
+    fn spine(&self, placed: &Placed, sweep: &Sweep) -> Spine {
+        let pose = &self.state.bodies[placed.body].pose;
+        match self.layout.tread(placed.body) {
+            Some(tread) if placed.recess_m.is_some() || tread.round.contains(&placed.id) => Spine::axle(pose),
+            Some(_) if self.layout.roles[placed.body].is_balanced_wheel => Spine::cornered(pose),
+            _ => Spine::of(sweep.shape, &sweep.pose),
         }
     }
 

@@ -135,9 +135,9 @@ fn the_speed_of_a_wheel_with_corners_does_not_depend_on_the_settings() {
     for sides in [32, 13, 6] {
         let wheel = WheelDef::polygon(sides, 0.016, 0.012).unwrap();
         for settings in [[2, 4], [1, 4], [2, 8], [16, 8], [16, 32]] {
-            // It hops as it sets off, which may cost it a sixth of a second.
-            let lag_m = round_m - sprint_m(&wheel, settings);
-            assert!((0.0..1.0).contains(&lag_m), "{sides} sides, at {settings:?}: {lag_m} m");
+            // Its corners cost it a little as it sets off.
+            let share = sprint_m(&wheel, settings) / round_m;
+            assert!((0.95..1.0).contains(&share), "{sides} sides, at {settings:?}: {share}");
         }
     }
 }

@@ -14,11 +14,13 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::bodies::{Bodies, End, Rigid};
+use super::bodies::{Bodies, End, Rigid, Wheel};
 use super::friction::Lightness;
 use super::passes::Change;
+use super::rotation::exp;
 use super::row::{Ends, Levers, Rows};
 use super::unknowns::{Unknowns, WheelIndex, positive};
+use crate::collide::Spine;
 use crate::lanes::Vec3x4;
 use crate::step::constraint::{Constraint, Force};
 use crate::{Vec3, WorldParts};
@@ -69,13 +71,25 @@ struct Anchor {
     pivot: Vec3,
     /// From the pivot to the point.
     spoke: Vec3,
+    /// For a wheel's corner, which goes round with it: that spoke as the sub-step started.
+    corner: Option<Vec3>,
     /// From the centre to the point, when its rows were last made.
     arm: Vec3,
 }
 
 impl Anchor {
-    fn new(rigid: &Rigid, point: Vec3, pivot: Vec3) -> Self {
-        Self { pivot: pivot - rigid.centre, spoke: point - pivot, arm: point - rigid.centre }
+    fn new(rigid: &Rigid, point: Vec3, spine: &Spine) -> Self {
+        let pivot = spine.pivot(point);
+        let corner = matches!(spine, Spine::Cornered { .. }).then_some(point - pivot);
+        Self { pivot: pivot - rigid.centre, spoke: point - pivot, corner, arm: point - rigid.centre }
+    }
+
+    /// Takes a wheel's corner round with it, and returns whether it is one.
+    #[inline(always)]
+    fn follow_wheel(&mut self, wheel: &Wheel) -> bool {
+        let Some(corner) = self.corner else { return false };
+        self.spoke = exp((wheel.axle * wheel.angle).as_dvec3()).as_quat() * corner;
+        true
     }
 }
 
@@ -121,8 +135,8 @@ impl Contacts {
                 slot: forces.len(),
                 gap_m: touch.gap_m,
                 start_gap_m: touch.gap_m,
-                a: Anchor::new(rigid_a, on_a, pairing.spines[0].pivot(on_a)),
-                b: Anchor::new(rigid_b, on_b, pairing.spines[1].pivot(on_b)),
+                a: Anchor::new(rigid_a, on_a, &pairing.spines[0]),
+                b: Anchor::new(rigid_b, on_b, &pairing.spines[1]),
                 ..Point::default()
             });
             let friction = ends.along(force.friction);
@@ -158,10 +172,11 @@ impl Contacts {
             let rise_a = Rise::of(bodies, a, normal);
             let rise_b = (!manifold.ends.is_on_ground()).then(|| Rise::of(bodies, b, normal));
             for point in &mut self.points[manifold.points.clone()] {
+                let has_corner = point.a.follow_wheel(&bodies.wheels[a.wheel.0]) | point.b.follow_wheel(&bodies.wheels[b.wheel.0]);
                 let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.rows.b));
                 point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.rows.a) - fall_m);
                 let is_mutual = rigid_b.is_dynamic();
-                if is_mutual || rigid_a.is_refreshed || rigid_b.is_refreshed {
+                if is_mutual || has_corner || rigid_a.is_refreshed || rigid_b.is_refreshed {
                     point.a.arm = rigid_a.turn.as_quat() * point.a.pivot + point.a.spoke;
                     point.b.arm = rigid_b.turn.as_quat() * point.b.pivot + point.b.spoke;
                     if is_mutual {
@@ -358,6 +373,7 @@ impl Point {
 
 /// How far the points of one body have moved along a normal since the sub-step started.
 struct Rise {
+    normal: Vec3,
     shift_m: f32,
     per_pivot: Vec3,
     per_spoke: Vec3,
@@ -372,6 +388,7 @@ impl Rise {
         let turn = rigid.turn.as_quat();
         let twice = 2.0 * normal.cross(turn.xyz());
         Self {
+            normal,
             shift_m: normal.dot(rigid.shift),
             per_pivot: twice * turn.w + twice.cross(turn.xyz()),
             per_spoke: normal.cross(rigid.swept),
@@ -380,9 +397,10 @@ impl Rise {
     }
 
     fn at(&self, anchor: &Anchor, levers: &Levers) -> f32 {
-        self.shift_m
-            + self.per_pivot.dot(anchor.pivot)
-            + self.per_spoke.dot(anchor.spoke)
-            + self.wheel_rad * levers.rise_per_rad()
+        let by_wheel_m = match anchor.corner {
+            Some(corner) => self.normal.dot(anchor.spoke - corner),
+            None => self.wheel_rad * levers.rise_per_rad(),
+        };
+        self.shift_m + self.per_pivot.dot(anchor.pivot) + self.per_spoke.dot(anchor.spoke) + by_wheel_m
     }
 }
