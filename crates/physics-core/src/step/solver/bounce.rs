@@ -31,6 +31,8 @@ pub(super) fn bounce(island: &mut Island, seconds: f32) {
             return;
         }
         compress(island);
+        let Island { contacts, trial, sharing, tolerance, .. } = island;
+        sharing.even_impulses(contacts, tolerance.loosest_mps(), trial);
         expand(island);
     }
 }

@@ -20,13 +20,15 @@ use super::passes::Change;
 use super::rotation::exp;
 use super::row::{Ends, Levers, Rows};
 use super::unknowns::{Unknowns, WheelIndex, positive};
-use crate::collide::Spine;
+use crate::collide::{MAX_TOUCHES, Spine};
 use crate::lanes::Vec3x4;
 use crate::step::constraint::{Constraint, Force};
 use crate::{Vec3, WorldParts};
 
 /// A point's normal impulse, and its two of friction.
 const SLOTS: usize = 3;
+/// By how many points share something.
+const SHARES: [f32; MAX_TOUCHES + 1] = [1.0, 1.0, 1.0 / 2.0, 1.0 / 3.0, 1.0 / 4.0];
 /// Of a resting gap, in each iteration.
 const SETTLING_SHARE: f32 = 0.05;
 
@@ -265,6 +267,11 @@ impl Contacts {
                     residual += added * added * point.lightness;
                 }
             }
+            // One point could stop a light wheel's slip alone, and its twist would then turn the car.
+            // So on a wheel each takes only its share of the slip that is left.
+            let grips = |point: &&Point| now.impulses[point.slot] + point.bounce_ns > 0.0;
+            let is_on_wheel = has_friction && manifold.ends.has_wheel();
+            let mut sharers = if is_on_wheel { points.iter().filter(grips).count() as u8 } else { 0 };
             for point in points.iter().filter(|_| has_friction) {
                 let [normal, first, second] = point.impulses(now);
                 let (old, limit) =
@@ -274,7 +281,9 @@ impl Contacts {
                 }
                 let slip = speeds.slip(&point.rows) + manifold.unseen_slip_mps;
                 let new = if limit > 0.0 {
-                    point.tangent_lightness.solve(old, slip, limit)
+                    let share = SHARES[usize::from(sharers)];
+                    sharers = sharers.saturating_sub(1);
+                    point.tangent_lightness.solve(old, slip * share, limit)
                 } else {
                     Vec2::ZERO
                 };

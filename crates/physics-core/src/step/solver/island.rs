@@ -33,7 +33,7 @@ pub(super) struct Island {
     /// What each impulse starts from, as a force, since kicks differ in length.
     pub(super) forces: Vec<f32>,
     pub(super) passes: Passes,
-    sharing: Sharing,
+    pub(super) sharing: Sharing,
     pub(super) tolerance: Tolerance,
     pub(super) unit_m: f32,
     pub(super) resting_m: f32,
@@ -76,7 +76,7 @@ impl Island {
         now.impulses.resize(forces.len(), 0.0);
         // Loads drift apart slowly, so once in a frame is enough.
         if plan.span.start == 0 {
-            self.sharing.even_out(contacts, plan.reach.resting_m, forces);
+            self.sharing.even_forces(contacts, plan.reach.resting_m, forces);
         }
 
         let dynamic = bodies.rigids.iter().filter(|rigid| rigid.is_dynamic());

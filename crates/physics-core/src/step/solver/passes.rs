@@ -83,6 +83,11 @@ impl Tolerance {
         Self { speed_mps: self.speed_mps * factor, leniency: 1.0, ..self }
     }
 
+    /// The most that a pass may leave a speed off by.
+    pub(super) fn loosest_mps(&self) -> f32 {
+        LONE_LENIENCY * self.speed_mps
+    }
+
     /// The square of how many times too large a change is.
     fn excess(&self, change: Change) -> f32 {
         let ratio = (self.heaviest_kg * change.inverse_mass).max(1.0);

@@ -16,7 +16,7 @@ use glam::Vec2;
 
 use super::bodies::{Bodies, End};
 use super::friction::Lightness;
-use super::unknowns::{BodyIndex, Unknowns};
+use super::unknowns::{BodyIndex, Unknowns, WheelIndex};
 use crate::Vec3;
 use crate::lanes::{Vec3x4, extend, f32x4};
 
@@ -106,6 +106,10 @@ pub(super) struct Speeds<'a> {
 impl Ends {
     pub(super) fn is_on_ground(&self) -> bool {
         self.b.body == BodyIndex::GROUND
+    }
+
+    pub(super) fn has_wheel(&self) -> bool {
+        self.a.wheel != WheelIndex::NONE || self.b.wheel != WheelIndex::NONE
     }
 
     fn inverse_mass(&self) -> f32 {

@@ -8,12 +8,13 @@
 //! Nᵢ = N̄ + g · rᵢ      (Σ rᵢ rᵢᵀ) g = Σ Nᵢ rᵢ      rᵢ: from the points' mean
 //! ```
 //!
-//! So the warm start moves towards that, for as far as no point has to pull.
+//! So the warm start moves towards that, for as far as no point has to pull. So do a bounce's impulses,
+//! which changes no velocity, but gives each point its fair share of friction.
 
 use glam::{Mat2, Vec2};
 
 use super::contacts::{Contacts, Manifold, Point};
-use super::unknowns::positive;
+use super::unknowns::{Unknowns, positive};
 
 /// Planes within a quarter of a degree share a load.
 const SAME_PLANE_COSINE: f32 = 0.999_99;
@@ -30,8 +31,22 @@ pub(super) struct Sharing {
 }
 
 impl Sharing {
+    /// Evens out the forces that a sub-step starts from.
+    pub(super) fn even_forces(&mut self, contacts: &Contacts, resting_m: f32, forces: &mut [f32]) {
+        self.even_out(contacts, forces, |_, point| point.gap_m <= resting_m);
+    }
+
+    /// Evens out a bounce's impulses, among the points that it has left within this of their limits.
+    pub(super) fn even_impulses(&mut self, contacts: &Contacts, within_mps: f32, now: &mut Unknowns) {
+        let mut impulses = std::mem::take(&mut now.impulses);
+        self.even_out(contacts, &mut impulses, |manifold, point| {
+            manifold.ends.load(now).parting(&point.rows) <= point.least_speed + within_mps
+        });
+        now.impulses = impulses;
+    }
+
     /// For each two bodies that meet on one plane with several colliders.
-    pub(super) fn even_out(&mut self, contacts: &Contacts, resting_m: f32, forces: &mut [f32]) {
+    fn even_out(&mut self, contacts: &Contacts, forces: &mut [f32], touches: impl Fn(&Manifold, &Point) -> bool) {
         let Self { pairs, points } = self;
         let bodies = |Manifold { ends, .. }: &Manifold| [ends.a.body.0, ends.b.body.0];
         pairs.clear();
@@ -49,7 +64,7 @@ impl Sharing {
             {
                 for point in own(manifold)
                     .iter()
-                    .filter(|point| point.gap_m <= resting_m || is_loaded(point))
+                    .filter(|point| is_loaded(point) || touches(manifold, point))
                 {
                     points.push((plane.ends.along(point.arm()), point.slot));
                 }
