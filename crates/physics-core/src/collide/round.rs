@@ -19,7 +19,10 @@ pub(crate) enum Spine {
         half_length_m: f32,
     },
     /// A wheel's axle, round which its corners go.
-    Cornered { hub: Vec3, axle: Vec3 },
+    Cornered {
+        hub: Vec3,
+        axle: Vec3,
+    },
 }
 
 impl Spine {

@@ -309,7 +309,9 @@ impl<'a> Search<'a> {
     fn spine(&self, placed: &Placed, sweep: &Sweep) -> Spine {
         let pose = &self.state.bodies[placed.body].pose;
         match self.layout.tread(placed.body) {
-            Some(tread) if placed.recess_m.is_some() || tread.round.contains(&placed.id) => Spine::axle(pose),
+            Some(tread) if placed.recess_m.is_some() || tread.round.contains(&placed.id) => {
+                Spine::axle(pose)
+            }
             Some(_) if self.layout.roles[placed.body].is_balanced_wheel => Spine::cornered(pose),
             _ => Spine::of(sweep.shape, &sweep.pose),
         }

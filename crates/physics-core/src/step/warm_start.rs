@@ -38,7 +38,8 @@ impl ContactLoad {
     }
 }
 
-/// Hands each cached force to its point, if one is near touching.
+/// Hands each cached force to its point, if one is near touching. A wheel that is rolling on a surface
+/// also loses its bounce there, or it would hop at every facet of a bend.
 pub(super) fn load(cache: &[ContactLoad], plan: &Plan, constraints: &mut [Constraint]) {
     let mut first = 0;
     for load in cache {
@@ -47,11 +48,14 @@ pub(super) fn load(cache: &[ContactLoad], plan: &Plan, constraints: &mut [Constr
             .take_while(|c| c.pairing.colliders < load.colliders)
             .count();
         let mut best = None;
-        for Constraint { pairing, forces, .. } in
+        for Constraint { pairing, forces, restitution, .. } in
             constraints[first..].iter_mut().take_while(|c| c.pairing.colliders == load.colliders)
         {
             if pairing.patch.normal.dot(load.normal) <= SAME_PLANE_COSINE {
                 continue;
+            }
+            if plan.starts[pairing.bodies[0]].roundness > 0.0 {
+                *restitution = 0.0;
             }
             let was = plan.starts[pairing.bodies[0]].motion.centre_of_mass + load.arm;
             for (touch, force) in pairing

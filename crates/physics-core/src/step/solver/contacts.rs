@@ -83,7 +83,12 @@ impl Anchor {
     fn new(rigid: &Rigid, point: Vec3, spine: &Spine) -> Self {
         let pivot = spine.pivot(point);
         let corner = matches!(spine, Spine::Cornered { .. }).then_some(point - pivot);
-        Self { pivot: pivot - rigid.centre, spoke: point - pivot, corner, arm: point - rigid.centre }
+        Self {
+            pivot: pivot - rigid.centre,
+            spoke: point - pivot,
+            corner,
+            arm: point - rigid.centre,
+        }
     }
 
     /// Takes a wheel's corner round with it, and returns whether it is one.
@@ -174,7 +179,8 @@ impl Contacts {
             let rise_a = Rise::of(bodies, a, normal);
             let rise_b = (!manifold.ends.is_on_ground()).then(|| Rise::of(bodies, b, normal));
             for point in &mut self.points[manifold.points.clone()] {
-                let has_corner = point.a.follow_wheel(&bodies.wheels[a.wheel.0]) | point.b.follow_wheel(&bodies.wheels[b.wheel.0]);
+                let has_corner = point.a.follow_wheel(&bodies.wheels[a.wheel.0])
+                    | point.b.follow_wheel(&bodies.wheels[b.wheel.0]);
                 let fall_m = rise_b.as_ref().map_or(0.0, |rise| rise.at(&point.b, &point.rows.b));
                 point.gap_m = point.start_gap_m + (rise_a.at(&point.a, &point.rows.a) - fall_m);
                 let is_mutual = rigid_b.is_dynamic();
@@ -271,7 +277,8 @@ impl Contacts {
             // So on a wheel each takes only its share of the slip that is left.
             let grips = |point: &&Point| now.impulses[point.slot] + point.bounce_ns > 0.0;
             let is_on_wheel = has_friction && manifold.ends.has_wheel();
-            let mut sharers = if is_on_wheel { points.iter().filter(grips).count() as u8 } else { 0 };
+            let mut sharers =
+                if is_on_wheel { points.iter().filter(grips).count() as u8 } else { 0 };
             for point in points.iter().filter(|_| has_friction) {
                 let [normal, first, second] = point.impulses(now);
                 let (old, limit) =
@@ -410,6 +417,9 @@ impl Rise {
             Some(corner) => self.normal.dot(anchor.spoke - corner),
             None => self.wheel_rad * levers.rise_per_rad(),
         };
-        self.shift_m + self.per_pivot.dot(anchor.pivot) + self.per_spoke.dot(anchor.spoke) + by_wheel_m
+        self.shift_m
+            + self.per_pivot.dot(anchor.pivot)
+            + self.per_spoke.dot(anchor.spoke)
+            + by_wheel_m
     }
 }

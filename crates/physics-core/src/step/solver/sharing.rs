@@ -37,7 +37,12 @@ impl Sharing {
     }
 
     /// Evens out a bounce's impulses, among the points that it has left within this of their limits.
-    pub(super) fn even_impulses(&mut self, contacts: &Contacts, within_mps: f32, now: &mut Unknowns) {
+    pub(super) fn even_impulses(
+        &mut self,
+        contacts: &Contacts,
+        within_mps: f32,
+        now: &mut Unknowns,
+    ) {
         let mut impulses = std::mem::take(&mut now.impulses);
         self.even_out(contacts, &mut impulses, |manifold, point| {
             manifold.ends.load(now).parting(&point.rows) <= point.least_speed + within_mps
@@ -46,7 +51,12 @@ impl Sharing {
     }
 
     /// For each two bodies that meet on one plane with several colliders.
-    fn even_out(&mut self, contacts: &Contacts, forces: &mut [f32], touches: impl Fn(&Manifold, &Point) -> bool) {
+    fn even_out(
+        &mut self,
+        contacts: &Contacts,
+        forces: &mut [f32],
+        touches: impl Fn(&Manifold, &Point) -> bool,
+    ) {
         let Self { pairs, points } = self;
         let bodies = |Manifold { ends, .. }: &Manifold| [ends.a.body.0, ends.b.body.0];
         pairs.clear();
