@@ -1,14 +1,17 @@
 //! Turns a contact with a buried edge into one with the surface that the edge is part of.
 
 use super::axes::facing;
-use super::patch::Source;
+use super::patch::{SAME_PLANE_COSINE, Source};
 use super::{Patch, Reach, Sweep, Touch};
 use crate::Vec3;
 
-/// A normal must turn at least about a quarter of a degree towards the floor's to be worth changing.
-const LEAST_GAIN: f32 = 1e-5;
+/// A normal must turn by this much to be worth changing.
+const LEAST_TURN_RAD: f32 = 1e-3;
+/// A manifold within 2.5° of a solid's face lies on that face.
+const ON_FACE_COSINE: f32 = 0.999;
 
-/// A plane that holds a shape up.
+/// A flat face that a shape bears on.
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Floor {
     /// Towards the shape.
     normal: Vec3,
@@ -16,15 +19,37 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
-    /// The plane of a manifold, for its shape on this side. None if the two will not touch, or only at an edge.
-    pub(crate) fn of(patch: &Patch, side: usize, reach: Reach) -> Option<Self> {
-        let touch = patch
-            .touches
-            .iter()
-            .find(|touch| touch.gap_m.min(touch.final_gap_m()) < reach.slop_m)?;
-        let floor = Self { normal: patch.normal * sign(side), point: touch.points[1 - side] };
-        (patch.source.flatness(patch.normal) > 0).then_some(floor)
+    /// The face of the `solid` under a manifold's shape on this side. None if the two will not touch,
+    /// or only at an edge or on a curve.
+    pub(crate) fn of(patch: &Patch, side: usize, solid: &Sweep, reach: Reach) -> Option<Self> {
+        let touches = |touch: &&Touch| touch.gap_m.min(touch.final_gap_m()) < reach.slop_m;
+        let (point, towards) =
+            (patch.touches.iter().find(touches)?.points[1 - side], patch.normal * sign(side));
+        let normal = match patch.source {
+            Source::Face => towards,
+            Source::Edge { face, .. } => face,
+            Source::Convex => face_towards(solid, towards)?,
+        };
+        (normal.dot(towards) > ON_FACE_COSINE).then_some(Self { normal, point })
     }
+
+    pub(crate) fn is_level_with(&self, other: &Self, reach: Reach) -> bool {
+        self.normal.dot(other.normal) > SAME_PLANE_COSINE
+            && self.height_m(other.point).abs() <= reach.slop_m
+    }
+
+    /// Whether all of a manifold's points on the solid lie behind it, or within the slop.
+    pub(crate) fn buries(&self, patch: &Patch, side: usize, reach: Reach) -> bool {
+        patch.touches.iter().all(|touch| self.height_m(touch.points[1 - side]) <= reach.slop_m)
+    }
+
+    fn height_m(&self, point: Vec3) -> f32 {
+        (point - self.point).dot(self.normal)
+    }
+}
+
+fn face_towards(solid: &Sweep, direction: Vec3) -> Option<Vec3> {
+    Some(solid.pose.rotation * facing(solid.shape, solid.pose.inverse_transform_vector(direction))?)
 }
 
 fn sign(side: usize) -> f32 {
@@ -41,28 +66,24 @@ pub(crate) fn level(
     floor: &Floor,
     reach: Reach,
 ) {
-    let alignment = patch.normal.dot(floor.normal) * sign(side);
-    let height_m = |point: Vec3| (point - floor.point).dot(floor.normal);
-    let is_low = |point: Vec3| height_m(point) <= reach.slop_m;
-    let is_buried = |touch: &Touch| is_low(touch.points[1 - side]);
+    let own = patch.normal * sign(side);
+    let alignment = own.dot(floor.normal);
+    let is_low = |point: Vec3| floor.height_m(point) <= reach.slop_m;
     // A near miss far behind the floor is no join, and levelling would make a hit of it.
     let is_harmless = |touch: &Touch| {
-        touch.blocked_m() <= 0.0 && height_m(touch.points[1 - side]) < -reach.margin_m
+        touch.blocked_m() <= 0.0 && floor.height_m(touch.points[1 - side]) < -reach.margin_m
     };
-    if alignment > 1.0 - LEAST_GAIN
+    if own.distance(floor.normal) <= LEAST_TURN_RAD
         || !patch.may_be_ghost()
-        || !patch.touches.iter().all(is_buried)
+        || !floor.buries(patch, side, reach)
         || patch.touches.iter().all(is_harmless)
     {
         return;
     }
     let tops = match patch.source {
         // The foot of a wall is buried too, but the wall is not.
-        Source::Edge { face, middle } => [Some(face), is_low(middle).then_some(floor.normal)],
-        _ => {
-            let top = facing(solid.shape, solid.pose.inverse_transform_vector(floor.normal));
-            [top.map(|top| solid.pose.rotation * top), Some(floor.normal)]
-        }
+        Source::Edge { face, middle } => [is_low(middle).then_some(floor.normal), Some(face)],
+        _ => [face_towards(solid, floor.normal), Some(floor.normal)],
     };
     // How far the solid reaches along a direction, from the slider's middle.
     let summit_m = |normal: Vec3| match patch.source {
@@ -73,10 +94,9 @@ pub(crate) fn level(
             .fold(f32::MIN, f32::max),
         _ => (solid.middle - slider.middle).dot(normal) + solid.extent(normal),
     };
-    let nearer = tops
-        .into_iter()
-        .flatten()
-        .filter(|normal| normal.dot(floor.normal) > alignment + LEAST_GAIN);
+    let nearer = tops.into_iter().flatten().filter(|normal| {
+        normal.dot(floor.normal) > alignment && normal.distance(own) > LEAST_TURN_RAD
+    });
     let parts_them = |&(normal, summit_m): &(Vec3, f32)| {
         let on_plane = patch.touches[0].points[1 - side] - slider.middle;
         let on_plane = on_plane + normal * (summit_m - on_plane.dot(normal));

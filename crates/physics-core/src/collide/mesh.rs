@@ -89,8 +89,8 @@ impl CornerTest<'_> {
         let Some((gap_m, entry)) = self.follow(distances, rates) else { return };
         let points = [corner, corner - facet.normal() * distances.as_array()[3]];
         let touch = Touch { points, gap_m, closing_m: -rates.as_array()[3] };
-        let is_on_edge =
-            Edges::of(distances.abs().simd_le(self.reach.slop_m)).and(self.sharp).any();
+        // A corner that is not well inside the face may be meeting it at a sharp edge.
+        let is_on_edge = self.sharp.any() && Edges::of(distances.simd_gt(-self.reach.slop_m)).any();
         let source = if is_on_edge { Source::edge_of(facet) } else { Source::Face };
         patches.add((facet.normal(), source), touch, entry, 0.05 * sweep.radius_m);
     }

@@ -8,7 +8,7 @@ pub(crate) const MAX_TOUCHES: usize = 4;
 /// Bounds the solver's work for one pair of colliders. The most urgent patches stay.
 const MAX_PATCHES: usize = 16;
 /// Faces within a quarter of a degree count as one plane.
-const SAME_PLANE_COSINE: f32 = 0.999_99;
+pub(super) const SAME_PLANE_COSINE: f32 = 0.999_99;
 /// Of a patch's width.
 const LEVEL_SHARE: f32 = 0.01;
 
@@ -55,11 +55,13 @@ impl Source {
         Self::Edge { face: facet.normal(), middle: facet.corners().into_iter().sum::<Vec3>() / 3.0 }
     }
 
-    /// How surely a plane with this normal is a surface, and not just the way round an edge.
-    pub(super) fn flatness(self, normal: Vec3) -> u8 {
+    /// Which source a plane with this normal keeps, of several. One that touches a face at its edge
+    /// must say so, and only one that does not touch the face at all says less than its inside.
+    fn rank(self, normal: Vec3) -> u8 {
         match self {
-            Self::Edge { face, .. } => u8::from(face.dot(normal) > SAME_PLANE_COSINE),
-            Self::Face | Self::Convex => 2,
+            Self::Edge { face, .. } if face.dot(normal) > SAME_PLANE_COSINE => 2,
+            Self::Edge { .. } => 0,
+            Self::Face | Self::Convex => 1,
         }
     }
 }
@@ -113,7 +115,7 @@ impl Patches {
             });
             return;
         };
-        if source.flatness(normal) > plane.source.flatness(plane.normal) {
+        if source.rank(normal) > plane.source.rank(plane.normal) {
             plane.source = source;
         }
         let is_same =

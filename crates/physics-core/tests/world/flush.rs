@@ -1,6 +1,8 @@
 //! Floors made of many solids, laid flush.
 
 use physics_core::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::stage::*;
 
@@ -92,4 +94,58 @@ fn a_real_step_still_stops_it() {
     let cube = Thing::add(&mut world, dynamic([3.0, 0.5, 0.0], [2.0, 0.0, 0.0]), cube);
     run(&mut world, 180);
     assert!(cube.position(&world).x < 5.51);
+}
+
+/// A floor of 8 by 20 boxes, hulls and closed meshes, of these kinds in turn.
+fn paving(kinds: &[usize], tile_m: f32, surface: Surface) -> World {
+    let (mut world, size_m) = (earth(1.0), Vec3::new(tile_m, 1.0, tile_m));
+    let (points, faces) = corners(size_m);
+    let shapes = [Shape::cuboid(size_m), Shape::hull(points.clone()), Shape::mesh(points, faces)];
+    let shapes = shapes.map(Result::unwrap);
+    let places = (-2..18_i8).flat_map(|x| (-3..5_i8).map(move |z| [x, z].map(f32::from)));
+    for ([x, z], &kind) in places.zip(kinds.iter().cycle()) {
+        let tile = ColliderDef::new(shapes[kind].clone()).with_surface(surface);
+        Thing::add(&mut world, fixed().at(Vec3::new(x * tile_m, -0.5, z * tile_m)), tile);
+    }
+    world
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(14),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// Where four tiles meet, several buried sides lie in one plane, and look like a wall.
+    #[test]
+    fn nothing_hops_on_a_floor_that_is_tiled_both_ways(
+        kinds in prop::collection::vec(0..3_usize, 1..4),
+        tile_m in prop::sample::select(vec![1.0_f32, 2.0, 4.0]),
+        friction in prop::sample::select(vec![0.0_f32, 0.5]),
+        shape in 0..6_usize,
+        [x, z, drift, yaw] in prop::array::uniform4(0.0..1.0_f32),
+        speed_mps in 0.5..30.0_f32,
+    ) {
+        let (surface, lying) = (Surface::new(friction, 0.0), Quat::from_rotation_x(90f32.to_radians()));
+        let (shape, rotation) = match shape {
+            0 => (Shape::cuboid(Vec3::ONE), Quat::IDENTITY),
+            1 => (Shape::hull(corners(Vec3::ONE).0), Quat::IDENTITY),
+            2 => (Shape::ball(0.5), Quat::IDENTITY),
+            3 => (Shape::cylinder(0.6, 1.0), Quat::IDENTITY),
+            4 => (Shape::cylinder(0.5, 1.0), lying),
+            _ => (Shape::capsule(0.5, 1.0), lying),
+        };
+        // Half of them lie square to the joins.
+        let rotation = Quat::from_rotation_y((6.0 * yaw - 3.0).max(0.0)) * rotation;
+        let start = dynamic([0.0; 3], [speed_mps, 0.0, 0.06 * drift * speed_mps])
+            .with_pose(Pose::from_parts(Vec3::new(x, 0.5, z), rotation));
+        let mut world = paving(&kinds, tile_m, surface);
+        let slider = Thing::add(&mut world, start, ColliderDef::new(shape.unwrap()).with_surface(surface));
+        for _ in 0..FRAMES_PER_SECOND / 2 {
+            run(&mut world, 1);
+            assert_near(slider.position(&world).y, 0.5, 0.002);
+        }
+    }
 }
