@@ -29,7 +29,7 @@ fn without_ghosts_a_gate_fails_on_the_ground() {
 #[test]
 fn without_wall_borders_a_gate_fails_on_the_wall() {
     let failed = failures(&[Cut::WithoutWallBorders], |name| name.starts_with('A'));
-    assert!(failed.iter().any(|gate| gate.check == "yaw drift, °"), "{failed:?}");
+    assert!(failed.iter().any(|gate| gate.check == "angle between patches, °"), "{failed:?}");
 }
 
 fn lap(track: Track) -> conformance::Figures {
