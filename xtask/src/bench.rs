@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use conformance::bench::{BenchReport, BenchSide, Growth, Report, SceneCosts};
+use conformance::bench::{BenchReport, BenchSide, Growth, OrdinaryScene, Report, SceneCosts};
 use conformance::gates::{self, Gate};
 
 use crate::output::{Output, progress};
@@ -21,8 +21,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let report = Report::measure(args.rounds, || bar.inc(1))?;
     drop(bar);
 
-    let Report { race, scenes, growth, budgets, .. } = &report;
-    let tables = [beside_stock(race), in_scenes(scenes), growing(growth), in_budget(budgets)];
+    let Report { race, scenes, growth, ordinary, budgets, .. } = &report;
+    let tables = [
+        beside_stock(race),
+        in_ordinary(ordinary),
+        in_scenes(scenes),
+        growing(growth),
+        in_budget(budgets),
+    ];
     args.output.print_tables(&report, &tables)?;
     let [ours, stock] = [&race.ours, &race.stock].map(|side| side.mean_speed_mps);
     ensure!(
@@ -68,6 +74,33 @@ fn beside_stock(report: &BenchReport) -> Table {
         ours("5-frame rollback", report.rollback5_ms),
         ours("8-frame rollback", report.rollback8_ms),
     ]
+}
+
+fn in_ordinary(scenes: &[OrdinaryScene]) -> Table {
+    let header = [
+        "ordinary",
+        "frame, ms",
+        "÷ stock",
+        "overlap, mm",
+        "drift, mm",
+        "save, ms",
+        "load, ms",
+        "8-frame rollback, ms",
+    ];
+    let rows = scenes.iter().flat_map(|OrdinaryScene { name, ours, stock, .. }| {
+        [(*name, ours), ("  stock", stock)].map(|(name, side)| {
+            let mut row = vec![name.into(), format!("{:.4}", side.frame_ms)];
+            row.extend(
+                [side.frame_ms / stock.frame_ms, side.overlap_mm, side.drift_mm]
+                    .map(|figure| format!("{figure:.2}")),
+            );
+            row.extend(
+                [side.save_ms, side.load_ms, side.rollback8_ms].map(|ms| format!("{ms:.4}")),
+            );
+            row
+        })
+    });
+    [header.map(String::from).into()].into_iter().chain(rows).collect()
 }
 
 fn in_scenes(scenes: &[SceneCosts]) -> Table {

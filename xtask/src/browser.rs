@@ -14,9 +14,11 @@ pub(crate) const CHROMIUM: Tool = Tool {
     source: "Chromium (in Debian, the package chromium)",
 };
 
-/// No window, and none of its own use of the network.
+/// No window, and none of its own use of the network. A page is dumped as soon as it has loaded, so it
+/// must compile its module at once, which Chromium otherwise refuses above 8 MB.
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --dump-dom";
+                     --disable-component-update --disable-sync --dump-dom \
+                     --enable-features=WebAssemblyUnlimitedSyncCompilation";
 
 /// Loads a page, and returns it as its scripts left it.
 pub(crate) fn load(chromium: &OsStr, page: &str) -> Result<String> {

@@ -1,8 +1,10 @@
 //! Work that another build, or another CPU, does for this one. Bytes go in and bytes come out, so
 //! the other side needs no files, clock or threads.
 
+use physics_core::{BodyDef, BodyKind, ColliderDef, Settings, Shape, Vec3, World};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use snapshot::{Engine, OpenLimits, Policy};
 
 use crate::gates::{Depth, LosslessCase};
 use crate::golden::{Golden, Trace};
@@ -18,6 +20,7 @@ enum Request {
     Record(String),
     Continue { case: String, state: Vec<u8> },
     Lossless,
+    LargeState,
 }
 
 /// Does what a [`Guest`] asks. This is all that the other side runs.
@@ -29,6 +32,7 @@ pub fn answer(request: &[u8]) -> Vec<u8> {
             let found = handed_over().into_iter().find(|own| own.name == case);
             encode(&found.ok_or(Error::Elsewhere(case))?.continue_from(&state)?)
         }
+        Request::LargeState => encode(&large_state()?),
         Request::Lossless => {
             let case = LosslessCase::of_scene(Scene::COURSE, LOSSLESS_FRAMES);
             let gates = case.run(Depth::Short, &|_, state| case.continue_from(state))?;
@@ -62,7 +66,8 @@ impl Guest<'_> {
         Ok(gates.into_iter().filter(|(_, passes)| !passes).map(|(check, _)| check).collect())
     }
 
-    /// Saves states here and loads them there. Names each scene that then runs on differently.
+    /// Saves states here and loads them there. Names each scene that then runs on differently,
+    /// and says if a large state has other bytes there.
     pub fn handover_faults(self) -> Result<Vec<String>, Error> {
         let mut faults = Vec::new();
         for case in handed_over() {
@@ -74,6 +79,9 @@ impl Guest<'_> {
                 format!("{} first differs at frame {}", case.name, HANDOVER_FRAME + 1 + at as u32)
             }));
         }
+        if self.ask::<Vec<u8>>(&Request::LargeState)? != large_state()? {
+            faults.push("a large state is encoded differently".into());
+        }
         Ok(faults)
     }
 
@@ -83,10 +91,25 @@ impl Guest<'_> {
     }
 }
 
-fn handed_over() -> [LosslessCase; 3] {
+fn handed_over() -> [LosslessCase; 4] {
     let [course, battle] =
         [Scene::COURSE, Scene::BATTLE].map(|scene| LosslessCase::of_scene(scene, HANDOVER_FRAME));
-    [course, battle, LosslessCase::of_rapier(HANDOVER_FRAME)]
+    [course, battle, LosslessCase::of_loft(HANDOVER_FRAME), LosslessCase::of_rapier(HANDOVER_FRAME)]
+}
+
+/// Of boxes on a floor. Unpacked it is well over 65,535 bytes, from where LZ4, for one, packs by the
+/// width of a pointer.
+fn large_state() -> Result<Vec<u8>, Error> {
+    let mut world = World::new(Settings::default())?;
+    let floor = world.add_body(BodyDef::new(BodyKind::Fixed))?;
+    world.add_collider(floor, ColliderDef::new(Shape::cuboid(Vec3::new(99.0, 1.0, 99.0))?))?;
+    for at in 0..400_u16 {
+        let place = Vec3::new(f32::from(at % 20) * 1.7, 1.0, f32::from(at / 20) * 1.3);
+        let body = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
+        world.add_collider(body, ColliderDef::new(Shape::cuboid(Vec3::ONE)?))?;
+    }
+    (0..3).try_for_each(|_| world.step().map(drop))?;
+    Ok(Engine::new(world, (), Policy::Open(OpenLimits::default()), None)?.to_bytes()?)
 }
 
 fn encode(value: &impl Serialize) -> Result<Vec<u8>, Error> {

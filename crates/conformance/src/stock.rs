@@ -109,19 +109,7 @@ impl StockRace {
 
     /// A copy of all that Rapier saves. It shares the shapes.
     pub(crate) fn copy(&self) -> Self {
-        let PhysicsWorld { gravity, integration_parameters, .. } = self.world;
-        let world = PhysicsWorld {
-            gravity,
-            integration_parameters,
-            islands: self.world.islands.clone(),
-            broad_phase: self.world.broad_phase.clone(),
-            narrow_phase: self.world.narrow_phase.clone(),
-            bodies: self.world.bodies.clone(),
-            colliders: self.world.colliders.clone(),
-            impulse_joints: self.world.impulse_joints.clone(),
-            ..PhysicsWorld::default()
-        };
-        Self { world, primaries: self.primaries.clone() }
+        Self { world: copy(&self.world), primaries: self.primaries.clone() }
     }
 
     /// The same race in a `RapierWorld`, on the track's own meshes. It must not have been stepped.
@@ -195,6 +183,21 @@ fn collider(def: &ColliderDef) -> ColliderBuilder {
     let rule = if is_min { CoefficientCombineRule::Min } else { CoefficientCombineRule::Average };
     let builder = builder.friction(def.surface.friction).restitution(def.surface.restitution);
     builder.restitution_combine_rule(rule).position(def.pose)
+}
+
+/// A copy to roll back to, as a user of plain Rapier makes one.
+pub(crate) fn copy(world: &PhysicsWorld) -> PhysicsWorld {
+    PhysicsWorld {
+        gravity: world.gravity,
+        integration_parameters: world.integration_parameters,
+        islands: world.islands.clone(),
+        broad_phase: world.broad_phase.clone(),
+        narrow_phase: world.narrow_phase.clone(),
+        bodies: world.bodies.clone(),
+        colliders: world.colliders.clone(),
+        impulse_joints: world.impulse_joints.clone(),
+        ..PhysicsWorld::default()
+    }
 }
 
 #[cfg(test)]

@@ -2,9 +2,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::attached::Attached;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
 use crate::collide::Motion;
 use crate::mass::MassProperties;
+use crate::table::IslandId;
 use crate::{BodyId, ColliderId, Error, Pose, Quat, Vec3, World};
 
 /// More than half of the step between two positions at the edge of the world, in each direction.
@@ -94,13 +96,15 @@ pub struct BodyDef {
     pub damping: Damping,
     /// Multiplies gravity for this body: from −100 to 100, by default 1.
     pub gravity_scale: f32,
+    /// Whether it may [fall asleep](World#sleep). By default it may.
+    pub may_sleep: bool,
 }
 
 impl BodyDef {
     /// A body of this kind, at rest at the origin.
     pub fn new(kind: BodyKind) -> Self {
         let (velocity, damping) = Default::default();
-        Self { kind, pose: Pose::IDENTITY, velocity, damping, gravity_scale: 1.0 }
+        Self { kind, pose: Pose::IDENTITY, velocity, damping, gravity_scale: 1.0, may_sleep: true }
     }
 
     /// Sets the position, and keeps the rotation.
@@ -135,14 +139,17 @@ pub struct Body {
     pub(crate) torque_nm: Vec3,
     /// Where a kinematic body is to be when the next frame ends.
     pub(crate) target: Option<Pose>,
-    /// Derived from the colliders, as is the mass.
+    pub(crate) may_sleep: bool,
+    /// For how many frames it has rested, up to the number after which it may sleep.
+    pub(crate) still_frames: u8,
+    /// This and the rest are derived, by [`World::from_parts`] and by each edit.
     #[serde(skip)]
-    pub(crate) colliders: Arc<Vec<ColliderId>>,
+    pub(crate) attached: Arc<Attached>,
     #[serde(skip)]
     pub(crate) mass: MassProperties,
-    /// It has been given a wheel. Without this, every edit would look through all the joints.
+    /// The island that it sleeps in.
     #[serde(skip)]
-    pub(crate) may_carry: bool,
+    pub(crate) island: Option<IslandId>,
     /// It is a wheel whose carrier is disabled.
     #[serde(skip)]
     pub(crate) is_parked: bool,
@@ -158,6 +165,16 @@ impl Body {
     /// disabled while its carrier is.
     pub fn is_enabled(&self) -> bool {
         self.enabled && !self.is_parked
+    }
+
+    /// Whether it [sleeps](World#sleep).
+    pub fn is_asleep(&self) -> bool {
+        self.island.is_some()
+    }
+
+    /// Whether it may fall asleep.
+    pub fn may_sleep(&self) -> bool {
+        self.may_sleep
     }
 
     /// Where it is.
@@ -203,15 +220,33 @@ impl Body {
 
     /// Its colliders, in order of id.
     pub fn colliders(&self) -> &[ColliderId] {
-        &self.colliders
+        &self.attached.colliders
     }
 
     pub(crate) fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
     }
 
-    pub(crate) fn moves(&self) -> bool {
-        self.is_enabled() && self.kind != BodyKind::Fixed
+    /// It is enabled, and has not fallen to the edge of the world.
+    pub(crate) fn is_active(&self) -> bool {
+        self.is_enabled() && !self.is_lost()
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.is_dynamic() && self.pose.translation.abs().max_element() >= MAX_COORDINATE_M
+    }
+
+    pub(crate) fn is_awake(&self) -> bool {
+        self.kind != BodyKind::Fixed && self.island.is_none() && self.is_active()
+    }
+
+    /// Whether an edit that made the one of the other would change nothing.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let edited = |body: &Self| {
+            let Self { pose, velocity, damping, force_n, torque_nm, target, may_sleep, .. } = *body;
+            (pose, velocity, damping, force_n, torque_nm, target, may_sleep)
+        };
+        edited(self) == edited(other)
     }
 
     /// Moves it. What rounding would lose is kept for next time, so slow motion adds up far away too.
@@ -254,24 +289,25 @@ impl Body {
     pub(crate) fn check(&self, id: BodyId) -> Result<(), Error> {
         check::pose(&self.pose)?;
         check::length("a position's remainder", self.remainder_m, MAX_REMAINDER_M)?;
-        self.velocity.check()?;
-        self.damping.check()?;
-        check::range("the gravity scale", self.gravity_scale, -100.0, 100.0)?;
-        check::length("a force", self.force_n, MAX_LOAD)?;
-        check::length("a torque", self.torque_nm, MAX_LOAD)?;
-        if self.velocity != Velocity::default() {
-            self.require(id, self.kind != BodyKind::Fixed, "have a velocity")?;
-        }
         if let Some(target) = &self.target {
             self.require(id, self.kind == BodyKind::Kinematic, "follow a target")?;
             check::pose(target)?;
             self.velocity_towards(target).check()?;
         }
-        Ok(())
+        self.velocity.check()?;
+        self.damping.check()?;
+        check::range("the gravity scale", self.gravity_scale, -100.0, 100.0)?;
+        check::length("a force", self.force_n, MAX_LOAD)?;
+        check::length("a torque", self.torque_nm, MAX_LOAD)?;
+        let is_still = self.velocity == Velocity::default();
+        self.require(id, is_still || self.kind != BodyKind::Fixed, "have a velocity")
     }
 
     /// The velocity that reaches `target` in one frame, turning the short way.
     pub(crate) fn velocity_towards(&self, target: &Pose) -> Velocity {
+        if *target == self.pose {
+            return Velocity::default();
+        }
         let turn = target.rotation * self.pose.rotation.inverse();
         let (axis, sine) = turn.xyz().normalize_and_length();
         let angle = 2.0 * libm::atan2f(sine, turn.w.abs()) * turn.w.signum();
@@ -301,24 +337,34 @@ impl World {
             force_n: Vec3::ZERO,
             torque_nm: Vec3::ZERO,
             target: None,
-            colliders: Arc::default(),
+            may_sleep: def.may_sleep,
+            still_frames: 0,
+            attached: Arc::default(),
             mass: MassProperties::default(),
-            may_carry: false,
+            island: None,
             is_parked: false,
         };
         body.check(self.parts.bodies.next_id()?)?;
-        self.forget_layout();
-        self.parts.bodies.insert(body)
+        let id = self.parts.bodies.insert(body)?;
+        if def.kind != BodyKind::Fixed {
+            self.rise(id);
+        }
+        Ok(id)
     }
 
     /// Removes a body with its colliders and joints. Its wheels roll on alone.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
-        self.park_wheels(id, false)?;
-        let body = self.parts.bodies.remove(id)?;
-        self.index.invalidate(body.kind);
-        Arc::make_mut(&mut self.parts.colliders).retain(|collider| collider.body != id);
-        self.parts.joints.retain(|joint| !joint.def.bodies.contains(&id));
-        Ok(())
+        self.displace(id, |world| {
+            let attached = world.body(id)?.attached.clone();
+            attached.joints.iter().try_for_each(|&joint| world.remove_joint(joint))?;
+            for &collider in &attached.colliders {
+                world.parts.colliders.remove(collider)?;
+            }
+            if world.parts.bodies.remove(id)?.kind != BodyKind::Fixed {
+                world.forget_layout();
+            }
+            Ok(())
+        })
     }
 
     /// Looks up a body.
@@ -333,20 +379,25 @@ impl World {
 
     /// Takes a body out of the simulation with its wheels, or puts them back as they were.
     pub fn set_body_enabled(&mut self, id: BodyId, enabled: bool) -> Result<(), Error> {
-        self.edit_body(id, |body| body.enabled = enabled)?;
-        self.index.invalidate(self.body(id)?.kind);
-        self.park_wheels(id, !enabled)
+        if self.body(id)?.enabled == enabled {
+            return Ok(());
+        }
+        self.forget_layout();
+        self.displace(id, |world| {
+            world.parts.bodies.get_mut(id).map(|body| body.enabled = enabled)
+        })?;
+        self.wheels_of(id)?.into_iter().try_for_each(|wheel| self.park(wheel, !enabled))
     }
 
     /// Teleports a body with its wheels: nothing is hit on the way, and no velocity is imparted.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         let pose = check::normalised(pose)?;
         self.edit_with_wheels(id, |body| {
-            (body.pose, body.remainder_m, body.target) =
-                (pose, Vec3::ZERO, body.target.and(Some(pose)));
-        })?;
-        self.index.invalidate(self.body(id)?.kind);
-        Ok(())
+            (body.pose, body.remainder_m) = (pose, Vec3::ZERO);
+            if body.target.is_some() {
+                (body.target, body.velocity) = (Some(pose), Velocity::default());
+            }
+        })
     }
 
     /// Sets a velocity, which its wheels share, keeping their spin on it. A kinematic body keeps it
@@ -356,10 +407,12 @@ impl World {
     }
 
     /// Moves a kinematic body to `pose` over the next frame, pushing what is in its way. It then
-    /// waits there.
+    /// waits there. Its velocity is at once that of the coming frame.
     pub fn set_target(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         let pose = check::normalised(pose)?;
-        self.edit_body(id, |body| body.target = Some(pose))
+        self.edit_body(id, |body| {
+            (body.velocity, body.target) = (body.velocity_towards(&pose), Some(pose))
+        })
     }
 
     /// Replaces a body's damping.
@@ -416,11 +469,27 @@ impl World {
         id: BodyId,
         edit: impl FnOnce(&mut Body),
     ) -> Result<(), Error> {
-        let slot = self.parts.bodies.get_mut(id)?;
-        let mut body = slot.clone();
+        let mut body = self.body(id)?.clone();
         edit(&mut body);
         body.check(id)?;
-        *slot = body;
-        Ok(())
+        self.replace_body(id, body)
+    }
+
+    /// Takes a valid, edited copy of a body, and wakes all that the edit concerns.
+    pub(crate) fn replace_body(&mut self, id: BodyId, edited: Body) -> Result<(), Error> {
+        let old = self.body(id)?;
+        if old.is_same(&edited) {
+            return Ok(());
+        }
+        let has_moved = old.pose != edited.pose;
+        let replace = |world: &mut Self| {
+            *world.parts.bodies.get_mut(id)? = Body { island: None, still_frames: 0, ..edited };
+            Ok(())
+        };
+        if has_moved {
+            return self.displace(id, replace);
+        }
+        self.wake_with_joined(id)?;
+        replace(self)
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::{Error, Pose, Vec3};
 
-/// How far from the origin anything may be. A body that falls this far stays there.
+/// How far from the origin anything may be. A dynamic body that gets this far stops, and touches
+/// nothing until it is moved back.
 pub const MAX_COORDINATE_M: f32 = 1e6;
 /// The fastest that a body may move. Faster input is refused, and the solver stops here.
 pub const MAX_SPEED_MPS: f32 = 1e3;

@@ -3,11 +3,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::mass::{self, MassProperties};
-use crate::{BodyId, ColliderId, Error, Pose, Shape, Vec3, World, check};
+use crate::mass::MassProperties;
+use crate::{BodyId, BodyKind, ColliderId, Error, Pose, Shape, Vec3, World, WorldParts, check};
 
 /// From a milligram to a supertanker.
 const MASS_RANGE_KG: (f32, f32) = (1e-6, 1e9);
+const WATER: Mass = Mass::KgPerM3(1000.0);
 pub(crate) const MAX_FRICTION: f32 = 100.0;
 
 /// How two colliders' coefficients become one. Of two rules, the later in this list wins.
@@ -112,7 +113,8 @@ pub struct ColliderDef<S = Shape> {
     pub shape: S,
     /// Relative to the body.
     pub pose: Pose,
-    /// By default the density of water. A sensor's mass counts too.
+    /// By default the density of water. A sensor with that default adds nothing to a body that has
+    /// any other mass.
     pub mass: Mass,
     /// By default friction 0.5 and no bounce.
     pub surface: Surface,
@@ -134,7 +136,7 @@ impl ColliderDef {
         Self {
             shape,
             pose: Pose::IDENTITY,
-            mass: Mass::KgPerM3(1000.0),
+            mass: WATER,
             surface: Surface::default(),
             filter: CollisionFilter::ALL,
             sensor: false,
@@ -188,23 +190,36 @@ impl ColliderDef {
             let role = if self.sensor { "a sensor" } else { "part of a dynamic body" };
             return Err(Error::MeshNotAllowed { role });
         }
-        if on_dynamic_body && amount > 0.0 {
-            let mass_kg = match self.mass {
-                Mass::Kg(kg) => kg,
-                Mass::KgPerM3(_) => self.mass_properties().mass(),
-            };
-            check::range("a collider's mass", mass_kg, MASS_RANGE_KG.0, MASS_RANGE_KG.1)?;
+        if on_dynamic_body && amount > 0.0 && !self.is_plain_sensor() {
+            check::range("a collider's mass", self.mass_kg(), MASS_RANGE_KG.0, MASS_RANGE_KG.1)?;
         }
         Ok(())
     }
 
-    fn mass_properties(&self) -> MassProperties {
-        let shape = &**self.shape.parry();
-        let density = match self.mass {
-            Mass::KgPerM3(density) => density,
-            Mass::Kg(kg) => kg * mass::of_shape(shape, 1.0).inv_mass,
-        };
-        mass::of_shape(shape, density).transform_by(&self.pose)
+    /// A sensor that was given no mass of its own.
+    pub(crate) fn is_plain_sensor(&self) -> bool {
+        self.sensor && self.mass == WATER
+    }
+
+    /// Its group, if it is a mesh.
+    pub(crate) fn group(&self) -> Option<NonZeroU32> {
+        self.mesh_group.filter(|_| self.shape.as_mesh().is_some())
+    }
+
+    fn mass_kg(&self) -> f32 {
+        match self.mass {
+            Mass::Kg(kg) => kg,
+            Mass::KgPerM3(density) => density * self.shape.unit_mass().mass(),
+        }
+    }
+
+    /// On its body. None if it weighs nothing.
+    pub(crate) fn mass_properties(&self) -> Option<MassProperties> {
+        let (mut properties, kg) = (self.shape.unit_mass(), self.mass_kg());
+        (MASS_RANGE_KG.0..=MASS_RANGE_KG.1).contains(&kg).then(|| {
+            properties.set_mass(kg, true);
+            properties.transform_by(&self.pose)
+        })
     }
 }
 
@@ -245,24 +260,32 @@ impl<S> Collider<S> {
 /// # Colliders
 ///
 /// Each change updates the body's mass, centre of mass and inertia at once, and leaves its
-/// velocities as they are.
+/// velocities as they are. To remove, disable or enable a collider of a dynamic body takes time in
+/// proportion to that body's others.
 impl World {
     /// Adds a collider to a body.
     pub fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
         let def = ColliderDef { pose: check::normalised(def.pose)?, ..def };
         def.check(self.body(body)?.is_dynamic())?;
-        let collider = Collider { body, enabled: true, def };
-        let id = Arc::make_mut(&mut self.parts.colliders).insert(collider)?;
-        Arc::make_mut(&mut self.parts.bodies.get_mut(body)?.colliders).push(id);
-        self.refresh_body(body)?;
+        let id = self.parts.colliders.next_id()?;
+        self.wake(body)?;
+        self.parts.colliders.insert(Collider { body, enabled: true, def })?;
+        self.attach_collider(id)?;
+        self.put_collider(id)?;
+        if self.collider(id)?.def.group().is_some() {
+            self.parts.kept_manifolds.clear();
+        }
+        self.note_collider_edit(body)?;
         Ok(id)
     }
 
     /// Removes a collider.
     pub fn remove_collider(&mut self, id: ColliderId) -> Result<(), Error> {
-        let body = Arc::make_mut(&mut self.parts.colliders).remove(id)?.body;
-        Arc::make_mut(&mut self.parts.bodies.get_mut(body)?.colliders).retain(|&own| own != id);
-        self.refresh_body(body)
+        self.set_collider_enabled(id, false)?;
+        let body = self.parts.colliders.remove(id)?.body;
+        let own = &mut Arc::make_mut(&mut self.parts.bodies.get_mut(body)?.attached).colliders;
+        own.remove(own.partition_point(|&other| other < id));
+        Ok(())
     }
 
     /// Looks up a collider.
@@ -283,27 +306,78 @@ impl World {
 
     /// Takes a collider out of the simulation, or puts it back.
     pub fn set_collider_enabled(&mut self, id: ColliderId, enabled: bool) -> Result<(), Error> {
-        let collider = Arc::make_mut(&mut self.parts.colliders).get_mut(id)?;
-        collider.enabled = enabled;
-        let body = collider.body;
-        self.refresh_body(body)
+        if self.collider(id)?.enabled == enabled {
+            return Ok(());
+        }
+        self.edit_collider(id, |collider| collider.enabled = enabled)?;
+        let WorldParts { bodies, colliders, kept_manifolds, .. } = &mut self.parts;
+        let collider = colliders.get(id)?;
+        let body = bodies.get_mut(collider.body)?;
+        let (is_dynamic, attached) = (body.is_dynamic(), Arc::make_mut(&mut body.attached));
+        attached.set_grouped(id, collider, enabled);
+        if collider.def.group().is_some() {
+            // A manifold names the group's leader, and may lie on any of its meshes.
+            kept_manifolds.clear();
+        } else if is_dynamic {
+            attached.forget_mass();
+            for at in 0..attached.colliders.len() {
+                let own = colliders.get(attached.colliders[at])?;
+                own.enabled.then(|| attached.weigh(own));
+            }
+            body.mass = attached.mass();
+        }
+        Ok(())
     }
 
     /// Replaces a collider's filter.
     pub fn set_filter(&mut self, id: ColliderId, filter: CollisionFilter) -> Result<(), Error> {
-        Arc::make_mut(&mut self.parts.colliders).get_mut(id)?.def.filter = filter;
-        self.forget_layout();
+        if self.collider(id)?.def.filter == filter {
+            return Ok(());
+        }
+        self.edit_collider(id, |collider| collider.def.filter = filter)
+    }
+
+    fn edit_collider(
+        &mut self,
+        id: ColliderId,
+        edit: impl FnOnce(&mut Collider),
+    ) -> Result<(), Error> {
+        let body = self.collider(id)?.body;
+        self.wake(body)?;
+        self.lift_collider(id)?;
+        edit(self.parts.colliders.get_mut(id)?);
+        self.put_collider(id)?;
+        self.wake_group(id)?;
+        self.note_collider_edit(body)
+    }
+
+    /// A group's leader lends its filter and its surface to all the others, so wakes what lies on them.
+    fn wake_group(&mut self, id: ColliderId) -> Result<(), Error> {
+        let collider = self.collider(id)?;
+        let (group, attached) = (collider.def.group(), &self.body(collider.body)?.attached);
+        if group.is_some() && !self.index.asleep.is_empty() && id <= attached.leader(id, collider) {
+            self.displace(collider.body, |_| Ok(()))?;
+        }
         Ok(())
     }
 
-    /// Recomputes what is derived from a body's colliders.
-    pub(crate) fn refresh_body(&mut self, id: BodyId) -> Result<(), Error> {
-        self.forget_layout();
-        let body = self.parts.bodies.get_mut(id)?;
-        self.index.invalidate(body.kind);
-        if body.is_dynamic() {
-            let parts = self.parts.colliders.enabled_on(body).map(|(_, c)| c.def.mass_properties());
-            body.mass = mass::combine(&parts.filter(|p| p.inv_mass > 0.0).collect::<Vec<_>>());
+    fn note_collider_edit(&mut self, body: BodyId) -> Result<(), Error> {
+        if self.body(body)?.kind != BodyKind::Fixed {
+            self.forget_layout();
+        }
+        Ok(())
+    }
+
+    /// Lets a body know of its newest collider.
+    pub(crate) fn attach_collider(&mut self, id: ColliderId) -> Result<(), Error> {
+        let collider = self.parts.colliders.get(id)?;
+        let body = self.parts.bodies.get_mut(collider.body)?;
+        let (is_dynamic, attached) = (body.is_dynamic(), Arc::make_mut(&mut body.attached));
+        attached.colliders.push(id);
+        attached.set_grouped(id, collider, collider.enabled);
+        if is_dynamic && collider.enabled {
+            attached.weigh(collider);
+            body.mass = attached.mass();
         }
         Ok(())
     }
@@ -314,7 +388,7 @@ impl crate::table::Table<ColliderId, Collider> {
         &'a self,
         body: &crate::Body,
     ) -> impl Iterator<Item = (ColliderId, &'a Collider)> {
-        let all = body.colliders.iter().filter_map(|&id| Some((id, self.get(id).ok()?)));
+        let all = body.attached.colliders.iter().filter_map(|&id| Some((id, self.get(id).ok()?)));
         all.filter(|(_, collider)| collider.enabled)
     }
 }

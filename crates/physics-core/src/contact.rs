@@ -1,5 +1,8 @@
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
+use crate::sleep::SleepingIsland;
 use crate::{BodyMotion, ColliderId, Error, Vec3, World, check};
 
 /// What passed between two colliders during a frame.
@@ -59,6 +62,13 @@ impl TouchTimes {
         Self(((1_u32 << (to * 16.0).ceil() as u32) - (1 << (from * 16.0) as u32)) as u16)
     }
 
+    /// Without this share of its length at the start: at least one sixteenth, but never its last.
+    pub(crate) fn later(self, share: f32) -> Self {
+        let count = self.0.count_ones();
+        let dropped = ((count as f32 * share) as u32).max(1).min(count - 1);
+        Self(self.0 & self.0 << dropped)
+    }
+
     /// When either touched.
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -85,11 +95,60 @@ pub struct SensorTouch {
     pub collider: ColliderId,
 }
 
+/// The reports of the awake and the sleeping bodies together, once a caller has asked for them.
+#[derive(Debug, Default)]
+pub(crate) struct Reports {
+    /// An island's reports have joined those of the awake bodies, which are then out of order.
+    has_woken: bool,
+    contacts: OnceLock<Vec<Contact>>,
+    sensor_touches: OnceLock<Vec<SensorTouch>>,
+}
+
+impl Clone for Reports {
+    fn clone(&self) -> Self {
+        Self { has_woken: self.has_woken, ..Self::default() }
+    }
+}
+
+impl Reports {
+    pub(crate) fn note_waking(&mut self) {
+        self.has_woken = true;
+    }
+}
+
 /// # Reports
+///
+/// A sleeping body goes on reporting what it touched when it fell asleep.
 impl World {
     /// The last frame's contacts: one for each pair of colliders, in order of their ids.
     pub fn contacts(&self) -> &[Contact] {
+        let (awake, all) = (&self.parts.contacts, &self.reports.contacts);
+        self.with_sleepers(awake, all, |island| &island.contacts, |contact| contact.colliders)
+    }
+
+    /// The same without those of sleeping bodies, which spares gathering them. They are in order until
+    /// an edit wakes something.
+    pub fn awake_contacts(&self) -> &[Contact] {
         &self.parts.contacts
+    }
+
+    fn with_sleepers<'a, T: Copy>(
+        &self,
+        awake: &'a [T],
+        all: &'a OnceLock<Vec<T>>,
+        of_island: impl Fn(&SleepingIsland) -> &[T],
+        key: impl Fn(&T) -> [ColliderId; 2],
+    ) -> &'a [T] {
+        if self.parts.islands.len() == 0 && !self.reports.has_woken {
+            return awake;
+        }
+        all.get_or_init(|| {
+            let asleep = self.parts.islands.iter().flat_map(|(_, island)| of_island(island));
+            let mut all = Vec::from_iter(awake.iter().chain(asleep).copied());
+            all.sort_by_cached_key(&key);
+            all.dedup_by_key(|report| key(report));
+            all
+        })
     }
 
     /// The energy that a contact's closing speed carried: half its square, times the mass that the
@@ -107,6 +166,12 @@ impl World {
 
     /// The last frame's sensor touches, in order of sensor and then collider.
     pub fn sensor_touches(&self) -> &[SensorTouch] {
-        &self.parts.sensor_touches
+        let (awake, all) = (&self.parts.sensor_touches, &self.reports.sensor_touches);
+        self.with_sleepers(
+            awake,
+            all,
+            |island| &island.sensor_touches,
+            |touch| [touch.sensor, touch.collider],
+        )
     }
 }

@@ -29,6 +29,12 @@ pub enum Error {
     /// A joint or wheel would tie a body to itself, or a wheel to a wheel.
     #[error("{0} cannot be joined to itself, nor carry a wheel while being one")]
     BadJoint(BodyId),
+    /// A body that is fixed, disabled or in another island is listed as asleep.
+    #[error("{0} cannot be in a sleeping island")]
+    BadIsland(BodyId),
+    /// So many bodies are on one spot that a step would need too much time and memory.
+    #[error("the bodies are too crowded: a step would need over {limit} {what}")]
+    Crowded { what: &'static str, limit: usize },
     /// A motor or limits were asked of a joint with no single free axis.
     #[error("only revolute and prismatic joints have a motor, limits and a speed")]
     NoFreeAxis,

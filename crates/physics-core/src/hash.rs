@@ -1,9 +1,10 @@
+mod exact;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::table::Id;
 use crate::{BodyKind, Error, Pose, Vec3, Velocity, World};
 
 /// Rounds to the nearest thousandth, halves away from zero: metres become millimetres.
@@ -46,7 +47,8 @@ pub struct StateHasher {
 }
 
 impl StateHasher {
-    /// Hashes reals by their bits, and a world in all that a step can change.
+    /// Hashes reals by their bits, and a world in everything: its settings, shapes and
+    /// definitions, and all that a step or an edit can change.
     pub fn exact() -> Self {
         Self { exact: true, sha: Sha256::new(), error: None }
     }
@@ -83,13 +85,13 @@ impl StateHasher {
 
     /// Adds a world.
     pub fn world(&mut self, world: &World) -> &mut Self {
+        if self.exact {
+            exact::add_world(&mut self.sha, &world.parts);
+            return self;
+        }
         self.integer(world.frame().0.into());
         for (_, body) in world.bodies().filter(|(_, body)| body.kind != BodyKind::Fixed) {
             self.pose(&body.pose).velocity(&body.velocity);
-        }
-        if self.exact {
-            self.structure(world);
-            self.history(world);
         }
         self
     }
@@ -107,6 +109,7 @@ impl StateHasher {
         values.iter().fold(self, |hasher, &value| hasher.real(value))
     }
 
+    #[cfg(feature = "rapier")]
     pub(crate) fn words(&mut self, words: &[u32]) -> &mut Self {
         words.iter().for_each(|word| self.sha.update(word.to_le_bytes()));
         self
@@ -118,75 +121,6 @@ impl StateHasher {
 
     fn velocity(&mut self, velocity: &Velocity) -> &mut Self {
         self.vector(velocity.linear_mps).vector(velocity.angular_rad_s)
-    }
-
-    /// The settings, what exists, and all that an edit can change about it.
-    fn structure(&mut self, world: &World) {
-        let (parts, settings) = (&world.parts, world.settings());
-        self.vector(settings.gravity_mps2).real(settings.length_unit_m);
-        self.words(
-            &[settings.sub_steps, settings.solver_iterations, settings.max_cuts].map(u32::from),
-        );
-        self.words(&[parts.bodies.issued(), parts.bodies.len() as u32]);
-        for (id, body) in parts.bodies.iter() {
-            let place = if body.kind == BodyKind::Fixed { Some(body.pose) } else { body.target };
-            self.words(&[
-                id.number(),
-                body.kind as u32,
-                body.enabled.into(),
-                place.is_some().into(),
-            ]);
-            self.reals(&[
-                body.damping.linear_per_s,
-                body.damping.angular_per_s,
-                body.gravity_scale,
-            ]);
-            self.vector(body.remainder_m)
-                .vector(body.force_n)
-                .vector(body.torque_nm)
-                .real(body.mass.inv_mass);
-            place.iter().fold(&mut *self, Self::pose);
-        }
-        self.words(&[parts.colliders.issued(), parts.colliders.len() as u32]);
-        for (id, collider) in parts.colliders.iter() {
-            let def = &collider.def;
-            self.words(&[id.number(), collider.body.number(), collider.enabled.into()]);
-            self.words(&[def.filter.member_of, def.filter.collides_with]).integer(def.user_data);
-            self.reals(&[def.surface.friction, def.surface.restitution]);
-        }
-        self.words(&[parts.joints.issued(), parts.joints.len() as u32]);
-        for (id, joint) in parts.joints.iter() {
-            let motor = joint.def.motor.map(|motor| [motor.target_speed, motor.max_effort]);
-            self.words(&[id.number(), motor.is_some().into()]).reals(&motor.unwrap_or_default());
-        }
-    }
-
-    /// What the last frame left for the next.
-    fn history(&mut self, world: &World) {
-        let parts = &world.parts;
-        for (_, joint) in parts.joints.iter() {
-            self.reals(&joint.load);
-        }
-        self.integer(parts.contact_loads.len() as u64);
-        for load in &parts.contact_loads {
-            self.words(&load.colliders.map(Id::number));
-            self.vector(load.arm).vector(load.normal);
-            self.real(load.force.normal).vector(load.force.friction);
-        }
-        self.integer(parts.contacts.len() as u64);
-        for contact in &parts.contacts {
-            self.words(&contact.colliders.map(Id::number))
-                .words(&[contact.started.into(), contact.times.0.into()]);
-            self.vector(contact.point).vector(contact.normal).vector(contact.friction_impulse_ns);
-            self.reals(&[contact.normal_impulse_ns, contact.slip_speed_mps]);
-            for motion in &contact.before {
-                self.vector(motion.centre_of_mass).velocity(&motion.velocity);
-            }
-        }
-        self.integer(parts.sensor_touches.len() as u64);
-        for touch in &parts.sensor_touches {
-            self.words(&[touch.sensor.number(), touch.collider.number()]);
-        }
     }
 }
 

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD, MAX_SPIN_RAD_S};
@@ -116,13 +118,37 @@ impl World {
         let def = JointDef { frames, ..def };
         def.check()?;
         def.bodies.iter().try_for_each(|&body| self.body(body).map(drop))?;
+        self.insert_joint(def, false)
+    }
+
+    pub(crate) fn insert_joint(&mut self, def: JointDef, is_axle: bool) -> Result<JointId, Error> {
+        let id = self.parts.joints.insert(Joint { def, is_axle, load: JointLoad::default() })?;
+        def.bodies.into_iter().try_for_each(|body| self.wake(body))?;
+        self.attach_joint(id)?;
+        Ok(id)
+    }
+
+    /// Lets a joint's bodies know of it.
+    pub(crate) fn attach_joint(&mut self, id: JointId) -> Result<(), Error> {
+        let Joint { def: JointDef { bodies, .. }, is_axle, .. } = *self.parts.joints.get(id)?;
+        for (side, body) in bodies.into_iter().enumerate() {
+            let attached = Arc::make_mut(&mut self.parts.bodies.get_mut(body)?.attached);
+            attached.joints.insert(id);
+            attached.axles.extend((is_axle && side == 0).then_some(id));
+        }
         self.forget_layout();
-        self.parts.joints.insert(Joint { def, is_axle: false, load: JointLoad::default() })
+        Ok(())
     }
 
     /// Removes a joint. Its bodies keep their velocities.
     pub fn remove_joint(&mut self, id: JointId) -> Result<(), Error> {
         let joint = self.parts.joints.remove(id)?;
+        for body in joint.def.bodies {
+            self.wake(body)?;
+            let attached = Arc::make_mut(&mut self.parts.bodies.get_mut(body)?.attached);
+            attached.joints.remove(&id);
+            attached.axles.remove(&id);
+        }
         self.forget_layout();
         if joint.is_axle { self.park(joint.def.bodies[1], false) } else { Ok(()) }
     }
@@ -144,10 +170,13 @@ impl World {
 
     /// Sets a joint's motor until further notice, or lets the joint run free.
     pub fn set_motor(&mut self, id: JointId, motor: Option<Motor>) -> Result<(), Error> {
-        let joint = self.parts.joints.get_mut(id)?;
-        JointDef { motor, ..joint.def }.check()?;
-        joint.def.motor = motor;
-        Ok(())
+        let def = *self.joint(id)?;
+        if def.motor == motor {
+            return Ok(());
+        }
+        JointDef { motor, ..def }.check()?;
+        self.parts.joints.get_mut(id)?.def.motor = motor;
+        def.bodies.into_iter().try_for_each(|body| self.wake(body))
     }
 
     /// How fast the second body moves along the free axis relative to the first, in rad/s or m/s.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod attached;
 mod body;
 mod check;
 mod collide;
@@ -20,11 +21,13 @@ mod rapier;
 mod rules;
 mod settings;
 mod shape;
+mod sleep;
 mod step;
 #[doc(hidden)]
 pub mod stored;
 mod table;
 mod timestep;
+mod trie;
 mod wheel;
 mod world;
 

@@ -43,23 +43,48 @@ fn outer(arm: DVec3) -> DMat3 {
     DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z)
 }
 
-/// Sums in `f64` and finds the principal axes once. A toy's inertia is around 1e-7 kg·m², and
-/// adding parts pairwise in `f32` would round it at every step.
-pub(crate) fn combine(parts: &[MassProperties]) -> MassProperties {
-    match parts {
-        [] => return MassProperties::default(),
-        [only] => return *only,
-        _ => {}
+/// A running sum of parts, in `f64` and about the first one's centre. A toy's inertia is around
+/// 1e-7 kg·m², and adding parts pairwise in `f32` would round it at every step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct MassSum {
+    first: Option<MassProperties>,
+    /// The mass, its first moment and the inertia. None while there is only one part.
+    sums: Option<(f64, DVec3, DMat3)>,
+}
+
+impl MassSum {
+    pub(crate) fn add(&mut self, part: MassProperties) {
+        let Some(first) = self.first else { return self.first = Some(part) };
+        let about_first = |part: MassProperties| {
+            let (mass, arm) =
+                (f64::from(part.mass()), part.local_com.as_dvec3() - first.local_com.as_dvec3());
+            (
+                mass,
+                arm * mass,
+                part.reconstruct_inertia_matrix().as_dmat3() + parallel_axis(arm) * mass,
+            )
+        };
+        let (old, new) = (self.sums.unwrap_or_else(|| about_first(first)), about_first(part));
+        self.sums = Some((old.0 + new.0, old.1 + new.1, old.2 + new.2));
     }
-    let mass_of = |part: &MassProperties| f64::from(part.mass());
-    let mass: f64 = parts.iter().map(mass_of).sum();
-    let centre = parts.iter().map(|p| p.local_com.as_dvec3() * mass_of(p)).sum::<DVec3>() / mass;
-    let about_centre = |part: &MassProperties| {
-        let arm = part.local_com.as_dvec3() - centre;
-        let parallel_axis = (DMat3::IDENTITY * arm.length_squared() - outer(arm)) * mass_of(part);
-        part.reconstruct_inertia_matrix().as_dmat3() + parallel_axis
-    };
-    with_inertia(mass, centre, parts.iter().map(about_centre).sum())
+
+    /// None if it has no parts.
+    pub(crate) fn total(&self) -> Option<MassProperties> {
+        let (first, Some((mass, moment, inertia))) = (self.first?, self.sums) else {
+            return self.first;
+        };
+        let arm = moment / mass;
+        Some(with_inertia(
+            mass,
+            first.local_com.as_dvec3() + arm,
+            inertia - parallel_axis(arm) * mass,
+        ))
+    }
+}
+
+/// The inertia of a kilogram at the end of an arm.
+fn parallel_axis(arm: DVec3) -> DMat3 {
+    DMat3::IDENTITY * arm.length_squared() - outer(arm)
 }
 
 /// Finds the principal axes.
@@ -99,7 +124,9 @@ mod tests {
     fn a_tiny_dumbbell_obeys_the_parallel_axis_theorem() {
         let (mass, own, axis) = (1e-3, 1e-9, Vec3::new(0.6, 0.0, 0.8));
         let end = |at: f32| MassProperties::new(axis * at, mass, Vec3::splat(own));
-        let sum = combine(&[end(0.01), end(0.03)]);
+        let mut sum = MassSum::default();
+        [0.01, 0.03].into_iter().for_each(|at| sum.add(end(at)));
+        let sum = sum.total().unwrap();
 
         assert!((sum.mass() - 2.0 * mass).abs() < 1e-9);
         assert!(sum.local_com.distance(axis * 0.02) < 1e-8);

@@ -1,16 +1,16 @@
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::check::{self, MAX_LOAD};
-use crate::index::QueryIndex;
+use crate::collide::KeptManifold;
 use crate::joint::Joint;
+use crate::sleep::SleepingIsland;
 use crate::step::ContactLoad;
-use crate::table::{Id, Table};
+use crate::table::{Id, IslandId, Table};
 use crate::{
-    Body, BodyId, Collider, ColliderId, Contact, Error, Frame, JointId, JointKind, SensorTouch,
-    Settings, Shape, World,
+    Body, BodyId, Collider, ColliderId, Contact, Error, Frame, JointDef, JointId, JointKind,
+    SensorTouch, Settings, Shape, World,
 };
 
 /// All that affects a later frame, as plain data.
@@ -25,9 +25,12 @@ pub struct WorldParts<S = Shape> {
     pub(crate) settings: Settings,
     pub(crate) frame: Frame,
     pub(crate) bodies: Table<BodyId, Body>,
-    /// Colliders seldom change, so copies share them until one does.
-    pub(crate) colliders: Arc<Table<ColliderId, Collider<S>>>,
+    pub(crate) colliders: Table<ColliderId, Collider<S>>,
     pub(crate) joints: Table<JointId, Joint>,
+    pub(crate) islands: Table<IslandId, SleepingIsland>,
+    /// In order of their colliders.
+    pub(crate) kept_manifolds: Vec<KeptManifold>,
+    /// What the last frame left of the awake bodies, in order, and then of each island that has woken.
     pub(crate) contact_loads: Vec<ContactLoad>,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) sensor_touches: Vec<SensorTouch>,
@@ -69,8 +72,10 @@ impl<S> WorldParts<S> {
             settings: self.settings,
             frame: self.frame,
             bodies: self.bodies.clone(),
-            colliders: Arc::new(colliders),
+            colliders,
             joints: self.joints.clone(),
+            islands: self.islands.clone(),
+            kept_manifolds: self.kept_manifolds.clone(),
             contact_loads: self.contact_loads.clone(),
             contacts: self.contacts.clone(),
             sensor_touches: self.sensor_touches.clone(),
@@ -84,8 +89,10 @@ impl WorldParts {
             settings,
             frame: Frame(0),
             bodies: Table::default(),
-            colliders: Arc::default(),
+            colliders: Table::default(),
             joints: Table::default(),
+            islands: Table::default(),
+            kept_manifolds: Vec::new(),
             contact_loads: Vec::new(),
             contacts: Vec::new(),
             sensor_touches: Vec::new(),
@@ -99,6 +106,8 @@ impl WorldParts {
             bodies,
             colliders,
             joints,
+            islands,
+            kept_manifolds,
             contact_loads,
             contacts,
             sensor_touches,
@@ -107,13 +116,16 @@ impl WorldParts {
         self.bodies.clone_from(bodies);
         self.colliders.clone_from(colliders);
         self.joints.clone_from(joints);
+        self.islands.clone_from(islands);
+        self.kept_manifolds.clone_from(kept_manifolds);
         self.contact_loads.clone_from(contact_loads);
         self.contacts.clone_from(contacts);
         self.sensor_touches.clone_from(sensor_touches);
     }
 
     /// Holds parts from outside to the rules that every edit keeps.
-    fn check(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Error> {
         self.settings.check()?;
         self.bodies.check()?;
         self.colliders.check()?;
@@ -124,23 +136,38 @@ impl WorldParts {
             collider.def.check(self.bodies.get(collider.body)?.is_dynamic())?;
         }
         self.check_joints()?;
-        self.contact_loads.iter().try_for_each(ContactLoad::check)?;
-        self.contacts.iter().try_for_each(Contact::check)?;
-        // A collider may have been removed since it was reported.
-        let touches = self.sensor_touches.iter().map(|touch| [touch.sensor, touch.collider]);
-        let pairs = self.contacts.iter().map(|contact| contact.colliders).chain(touches);
-        if let Some(id) = pairs.flatten().find(|id| id.number() >= self.colliders.issued()) {
-            return Err(id.unknown());
+        self.islands.check()?;
+        for (_, SleepingIsland { bodies, contact_loads, contacts, sensor_touches }) in
+            self.islands.iter()
+        {
+            let is_ordered = !bodies.is_empty() && bodies.is_sorted();
+            is_ordered.then_some(()).ok_or(Error::Unordered { what: "bodies of an island" })?;
+            self.check_history(contact_loads, contacts, sensor_touches)?;
         }
-        let ordered = self.contact_loads.is_sorted_by_key(|load| load.colliders)
-            && self.contacts.is_sorted_by(|a, b| a.colliders < b.colliders)
-            && self.sensor_touches.is_sorted();
-        ordered.then_some(()).ok_or(Error::Unordered { what: "contacts" })
+        self.check_history(&self.contact_loads, &self.contacts, &self.sensor_touches)?;
+        self.kept_manifolds.iter().try_for_each(KeptManifold::check)?;
+        let is_ordered = self.kept_manifolds.is_sorted_by_key(|kept| kept.colliders);
+        is_ordered.then_some(()).ok_or(Error::Unordered { what: "kept manifolds" })
+    }
+
+    fn check_history(
+        &self,
+        loads: &[ContactLoad],
+        contacts: &[Contact],
+        touches: &[SensorTouch],
+    ) -> Result<(), Error> {
+        loads.iter().try_for_each(ContactLoad::check)?;
+        contacts.iter().try_for_each(Contact::check)?;
+        // A collider may have been removed since it was reported.
+        let touches = touches.iter().map(|touch| [touch.sensor, touch.collider]);
+        let pairs = contacts.iter().map(|contact| contact.colliders).chain(touches);
+        let unknown = pairs.flatten().find(|id| id.number() >= self.colliders.issued());
+        unknown.map_or(Ok(()), |id| Err(id.unknown()))
     }
 
     fn check_joints(&self) -> Result<(), Error> {
         self.joints.check()?;
-        let mut wheels = BTreeSet::new();
+        let (mut wheels, mut jointed) = (BTreeSet::new(), BTreeSet::new());
         for (_, Joint { def, is_axle, load }) in self.joints.iter() {
             def.check()?;
             load.iter()
@@ -148,8 +175,11 @@ impl WorldParts {
             let [carrier, wheel] = def.bodies;
             self.bodies.get(carrier)?;
             let turns = self.bodies.get(wheel)?.is_dynamic() && def.kind == JointKind::Revolute;
-            // A wheel is younger than its carrier, so one pass finds any wheel on a wheel.
-            let carried = carrier < wheel && !wheels.contains(&carrier);
+            // A wheel is younger than its carrier, and its axle is its first joint. So one pass finds
+            // any wheel on a wheel.
+            let carried =
+                carrier < wheel && !wheels.contains(&carrier) && !jointed.contains(&wheel);
+            jointed.extend(def.bodies);
             if *is_axle && !(turns && carried && wheels.insert(wheel)) {
                 return Err(Error::BadJoint(wheel));
             }
@@ -170,22 +200,29 @@ impl World {
     pub fn from_parts(mut parts: WorldParts) -> Result<Self, Error> {
         let _span = tracing::debug_span!("from_parts", frame = parts.frame.0).entered();
         parts.check()?;
-        for row in 0..parts.bodies.len() {
-            let body = &mut parts.bodies[row];
-            (body.colliders, body.may_carry, body.is_parked) = Default::default();
-        }
-        for (id, collider) in parts.colliders.iter() {
-            Arc::make_mut(&mut parts.bodies.get_mut(collider.body)?.colliders).push(id);
-        }
-        let mut world = Self { parts, index: QueryIndex::default(), layout: Default::default() };
-        for row in 0..world.parts.bodies.len() {
-            world.refresh_body(world.parts.bodies.id_at(row))?;
-        }
-        for row in 0..world.parts.joints.len() {
-            if let Joint { def, is_axle: true, .. } = world.parts.joints[row] {
-                world.adopt_wheel(def.bodies)?;
+        parts.bodies = parts.bodies.try_map(|body| {
+            let (attached, mass) = Default::default();
+            Ok::<_, Error>(Body { attached, mass, island: None, is_parked: false, ..body.clone() })
+        })?;
+        let (colliders, joints, islands) =
+            (parts.colliders.clone(), parts.joints.clone(), parts.islands.clone());
+        let mut world = Self::of(parts);
+        for (id, Joint { def: JointDef { bodies: [first, second], .. }, is_axle, .. }) in
+            joints.iter()
+        {
+            world.attach_joint(id)?;
+            if *is_axle {
+                world.parts.bodies.get_mut(*second)?.is_parked = !world.body(*first)?.enabled;
             }
         }
+        for (id, _) in colliders.iter() {
+            world.attach_collider(id)?;
+            world.put_collider(id)?;
+        }
+        islands.iter().try_for_each(|(id, _)| world.lay_down(id))?;
+        let awake = world.bodies().filter(|(_, body)| body.is_awake());
+        world.risen = awake.map(|(id, _)| id).collect();
+        world.reports.note_waking();
         Ok(world)
     }
 }

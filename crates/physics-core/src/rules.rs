@@ -3,8 +3,8 @@ use crate::{ColliderId, Error, MAX_SPEED_MPS, Vec3, check};
 
 /// A caller's say over contacts, for [`World::step_with`](crate::World::step_with).
 ///
-/// Both methods may be called any number of times in a frame, so they must be pure functions of
-/// their arguments and of state that rolls back with the world. `()` changes nothing.
+/// Each method may be called any number of times in a frame, so it must be a pure function of
+/// its arguments and of state that rolls back with the world. `()` changes nothing.
 pub trait ContactRules {
     /// Whether two colliders that pass their filters may touch. The lower id comes first.
     fn may_touch(&self, _colliders: [ColliderId; 2]) -> bool {
@@ -13,9 +13,20 @@ pub trait ContactRules {
 
     /// Changes how one patch of contact behaves: ice on a road, or a conveyor belt.
     fn adjust(&self, _surface: &mut ContactSurface) {}
+
+    /// Whether the answers can change for two colliders that keep still, as for a trapdoor or a belt
+    /// that starts. If so, each step asks about the contacts of sleeping bodies too, and wakes those that
+    /// no longer hold. Return `false` to spare that, and [wake](crate::World::wake) them yourself.
+    fn may_change(&self) -> bool {
+        true
+    }
 }
 
-impl ContactRules for () {}
+impl ContactRules for () {
+    fn may_change(&self) -> bool {
+        false
+    }
+}
 
 /// One flat patch of contact, about to be solved.
 #[derive(Debug, Clone, PartialEq)]

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Vec3, check};
 
 /// Rises whenever the same inputs would give other trajectories. Peers must agree on it.
-pub const PHYSICS_REVISION: u32 = 3;
+pub const PHYSICS_REVISION: u32 = 4;
 
 /// Everything that tunes a world. It is locked at construction and saved with the state.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -14,7 +14,8 @@ pub struct Settings {
     /// The size of a typical moving thing, to the nearest power of ten: 1 for a real car (the
     /// default), 0.1 for a toy. Every tolerance is a multiple of it. From 0.001 to 100.
     pub length_unit_m: f32,
-    /// How often a calm frame looks for contacts: 1 to 16, by default 2.
+    /// How often a calm frame looks for contacts: 1 to 16, by default 1. Wheels, and bodies that are
+    /// fast for their size, get at least 2.
     pub sub_steps: u8,
     /// Solver iterations in each of those sub-steps: 1 to 64, by default 4. Each solves the
     /// contacts and joints, and moves the bodies on.
@@ -29,7 +30,7 @@ impl Default for Settings {
         Self {
             gravity_mps2: Vec3::new(0.0, -9.81, 0.0),
             length_unit_m: 1.0,
-            sub_steps: 2,
+            sub_steps: 1,
             solver_iterations: 4,
             max_cuts: 32,
         }

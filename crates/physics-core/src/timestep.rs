@@ -22,8 +22,10 @@ impl fmt::Display for Frame {
 
 /// A longer pause counts as this long.
 const MAX_ELAPSED: Duration = Duration::from_millis(250);
-/// After this many steps in one tick the backlog is dropped, so a slow machine cannot spiral.
+/// No tick takes more steps, so a slow machine cannot spiral.
 const MAX_STEPS_PER_TICK: u64 = 4;
+/// One step may wait for the next tick, which evens out jitter. A longer backlog is dropped.
+const MAX_STEPS_WAITING: u64 = 1;
 /// Time is owed in sixtieths of a nanosecond, which makes a frame a whole number.
 const FRAME_UNITS: u64 = 1_000_000_000;
 
@@ -56,9 +58,12 @@ impl FixedTimestep {
     pub fn tick(&mut self, elapsed: Duration) -> Tick {
         self.owed +=
             u64::from(elapsed.min(MAX_ELAPSED).subsec_nanos()) * u64::from(FRAMES_PER_SECOND);
-        let steps = (self.owed / FRAME_UNITS).min(MAX_STEPS_PER_TICK);
-        self.owed = if steps == MAX_STEPS_PER_TICK { 0 } else { self.owed % FRAME_UNITS };
-        Tick { steps: steps as u32, render_alpha: self.owed as f32 / FRAME_UNITS as f32 }
+        let due = self.owed / FRAME_UNITS;
+        let steps = due.min(MAX_STEPS_PER_TICK);
+        let is_behind = due - steps > MAX_STEPS_WAITING;
+        self.owed = if is_behind { 0 } else { self.owed - steps * FRAME_UNITS };
+        let render_alpha = self.owed.min(FRAME_UNITS) as f32 / FRAME_UNITS as f32;
+        Tick { steps: steps as u32, render_alpha }
     }
 }
 
@@ -74,8 +79,25 @@ mod tests {
     }
 
     #[test]
-    fn the_fourth_step_drops_the_backlog() {
-        for pause in [Duration::from_millis(70), Duration::from_secs(9), Duration::MAX] {
+    fn no_time_is_lost_down_to_sixteen_ticks_a_second() {
+        for rate in [16, 17, 19, 24, 59, 144] {
+            let (mut timestep, time) =
+                (FixedTimestep::default(), |tick| Duration::from_secs(tick) / rate);
+            let ticks = (0..100 * u64::from(rate)).map(|at| timestep.tick(time(at + 1) - time(at)));
+            assert_eq!(ticks.map(|tick| tick.steps).sum::<u32>(), 6000, "{rate}");
+        }
+    }
+
+    #[test]
+    fn uneven_ticks_lose_no_time() {
+        let (mut timestep, ticks_ms) = (FixedTimestep::default(), [64, 74, 61, 51].repeat(400));
+        let ticks = ticks_ms.into_iter().map(|ms| timestep.tick(Duration::from_millis(ms)));
+        assert_eq!(ticks.map(|tick| tick.steps).sum::<u32>(), 6000);
+    }
+
+    #[test]
+    fn a_long_pause_drops_the_backlog() {
+        for pause in [Duration::from_millis(100), Duration::from_secs(9), Duration::MAX] {
             let mut timestep = FixedTimestep::default();
             assert_eq!(timestep.tick(pause), Tick { steps: 4, render_alpha: 0.0 });
             assert_eq!(timestep.tick(Duration::ZERO).steps, 0);

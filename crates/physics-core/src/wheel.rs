@@ -1,6 +1,5 @@
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use crate::joint::Joint;
 use crate::{
     Body, BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Error, JointDef, JointId, JointKind,
     MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Quat, Shape, Vec3, Velocity, World, check,
@@ -71,13 +70,15 @@ impl World {
     pub fn add_wheel(&mut self, carrier: BodyId, def: WheelDef) -> Result<Wheel, Error> {
         let mount = check::normalised(def.mount)?;
         def.collider.check(true)?;
-        if self.parts.joints.iter().any(|(_, j)| j.is_axle && j.def.bodies[1] == carrier) {
+        let host = self.body(carrier)?;
+        // A wheel's first joint is its axle.
+        let is_own_axle = |id| !host.attached.axles.contains(id) && self.is_axle(*id) == Ok(true);
+        if host.is_dynamic() && host.attached.joints.iter().take(1).any(is_own_axle) {
             return Err(Error::BadJoint(carrier));
         }
         self.parts.colliders.next_id()?;
         self.parts.joints.next_id()?;
 
-        let host = self.body(carrier)?;
         let pose = host.pose * mount;
         let linear_mps = host.motion().velocity_at(pose.translation);
         let mut hub = BodyDef::new(BodyKind::Dynamic).with_pose(pose);
@@ -87,30 +88,19 @@ impl World {
         let body = self.add_body(hub)?;
         let collider = self.add_collider(body, def.collider)?;
         let def = JointDef::new(JointKind::Revolute, (carrier, mount), (body, Pose::IDENTITY));
-        let axle =
-            self.parts.joints.insert(Joint { def, is_axle: true, load: Default::default() })?;
-        self.adopt_wheel([carrier, body])?;
+        let axle = self.insert_joint(def, true)?;
+        self.park(body, !self.body(carrier)?.enabled)?;
         Ok(Wheel { body, collider, axle })
     }
 
-    /// Derives what a carrier and its wheel know of each other.
-    pub(crate) fn adopt_wheel(&mut self, [carrier, wheel]: [BodyId; 2]) -> Result<(), Error> {
-        let carrier = self.parts.bodies.get_mut(carrier)?;
-        carrier.may_carry = true;
-        let is_parked = !carrier.enabled;
-        self.park(wheel, is_parked)
-    }
-
-    pub(crate) fn park_wheels(&mut self, carrier: BodyId, is_parked: bool) -> Result<(), Error> {
-        self.forget_layout();
-        self.wheels_of(carrier)?.into_iter().try_for_each(|wheel| self.park(wheel, is_parked))
-    }
-
+    /// Takes a wheel out of the simulation with its carrier, or puts it back.
     pub(crate) fn park(&mut self, wheel: BodyId, is_parked: bool) -> Result<(), Error> {
-        self.parts.bodies.get_mut(wheel)?.is_parked = is_parked;
-        self.index.invalidate(BodyKind::Dynamic);
-        self.forget_layout();
-        Ok(())
+        if self.body(wheel)?.is_parked == is_parked {
+            return Ok(());
+        }
+        self.displace(wheel, |world| {
+            world.parts.bodies.get_mut(wheel).map(|body| body.is_parked = is_parked)
+        })
     }
 
     /// Edits a body's pose or velocity, and leaves its wheels as they were on it.
@@ -126,28 +116,21 @@ impl World {
         let (before, mut after) = (self.body(id)?, self.body(id)?.clone());
         edit(&mut after);
         after.check(id)?;
+        if after.is_same(before) {
+            return Ok(());
+        }
         let carried = wheels.into_iter().map(|wheel| {
             let body = carried(self.body(wheel)?, before, &after);
             body.check(wheel).map(|()| (wheel, body))
         });
         let carried = carried.collect::<Result<Vec<_>, _>>()?;
-        for (id, body) in carried.into_iter().chain([(id, after)]) {
-            *self.parts.bodies.get_mut(id)? = body;
-        }
-        self.index.invalidate(BodyKind::Dynamic);
-        Ok(())
+        let mut all = carried.into_iter().chain([(id, after)]);
+        all.try_for_each(|(id, body)| self.replace_body(id, body))
     }
 
-    fn wheels_of(&self, carrier: BodyId) -> Result<Vec<BodyId>, Error> {
-        if !self.body(carrier)?.may_carry {
-            return Ok(Vec::new());
-        }
-        let axles = self
-            .parts
-            .joints
-            .iter()
-            .filter(|(_, joint)| joint.is_axle && joint.def.bodies[0] == carrier);
-        Ok(axles.map(|(_, joint)| joint.def.bodies[1]).collect())
+    pub(crate) fn wheels_of(&self, carrier: BodyId) -> Result<Vec<BodyId>, Error> {
+        let axles = self.body(carrier)?.attached.axles.iter();
+        axles.map(|&axle| Ok(self.joint(axle)?.bodies[1])).collect()
     }
 }
 

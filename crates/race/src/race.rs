@@ -122,6 +122,7 @@ impl Race {
             air,
             owners: Owner::list(&assemblies),
             cars: assemblies,
+            filters: world.colliders().map(|(_, collider)| collider.def().filter).collect(),
         };
         let (entities, weather) =
             (vec![Wear::default(); course.entities.len()], Patches::new(course.weather.patches));

@@ -1,6 +1,6 @@
 //! All that stays the same from the start of a race to its finish.
 
-use physics_core::{ColliderId, Frame, Vec3, World};
+use physics_core::{ColliderId, CollisionFilter, Frame, Vec3, World};
 use track_collision::Material;
 
 use crate::assembly::Assembly;
@@ -23,6 +23,8 @@ pub(crate) struct Setup {
     pub(crate) cars: Vec<Assembly>,
     /// Of every car's colliders, in order of id.
     pub(crate) owners: Vec<(ColliderId, Owner)>,
+    /// Of every collider, in order of id.
+    pub(crate) filters: Vec<CollisionFilter>,
 }
 
 #[derive(Debug, Clone, Copy)]

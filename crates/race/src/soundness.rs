@@ -12,6 +12,10 @@ use crate::{BreakCause, EndReason, PartState, RoundEnd};
 
 impl Setup {
     pub(crate) fn check(&self, world: &World, game: &Game) -> Result<(), String> {
+        let mut colliders = world.colliders().zip(&self.filters);
+        if let Some(((id, _), _)) = colliders.find(|((_, one), own)| one.def().filter != **own) {
+            return Err(format!("{id} has another filter"));
+        }
         self.check_course(world, game)?;
         self.check_cars(world, &game.cars)?;
         let (now, all_finished) =

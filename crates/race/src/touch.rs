@@ -7,6 +7,9 @@ use crate::fatigue::Source;
 use crate::setup::Owner;
 use crate::stage::Stage;
 
+/// Two impacts within 8° of each other may be one blow.
+const SAME_BLOW_COSINE: f32 = 0.99;
+
 pub(crate) struct Touch {
     pub(crate) owner: Owner,
     pub(crate) own: ColliderId,
@@ -96,5 +99,27 @@ pub(crate) fn gather(stage: &Stage, before: &Attitudes) -> Result<Vec<Touch>, Er
         }
     }
     touches.sort_by_key(|touch| (touch.own, touch.other));
+    touches.chunk_by_mut(|a, b| a.own == b.own).try_for_each(|own| merge_blows(world, own))?;
     Ok(touches)
+}
+
+/// A blow that lands on the seam between two colliders of one body is one blow. Of one collider's touches,
+/// only the one that took most of it keeps its energy.
+fn merge_blows(world: &World, touches: &mut [Touch]) -> Result<(), Error> {
+    for (earlier, later) in
+        (0..touches.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)))
+    {
+        let [a, b] = [&touches[earlier], &touches[later]];
+        let are_alike =
+            a.impact_j > 0.0 && b.impact_j > 0.0 && a.outward.dot(b.outward) > SAME_BLOW_COSINE;
+        if are_alike && world.collider(a.other)?.body() == world.collider(b.other)?.body() {
+            let lesser = if a.contact.normal_impulse_ns < b.contact.normal_impulse_ns {
+                earlier
+            } else {
+                later
+            };
+            touches[lesser].impact_j = 0.0;
+        }
+    }
+    Ok(())
 }

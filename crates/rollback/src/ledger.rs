@@ -48,7 +48,7 @@ impl<S: Simulation> Ledger<S> {
             if self.checkpoints.len() == CHECKPOINTS_KEPT {
                 self.checkpoints.pop_front();
             }
-            self.checkpoints.push_back(Checkpoint::new(frame, Arc::clone(&mark.state)));
+            self.checkpoints.push_back(Checkpoint::new(frame, hash, Arc::clone(&mark.state)));
         }
     }
 

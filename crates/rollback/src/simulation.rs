@@ -26,7 +26,8 @@ pub trait Simulation {
     /// Goes back to a state that it saved.
     fn load(&mut self, state: &Self::State) -> Result<(), SimulationError>;
 
-    /// A state as bytes, for another peer. Equal states must give equal bytes.
+    /// A state as bytes, for another peer. Equal states must give equal bytes on every peer, unless
+    /// you override [`hash`](Self::hash). A general compressor's bytes may depend on the CPU.
     fn encode(&self, state: &Self::State) -> Result<Vec<u8>, SimulationError>;
 
     /// Goes to a state that another peer encoded. Check it, and refuse what no game could reach.
@@ -37,8 +38,8 @@ pub trait Simulation {
         *state = self.save();
     }
 
-    /// Hashes every bit of a state. This is done once for each settled frame, so override it if
-    /// there is a faster way than encoding.
+    /// Hashes every bit of a state. It is the state's identity, in votes and in catching up. This is
+    /// done once for each settled frame, so override it if there is a faster way than encoding.
     fn hash(&self, state: &Self::State) -> Result<Digest, SimulationError> {
         Ok(Digest::of(&self.encode(state)?))
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::input::{InputLog, Packed, unpack_row};
-use crate::{Error, Frame, Settled, Simulation, SimulationError};
+use crate::{Digest, Error, Frame, Settled, Simulation, SimulationError};
 
 /// A saved state, and whether the match ends with it.
 pub(crate) struct Mark<S: Simulation> {
@@ -126,17 +126,24 @@ impl<S: Simulation> Timeline<S> {
         Ok(Some(Settled { frame, inputs: unpack_row(&inputs)?, output, hash }))
     }
 
-    /// Starts again from another peer's state. If the simulation refuses it, nothing has changed.
+    /// Starts again from another peer's state, which must have this hash. If it has another, or the
+    /// simulation refuses it, nothing has changed.
     pub(crate) fn jump(
         &mut self,
         frame: Frame,
+        hash: Digest,
         bytes: &[u8],
     ) -> Result<Result<(), SimulationError>, Error> {
         self.rewind(0)?;
         if let Err(refusal) = self.simulation.decode(bytes) {
             return self.rewind(0).map(|()| Err(refusal));
         }
-        (self.settled, self.base) = (frame, self.mark(frame));
+        let mark = self.mark(frame);
+        if self.simulation.hash(&mark.state).map_err(Error::simulation)? != hash {
+            self.rewind(0)?;
+            return Ok(Err("its hash is not the one that the majority named".into()));
+        }
+        (self.settled, self.base) = (frame, mark);
         Ok(Ok(()))
     }
 

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, Shape, Vec3, World};
+use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, Shape, StateHasher, Vec3, World};
 use rollback::*;
 use snapshot::{Engine, OwnState, Policy};
 
@@ -76,6 +76,12 @@ impl Simulation for Pitch {
     fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError> {
         self.slips_in = None;
         Ok(self.engine.load_state(bytes)?)
+    }
+
+    /// This is faster than the default, which encodes the state.
+    fn hash(&self, state: &OwnState<u32>) -> Result<Digest, SimulationError> {
+        let kick_count = u64::from(*state.game());
+        Ok(Digest(StateHasher::exact().world(state.world()).integer(kick_count).finish()?.0))
     }
 
     /// A kick is not repeated.

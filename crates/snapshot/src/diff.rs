@@ -3,14 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use physics_core::StateHash;
 use serde::Serialize;
+use serde::de::IgnoredAny;
 
 use crate::Error;
-use crate::envelope::{Config, Contents, Value, check_size, from_cbor, to_cbor};
-use crate::native::Stored;
+use crate::cbor::{self, Items, Level, Value, from_cbor, to_cbor};
+use crate::envelope::{Config, Contents};
+use crate::native::decode_parts;
+use crate::policy::at_most;
+use crate::stored::{Definitions, V1, V2};
 
-/// A tree of named values can take hundreds of times the bytes that it came from.
-const MAX_DIFF_BYTES: usize = 1 << 20;
+/// Bounds a diff's memory. Two unrelated worlds of 10,000 bodies differ in about a million values.
+const MAX_DIFFERENCES: usize = 1 << 21;
+/// Likewise, for the text of their fields and values.
+const MAX_TEXT_BYTES: usize = 1 << 27;
 
 /// What a [`Difference`] is in. Numbers are those that ids display, or the indices of Rapier's
 /// handles.
@@ -48,21 +55,39 @@ pub struct Difference {
 
 /// Every difference between two states, in order of subject. It needs no engine or registry, and
 /// the states may come from different physics. Each is compared as it was stored, without
-/// migration, and may be 1 MiB unpacked.
+/// migration. What is fixed in a sealed world shows only as the digest `definitions`.
+///
+/// More than 2,097,152 differences are [`Error::TooMany`].
 pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
     let _span = tracing::debug_span!("diff").entered();
     let [a, b] = [subjects(first)?, subjects(second)?];
-    let mut found = Vec::new();
+    let mut comparison = Comparison { subject: Subject::World, found: Vec::new(), text_bytes: 0 };
     for &subject in BTreeSet::from_iter(a.keys().chain(b.keys())) {
-        let mut note =
-            |field: &str, values| found.push(Difference { subject, field: field.into(), values });
-        compare("", [a.get(&subject), b.get(&subject)], &mut note);
+        comparison.subject = subject;
+        comparison.compare("", [&a, &b].map(|state| state.get(&subject).map(Vec::as_slice)))?;
+    }
+    // The digest of the definitions changes with the set of joints, which then says it better.
+    let mut found = comparison.found;
+    if found.iter().any(|one| matches!(one.subject, Subject::Joint(_)) && one.field.is_empty()) {
+        found.retain(|one| (one.subject, one.field.as_str()) != (Subject::World, "definitions"));
     }
     Ok(found)
 }
 
-/// A state's values, as trees with their fields' names.
-pub(crate) type Subjects = BTreeMap<Subject, Value>;
+/// A state's values in CBOR, which has their fields' names.
+pub(crate) type Subjects = BTreeMap<Subject, Vec<u8>>;
+
+/// Adds to a subject that is made field by field.
+pub(crate) fn add_field(
+    subjects: &mut Subjects,
+    subject: Subject,
+    name: &str,
+    value: &impl Serialize,
+) -> Result<(), Error> {
+    let (key, value) = (to_cbor("world", &name)?, to_cbor("world", value)?);
+    cbor::add_field(subjects.entry(subject).or_default(), &key, &value);
+    Ok(())
+}
 
 fn subjects(bytes: &[u8]) -> Result<Subjects, Error> {
     #[cfg(feature = "rapier")]
@@ -80,82 +105,143 @@ fn open<C: Config>(
     of_native: fn(&Contents<C>) -> Result<Subjects, Error>,
 ) -> Result<Subjects, Error> {
     let contents = Contents::<C>::from_bytes(bytes)?;
-    check_size((contents.native.len() + contents.game.len()) as u64, MAX_DIFF_BYTES)?;
     let mut subjects = of_native(&contents)?;
-    subjects.insert(Subject::Game, from_cbor("game", &contents.game)?);
-    if let Some(Value::Map(world)) = subjects.get_mut(&Subject::World) {
-        let batches = contents.batches.iter().map(|(id, _)| text(&id.to_string()));
-        world.insert(text("static_shape_batches"), Value::Array(batches.collect()));
-        world.insert(text("engine_version"), text(&contents.engine_version));
-    }
+    let batches = Vec::from_iter(contents.batches.iter().map(|(id, _)| id.to_string()));
+    add_field(&mut subjects, Subject::World, "static_shape_batches", &batches)?;
+    add_field(&mut subjects, Subject::World, "engine_version", &contents.engine_version)?;
+    from_cbor::<IgnoredAny>("game", &contents.game)?;
+    subjects.insert(Subject::Game, contents.game);
     Ok(subjects)
 }
 
-fn world_subjects(state: &Contents) -> Result<Subjects, Error> {
-    let parts = to_cbor("world", &Stored::read(state.version, &state.native)?)?;
-    let mut world: BTreeMap<String, Value> = from_cbor("world", &parts)?;
+fn world_subjects(contents: &Contents) -> Result<Subjects, Error> {
     let mut subjects = Subjects::new();
-    let subjects_of = [Subject::Body, Subject::Collider, Subject::Joint];
-    for (name, subject) in ["bodies", "colliders", "joints"].into_iter().zip(subjects_of) {
-        let Some(Value::Map(table)) = world.get_mut(name) else { continue };
-        let rows: Vec<(u32, Value)> =
-            from_cbor("world", &to_cbor("world", &table.remove(&text("rows")))?)?;
-        subjects.extend(rows.into_iter().map(|(id, row)| (subject(id), row)));
+    if contents.version == 1 {
+        share_out(&mut subjects, &decode_parts::<V1>(&contents.native)?)?;
+        return Ok(subjects);
     }
-    let history = ["contact_loads", "contacts", "sensor_touches"]
-        .map(|name| Some((text(name), world.remove(name)?)));
-    subjects.insert(Subject::Contacts, Value::Map(history.into_iter().flatten().collect()));
-
-    subjects.insert(
-        Subject::World,
-        Value::Map(world.into_iter().map(|(name, value)| (text(&name), value)).collect()),
-    );
+    let V2 { state, settings, definitions } = decode_parts(&contents.native)?;
+    share_out(&mut subjects, &state)?;
+    add_field(&mut subjects, Subject::World, "settings", &settings)?;
+    match definitions {
+        Definitions::Written(definitions) => share_out(&mut subjects, &definitions)?,
+        Definitions::Sealed(digest) => {
+            add_field(&mut subjects, Subject::World, "definitions", &StateHash(digest).to_string())?
+        }
+    }
     Ok(subjects)
 }
 
-fn text(text: &str) -> Value {
-    Value::Text(text.into())
+/// Gives each field of a stored world to its subject.
+fn share_out(subjects: &mut Subjects, stored: &impl Serialize) -> Result<(), Error> {
+    let stored = to_cbor("world", stored)?;
+    for (key, value) in cbor::fields(&stored) {
+        let mut add = |subject, key, value| {
+            cbor::add_field(subjects.entry(subject).or_default(), key, value);
+        };
+        let subject_of = match from_cbor::<String>("world", key)?.as_str() {
+            "bodies" => Subject::Body,
+            "colliders" => Subject::Collider,
+            "joints" => Subject::Joint,
+            name => {
+                let is_general = matches!(name, "frame" | "settings");
+                add(if is_general { Subject::World } else { Subject::Contacts }, key, value);
+                continue;
+            }
+        };
+        // A table is its next id and its rows. Definitions are rows alone.
+        let mut rows = value;
+        if let [(_, next), (_, listed)] = Vec::from_iter(cbor::fields(value))[..] {
+            add(Subject::World, key, next);
+            rows = listed;
+        }
+        for (id, row) in cbor::items(rows).flat_map(|row| cbor::items(row).pairs()) {
+            let subject = subject_of(from_cbor("world", id)?);
+            cbor::fields(row).for_each(|(key, value)| add(subject, key, value));
+        }
+    }
+    Ok(())
 }
 
-fn compare(path: &str, pair: [Option<&Value>; 2], note: &mut impl FnMut(&str, [String; 2])) {
-    let child = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };
-    match pair {
-        [Some(Value::Map(a)), Some(Value::Map(b))] => {
-            for key in BTreeSet::from_iter(a.keys().chain(b.keys())) {
-                compare(&child(&show(Some(key))), [a.get(key), b.get(key)], note);
+struct Comparison {
+    subject: Subject,
+    found: Vec<Difference>,
+    text_bytes: usize,
+}
+
+impl Comparison {
+    /// Goes into two encoded values only as far as their bytes differ.
+    fn compare(&mut self, path: &str, pair: [Option<&[u8]>; 2]) -> Result<(), Error> {
+        if pair[0] == pair[1] {
+            return Ok(());
+        }
+        self.text_bytes += path.len();
+        at_most("bytes of differences", self.text_bytes, MAX_TEXT_BYTES)?;
+        match pair.map(|value| value.map(Level::of)) {
+            [Some(Level::Map(a)), Some(Level::Map(b))] => self.compare_maps(path, [a, b]),
+            [Some(Level::Array(a)), Some(Level::Array(b))] => self.compare_arrays(path, [a, b]),
+            _ => {
+                let values = pair.map(show);
+                self.text_bytes += values[0].len() + values[1].len();
+                self.found.push(Difference { subject: self.subject, field: path.into(), values });
+                at_most("differences", self.found.len(), MAX_DIFFERENCES)
             }
         }
-        [Some(Value::Array(a)), Some(Value::Array(b))] => {
-            let is_vector = matches!(a[..], [Value::Float(_), _, _] | [Value::Float(_), _, _, _])
-                && a.len() == b.len();
-            for at in 0..a.len().max(b.len()) {
-                let path = if is_vector {
-                    child(["x", "y", "z", "w"][at])
-                } else {
-                    format!("{path}[{at}]")
-                };
-                compare(&path, [a.get(at), b.get(at)], note);
+    }
+
+    fn compare_maps(&mut self, path: &str, maps: [Items; 2]) -> Result<(), Error> {
+        let [a, b] = maps.map(|map| BTreeMap::from_iter(map.pairs()));
+        for &key in BTreeSet::from_iter(a.keys().chain(b.keys())) {
+            let pair = [a.get(key).copied(), b.get(key).copied()];
+            if pair[0] != pair[1] {
+                self.compare(&child(path, &show(Some(key))), pair)?;
             }
         }
-        [Some(Value::Float(a)), Some(Value::Float(b))] if a.to_bits() == b.to_bits() => {}
-        [Some(a), Some(b)] if a == b && !matches!(a, Value::Float(_)) => {}
-        _ => note(path, pair.map(show)),
+        Ok(())
+    }
+
+    fn compare_arrays(&mut self, path: &str, mut arrays: [Items; 2]) -> Result<(), Error> {
+        let is_vector = match arrays.clone().map(|items| Vec::from_iter(items.take(5))) {
+            [a, b] if a.len() == b.len() && matches!(a.len(), 3 | 4) => {
+                matches!(scalar(a[0]), Some(Value::Float(_)))
+            }
+            _ => false,
+        };
+        for at in 0.. {
+            let pair = arrays.each_mut().map(Iterator::next);
+            if pair == [None; 2] {
+                break;
+            } else if pair[0] != pair[1] && is_vector {
+                self.compare(&child(path, ["x", "y", "z", "w"][at]), pair)?;
+            } else if pair[0] != pair[1] {
+                self.compare(&format!("{path}[{at}]"), pair)?;
+            }
+        }
+        Ok(())
     }
 }
 
-fn show(value: Option<&Value>) -> String {
-    match value {
-        None => "absent".into(),
+fn child(path: &str, name: &str) -> String {
+    if path.is_empty() { name.into() } else { format!("{path}.{name}") }
+}
+
+fn scalar(item: &[u8]) -> Option<Value> {
+    cbor::is_scalar(item).then(|| from_cbor("value", item).ok())?
+}
+
+fn show(item: Option<&[u8]>) -> String {
+    let Some(item) = item else { return "absent".into() };
+    match scalar(item) {
         Some(Value::Null) => "none".into(),
         Some(Value::Bool(flag)) => flag.to_string(),
         Some(Value::Integer(number)) => number.to_string(),
-        Some(&Value::Float(number)) if f64::from(number as f32) == number => {
+        Some(Value::Float(number)) if f64::from(number as f32) == number => {
             format!("{:?}", number as f32)
         }
         Some(Value::Float(number)) => format!("{number:?}"),
         Some(Value::Text(text)) => text.escape_debug().to_string(),
         Some(Value::Bytes(bytes)) => bytes.escape_ascii().to_string(),
-        Some(_) => "present".into(),
+        _ => "present".into(),
     }
 }
 

@@ -4,9 +4,12 @@ use physics_core::World;
 use physics_core::frozen::Frozen;
 use serde::Serialize;
 
-use crate::envelope::{self, Contents};
+use crate::catalogue::{Catalogue, Writer};
+use crate::envelope::Contents;
+use crate::foreign::check_masses;
 use crate::shapes::Shapes;
-use crate::{Error, FORMAT_VERSION, Policy, Registry, engine_version, native, stored};
+use crate::stored::{self, Definitions, V2};
+use crate::{Error, FORMAT_VERSION, Policy, Registry, cbor, engine_version, native};
 
 /// A world and a game's state, with what is needed to save and load them.
 ///
@@ -26,8 +29,30 @@ pub struct Engine<G> {
 pub(crate) struct Origin {
     pub(crate) template: World,
     pub(crate) policy: Policy,
-    pub(crate) shapes: Shapes,
+    pub(crate) registered: Shapes,
+    pub(crate) catalogue: Catalogue,
     pub(crate) version: String,
+}
+
+impl Origin {
+    /// The stored form of a world, if a load would accept it.
+    fn store(&self, world: &World) -> Result<V2, Error> {
+        if world.settings() != self.template.settings() {
+            return Err(Error::Settings);
+        }
+        let mut shapes = Writer::new(&self.catalogue);
+        let stored = match self.policy {
+            Policy::Sealed => V2::sealed(world)?,
+            Policy::Open(_) => V2::open(world, &mut shapes),
+        };
+        self.policy.check_counts(world.parts(), shapes.new_sizes, &self.template)?;
+        world.parts().check()?;
+        self.policy.check(world, &self.template)?;
+        if let Definitions::Sealed(digest) = &stored.definitions {
+            native::unseal(&stored.state, digest, &self.template)?;
+        }
+        check_masses(world).map(|()| stored)
+    }
 }
 
 /// A typed copy in memory, for rolling back. Only an engine makes one, and only that engine
@@ -45,15 +70,18 @@ pub struct OwnState<G>(Engine<G>);
 
 impl<G> Engine<G> {
     /// Takes a world that has been built. With a registry, its meshes and hulls are saved by
-    /// reference, and released when the engine is dropped. Without one they are saved in full.
+    /// reference, and released when the engine is dropped. Without one, an open world's are saved in
+    /// full.
     pub fn new(
         world: World,
         game: G,
         policy: Policy,
         registry: Option<&Registry>,
     ) -> Result<Self, Error> {
-        let shapes = Shapes::register(&world, registry)?;
-        let origin = Origin { template: world.clone(), policy, shapes, version: engine_version() };
+        let registered = Shapes::register(&world, registry)?;
+        let catalogue = Catalogue::new(&world, &registered)?;
+        let (template, version) = (world.clone(), engine_version());
+        let origin = Origin { template, policy, registered, catalogue, version };
         Ok(Self { world, game, origin: Arc::new(origin) })
     }
 
@@ -91,6 +119,11 @@ impl<G: Clone> Engine<G> {
 
 impl<G: Serialize> Engine<G> {
     /// The wire form of the present state, for [`load_state`](Self::load_state) here or elsewhere.
+    /// Equal states give equal bytes, on every CPU.
+    ///
+    /// It fails, with the error that the load would give, for a world that breaks the policy or
+    /// cannot be stepped. It also fails for a game that CBOR would not give back as it is: one with
+    /// `Some(())`, `Some(None)`, an integer beyond 64 bits, or more than 127 levels.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let _span = tracing::debug_span!("encode", frame = self.world.frame().0).entered();
         let Self { world, game, origin } = self;
@@ -98,11 +131,11 @@ impl<G: Serialize> Engine<G> {
             version: FORMAT_VERSION,
             frame: world.frame(),
             engine_version: origin.version.clone(),
-            batches: origin.shapes.batches.clone(),
+            batches: origin.catalogue.batches.clone(),
             settings: stored::Settings::freeze(world.settings()),
             runtime_hash: world.exact_hash(),
-            native: native::encode(world, |shape| origin.shapes.to_wire(shape))?,
-            game: envelope::to_cbor("game", game)?,
+            native: native::encode_parts(&origin.store(world)?)?,
+            game: cbor::encode_game(game)?,
         };
         contents.to_bytes()
     }

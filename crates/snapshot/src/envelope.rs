@@ -1,27 +1,24 @@
 //! The wire form: a CBOR map around the packed world and game. `docs/formats.md` describes it.
-//! Nothing else here knows CBOR or LZ4.
 
 use physics_core::{Frame, StateHash};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
-pub(crate) use serde_cbor::Value;
 use sha2::{Digest, Sha256};
 use shape_registry::{BatchDigest, BatchId};
 
-use crate::Error;
+use crate::cbor::{from_cbor, to_cbor};
 use crate::stored::Settings;
+use crate::{Error, packing};
 
 /// The version of the states that an [`Engine`](crate::Engine) writes. It reads every earlier one too.
 pub const FORMAT_VERSION: u32 = 2;
 /// No larger state is written or read.
-pub const MAX_STATE_BYTES: usize = 4 << 20;
+pub const MAX_STATE_BYTES: usize = 16 << 20;
 /// Nor one whose world and game are larger than this once unpacked.
-pub const MAX_UNPACKED_BYTES: usize = 16 << 20;
+pub const MAX_UNPACKED_BYTES: usize = 32 << 20;
 
 const MAX_ENGINE_VERSION_BYTES: usize = 128;
-/// LZ4 cannot do better than this.
-const MAX_PACKING_RATIO: u64 = 255;
 
 /// What an envelope holds of its world's settings. Each kind of world has its own, with a magic
 /// and a series of versions.
@@ -62,7 +59,7 @@ pub(crate) struct Envelope<C = Settings> {
 /// A state, out of its envelope.
 #[derive(Clone)]
 pub(crate) struct Contents<C = Settings> {
-    /// Says how `native` is laid out.
+    /// Says how `native` is laid out, and how it is packed.
     pub(crate) version: u32,
     pub(crate) frame: Frame,
     pub(crate) engine_version: String,
@@ -74,18 +71,19 @@ pub(crate) struct Contents<C = Settings> {
 }
 
 impl<C: Config> Contents<C> {
-    /// Whether it comes from the same physics, and from a world with the same meshes and hulls.
-    pub(crate) fn check_origin(
-        &self,
-        version: &str,
-        batches: &[(BatchId, BatchDigest)],
-    ) -> Result<(), Error> {
+    /// Whether it comes from the same physics.
+    pub(crate) fn check_engine(&self, version: &str) -> Result<(), Error> {
         if self.engine_version != version {
             return Err(Error::EngineVersion {
                 theirs: self.engine_version.clone(),
                 ours: version.into(),
             });
         }
+        Ok(())
+    }
+
+    /// Whether it comes from a world with the same meshes and hulls.
+    pub(crate) fn check_batches(&self, batches: &[(BatchId, BatchDigest)]) -> Result<(), Error> {
         (self.batches == batches).then_some(()).ok_or(Error::Batches)
     }
 
@@ -100,7 +98,7 @@ impl<C: Config> Contents<C> {
         StateInfo { frame: self.frame, engine_version: self.engine_version, digest, native_digest }
     }
 
-    /// The state's identity. It is of the unpacked form, as packers may differ.
+    /// The state's identity. It is of the unpacked form, so no packing can change it.
     fn digest(&self) -> [u8; 32] {
         let sha = Sha256::new_with_prefix((self.native.len() as u64).to_le_bytes());
         sha.chain_update(&self.native).chain_update(&self.game).finalize().into()
@@ -126,7 +124,7 @@ impl<C: Config> Contents<C> {
                 native_bytes: self.native.len() as u32,
                 game_bytes: self.game.len() as u32,
                 digest: self.digest().into(),
-                packed: lz4_flex::block::compress(&unpacked).into(),
+                packed: packing::pack(self.version, &unpacked)?.into(),
             },
         )?;
         check_size(bytes.len() as u64, MAX_STATE_BYTES).map(|()| bytes)
@@ -156,12 +154,15 @@ impl<C: Config> Contents<C> {
 impl Header {
     fn read(bytes: &[u8]) -> Result<Self, Error> {
         check_size(bytes.len() as u64, MAX_STATE_BYTES)?;
-        serde_cbor::from_slice(bytes).map_err(malformed)
+        parse(bytes)
     }
 }
 
-fn malformed(cause: serde_cbor::Error) -> Error {
-    Error::Envelope(cause.to_string())
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    from_cbor("envelope", bytes).map_err(|error| match error {
+        Error::Codec { cause, .. } => Error::Envelope(cause),
+        other => other,
+    })
 }
 
 /// Whether the bytes claim to be a state of this kind of world.
@@ -178,7 +179,7 @@ impl<C: Config> Envelope<C> {
         } else if !(1..=C::VERSION).contains(&header.version) {
             return Err(Error::Version(header.version));
         }
-        let envelope: Self = serde_cbor::from_slice(bytes).map_err(malformed)?;
+        let envelope: Self = parse(bytes)?;
         if envelope.engine_version.len() > MAX_ENGINE_VERSION_BYTES
             || to_cbor("envelope", &envelope)? != bytes
         {
@@ -187,28 +188,15 @@ impl<C: Config> Envelope<C> {
         Ok(envelope)
     }
 
-    fn unpack(&self) -> Result<Vec<u8>, Error> {
+    pub(crate) fn unpack(&self) -> Result<Vec<u8>, Error> {
         let length = u64::from(self.native_bytes) + u64::from(self.game_bytes);
         check_size(length, MAX_UNPACKED_BYTES)?;
-        if length > MAX_PACKING_RATIO * self.packed.len() as u64 {
-            return Err(Error::Digest);
-        }
-        let mut unpacked = vec![0; length as usize];
-        let written = lz4_flex::block::decompress_into(&self.packed, &mut unpacked);
-        (written.ok() == Some(unpacked.len())).then_some(unpacked).ok_or(Error::Digest)
+        packing::unpack(self.version, &self.packed, length as usize)
     }
 }
 
 pub(crate) fn check_size(bytes: u64, limit: usize) -> Result<(), Error> {
     (bytes <= limit as u64).then_some(()).ok_or(Error::TooLarge { bytes, limit })
-}
-
-pub(crate) fn to_cbor(part: &'static str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
-    serde_cbor::to_vec(value).map_err(|cause| Error::codec(part, &cause))
-}
-
-pub(crate) fn from_cbor<T: DeserializeOwned>(part: &'static str, bytes: &[u8]) -> Result<T, Error> {
-    serde_cbor::from_slice(bytes).map_err(|cause| Error::codec(part, &cause))
 }
 
 /// What a saved state says of itself.

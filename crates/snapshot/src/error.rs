@@ -1,6 +1,4 @@
 /// Why a state was refused, or could not be made. The engine is always left as it was.
-///
-/// The variants are in the order of a foreign load's checks.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
@@ -43,7 +41,7 @@ pub enum Error {
     /// A sealed world's fixed facts differ.
     #[error("{subject} differs from the sealed world's in its {field}")]
     Sealed { subject: String, field: &'static str },
-    /// An open world holds too much.
+    /// The state, or an open world, holds too much.
     #[error("the state has {count} {what}, and the limit is {limit}")]
     TooMany { what: &'static str, count: usize, limit: usize },
     /// The envelope's frame or hash is not that of the world inside it.
@@ -60,7 +58,7 @@ pub enum Error {
     /// The caller's own check failed.
     #[error("the game refused the state: {0}")]
     Game(String),
-    /// A copy of the world could not be stepped.
+    /// The world could not be stepped, as an enabled dynamic body has no mass.
     #[error("the state does not survive a step: {0}")]
     TrialStep(physics_core::Error),
 }

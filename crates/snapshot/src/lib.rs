@@ -1,11 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod catalogue;
+mod cbor;
 mod diff;
 mod engine;
 mod envelope;
 mod error;
 mod foreign;
 mod native;
+mod old_references;
+mod packing;
 mod policy;
 #[cfg(feature = "rapier")]
 mod rapier;

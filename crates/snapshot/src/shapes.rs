@@ -5,15 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use physics_core::parry3d::shape::{Shape as ParryShape, SharedShape};
-use physics_core::{BodyId, BodyKind, EdgeMesh, Shape, ShapeDef, World};
-use shape_registry::{Batch, BatchDigest, BatchId, Definition, ShapeKey, Token, WireShape};
+use physics_core::{BodyId, BodyKind, EdgeMesh, Shape, World};
+use shape_registry::{Batch, BatchDigest, BatchId, Definition, ShapeKey, Token};
 
 use crate::Error;
 
 /// Holds the meshes and hulls of any number of engines. Its clones are the same registry.
 pub type Registry = shape_registry::Registry<Shape>;
-
-pub(crate) type Wire = WireShape<ShapeDef>;
 
 /// The batches of one world. They are released with it.
 #[derive(Debug)]
@@ -73,23 +71,6 @@ impl Shapes {
     /// Registers one batch for each jointed assembly of dynamic bodies, and for each other body.
     pub(crate) fn register(world: &World, registry: Option<&Registry>) -> Result<Self, Error> {
         Self::of_groups(groups(world)?, |shape| define(&**shape.parry()), registry)
-    }
-
-    pub(crate) fn to_wire(&self, shape: &Shape) -> Wire {
-        self.key_of(shape).map_or_else(|| Wire::Inline(shape.def()), Wire::Reference)
-    }
-
-    pub(crate) fn resolve(&self, wire: &Wire) -> Result<Shape, Error> {
-        match wire {
-            Wire::Inline(def) => Ok(Shape::new(def.clone())?),
-            Wire::Reference(key) => self.find(*key),
-        }
-    }
-
-    /// By key where both have one, and otherwise by geometry.
-    pub(crate) fn are_same(&self, a: &Shape, b: &Shape) -> bool {
-        let key = self.registry.key_of(a);
-        (key.is_some() && key == self.registry.key_of(b)) || a.def() == b.def()
     }
 }
 

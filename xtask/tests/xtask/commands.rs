@@ -102,7 +102,10 @@ fn bench_prints_its_ratios() {
         "scenes/5/foreign_load_ms",
         "growth/triangles_ms/1",
         "growth/cars_ms/7",
-        "budgets/28/figure",
+        "ordinary/4/stock/rollback8_ms",
+        "ordinary/2/ours/overlap_mm",
+        "scaling/9/times_ms/1",
+        "budgets/54/figure",
     ];
     assert_eq!(json(&["bench", "--rounds", "1"], &numbers)["frames"], 30);
 }

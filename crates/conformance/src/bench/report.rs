@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::race::{Bench, FRAMES_PER_ROUND};
-use super::{BenchReport, Growth, SceneCosts};
+use super::{BenchReport, Growth, OrdinaryScene, Scaling, SceneCosts};
 use crate::gates::Limit::{AtLeast, AtMost};
 use crate::gates::{Gate, STATE_BUDGET_BYTES};
 use crate::{Error, Scene};
@@ -21,6 +21,10 @@ pub struct Report {
     pub scenes: Vec<SceneCosts>,
     /// How a frame's cost grows.
     pub growth: Growth,
+    /// Five scenes that any game might have, beside plain Rapier.
+    pub ordinary: Vec<OrdinaryScene>,
+    /// What should cost little, or no more than its size.
+    pub scaling: Vec<Scaling>,
     /// Each budget, in each case that it holds for.
     pub budgets: Vec<Gate>,
 }
@@ -28,7 +32,7 @@ pub struct Report {
 impl Report {
     /// How often [`measure`](Self::measure) reports progress.
     pub fn stages(rounds: u16) -> u64 {
-        u64::from(rounds) + Scene::SIX.len() as u64 + 1
+        u64::from(rounds) + Scene::SIX.len() as u64 + 3
     }
 
     /// Takes `rounds` turns with the baseline. No other race runs for longer than those do.
@@ -38,8 +42,19 @@ impl Report {
         let costs = |scene| SceneCosts::measure(scene, frames).inspect(|_| progress());
         let scenes: Vec<_> = Scene::SIX.iter().map(costs).collect::<Result<_, _>>()?;
         let (race, growth) = (bench.report(), Growth::measure(frames).inspect(|_| progress())?);
-        let (budgets, hulls_vs_round) = (budgets(&race, &scenes, &growth), ratio(growth.hulls_ms));
-        Ok(Self { race, hulls_vs_round, scenes, growth, budgets })
+        let ordinary = OrdinaryScene::measure_all(frames).inspect(|_| progress())?;
+        let scaling = Scaling::measure_all().inspect(|_| progress())?;
+        let budgets =
+            [race_budgets(&race, &scenes, &growth), plain_budgets(&ordinary, &scaling)].concat();
+        Ok(Self {
+            race,
+            hulls_vs_round: ratio(growth.hulls_ms),
+            scenes,
+            growth,
+            ordinary,
+            scaling,
+            budgets,
+        })
     }
 }
 
@@ -47,7 +62,7 @@ fn ratio([less, more]: [f32; 2]) -> f32 {
     more / less
 }
 
-fn budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Gate> {
+fn race_budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Gate> {
     let on_the_oval = [
         ("step, stock ÷ ours", race.step_vs_stock, AtLeast(40.0)),
         ("step, hulls ÷ round wheels", ratio(growth.hulls_ms), AtMost(1.5)),
@@ -67,4 +82,24 @@ fn budgets(race: &BenchReport, scenes: &[SceneCosts], growth: &Growth) -> Vec<Ga
     });
     let figures = on_the_oval.map(|figure| (figure, "oval")).into_iter().chain(in_scenes);
     figures.map(|(figure, case)| Gate::new(figure, case, "bench")).collect()
+}
+
+fn plain_budgets(scenes: &[OrdinaryScene], scaling: &[Scaling]) -> Vec<Gate> {
+    let beside_stock = scenes.iter().flat_map(|OrdinaryScene { name, sleeps, ours, stock }| {
+        let (check, limit) = if *sleeps {
+            ("step asleep, ours ÷ stock", 5.0)
+        } else {
+            ("ordinary step, ours ÷ stock", 1.5)
+        };
+        let figures = [
+            (check, ours.frame_ms / stock.frame_ms, AtMost(limit)),
+            ("overlap, ours − stock, mm", ours.overlap_mm - stock.overlap_mm, AtMost(0.0)),
+            ("drift, ours − stock, mm", ours.drift_mm - stock.drift_mm, AtMost(0.0)),
+        ];
+        figures.map(|figure| Gate::new(figure, name, "bench"))
+    });
+    let scaled = scaling.iter().map(|own| {
+        Gate::new((own.check, ratio(own.times_ms), AtMost(own.limit)), "plain", "bench")
+    });
+    beside_stock.chain(scaled).collect()
 }

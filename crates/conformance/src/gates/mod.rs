@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub use lossless::{Elsewhere, LosslessCase, STATE_BUDGET_BYTES};
+pub use lossless::{Elsewhere, LARGEST_COURSE_BUDGET_BYTES, LosslessCase, STATE_BUDGET_BYTES};
 pub(crate) use track::arc_for_racing;
 pub use track::{Cut, TrackCase};
 

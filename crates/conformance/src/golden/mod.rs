@@ -20,6 +20,8 @@ pub enum Golden {
     Ours(Scene),
     /// The benchmark's scene on plain Rapier, so that the baseline cannot be eased unseen.
     Stock,
+    /// A game of ordinary bodies, which sleep and wake.
+    Loft,
     /// A game in a `RapierWorld`.
     Rapier,
     /// What each built-in track is imported and cut into.
@@ -71,7 +73,7 @@ impl Golden {
         Scene::ALL
             .into_iter()
             .map(Self::Ours)
-            .chain([Self::Stock, Self::Rapier, Self::Tracks])
+            .chain([Self::Loft, Self::Stock, Self::Rapier, Self::Tracks])
             .collect()
     }
 
@@ -89,6 +91,7 @@ impl Golden {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Ours(scene) => scene.name,
+            Self::Loft => "loft",
             Self::Stock => "stock",
             Self::Rapier => "rapier",
             Self::Tracks => "tracks",
@@ -99,6 +102,7 @@ impl Golden {
     pub fn run(&self) -> Result<Trace, Error> {
         match self {
             Self::Ours(scene) => Trace::of_scene(scene),
+            Self::Loft => Trace::of_loft(),
             Self::Stock => Trace::of_stock(),
             Self::Rapier => Trace::of_rapier(),
             Self::Tracks => Trace::of_tracks(),

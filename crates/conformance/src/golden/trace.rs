@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use track_collision::{Fixture, Track};
 
 use super::Verdict;
-use crate::scene::{example_track, yard};
+use crate::scene::{example_track, loft, yard};
 use crate::stats::mean;
 use crate::{Error, Figures, Scene, StockRace};
 
@@ -17,7 +17,7 @@ const DIGITS: usize = 3;
 const FRAMES_PER_LINE: usize = 10;
 /// Into the first bend, where the rollers take over.
 const STOCK_FRAMES: u32 = 360;
-const RAPIER_FRAMES: u32 = 420;
+const GAME_FRAMES: u32 = 420;
 
 /// A run as text: figures that a person can judge, and a hash of every frame.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,10 +63,30 @@ impl Trace {
         ))
     }
 
+    pub(super) fn of_loft() -> Result<Self, Error> {
+        let mut table = vec!["frame  awake  contacts  slept  woken  exact".to_string()];
+        let (mut loft, mut hashes) = (loft::start(None)?, Vec::new());
+        for frame in 1..=GAME_FRAMES {
+            loft::step(&mut loft)?;
+            let (hash, loft::Game { slept, woken, .. }) = (loft.world.exact_hash(), &loft.game);
+            hashes.push(vec![("world", hash)]);
+            if frame.is_multiple_of(FRAMES_PER_SECOND / 2) {
+                let (awake, contacts) =
+                    (loft.world.awake_bodies().len(), loft.world.contacts().len());
+                table.push(format!(
+                    "{frame:5}  {awake:5}  {contacts:8}  {slept:5}  {woken:5}  {:.16}",
+                    hash.to_string()
+                ));
+            }
+        }
+        let about = "A pyramid, two stacks and a lamp fall asleep, and are shot at, lifted, dropped and pushed.";
+        Ok(Self::new(about, &[table.join("\n")], &hashes))
+    }
+
     pub(super) fn of_rapier() -> Result<Self, Error> {
         let mut table = vec!["frame  spawned  removed  slept  woken  broken  exact".to_string()];
         let (mut yard, mut hashes) = (yard::start(None)?, Vec::new());
-        for frame in 1..=RAPIER_FRAMES {
+        for frame in 1..=GAME_FRAMES {
             yard::step(&mut yard)?;
             let hash = yard.world.exact_hash();
             hashes.push(vec![("world", hash)]);
@@ -151,7 +171,7 @@ impl fmt::Display for Trace {
 }
 
 fn summary(figures: &Figures) -> String {
-    // LZ4 packs a little differently on a 32-bit CPU.
+    // A golden guards the simulation, and not how well its states pack.
     let rows = figures
         .rows()
         .into_iter()

@@ -1,6 +1,7 @@
 //! Scripted races, which goldens, tests and benchmarks share.
 
 mod course;
+pub(crate) mod loft;
 mod six;
 pub(crate) mod yard;
 

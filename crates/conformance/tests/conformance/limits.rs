@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use conformance::gates::STATE_BUDGET_BYTES;
+use conformance::gates::{LARGEST_COURSE_BUDGET_BYTES, STATE_BUDGET_BYTES};
 use conformance::{Figures, Fleet, Meter, Scene};
 use physics_core::{Pose, Quat, Vec3};
 use race::{EndReason, Race, RaceDef};
@@ -25,10 +25,14 @@ fn cars_in_lanes_finish_at_speed_without_sinking() {
 }
 
 pub(crate) fn survives(figures: &Figures) -> bool {
+    survives_within(figures, STATE_BUDGET_BYTES)
+}
+
+fn survives_within(figures: &Figures, state_bytes: usize) -> bool {
     figures.escaped == 0
         && figures.penetration_mm.max < 5.0
         && figures.joint_error_mm.max < 2.0
-        && figures.state_bytes_max <= STATE_BUDGET_BYTES
+        && figures.state_bytes_max <= state_bytes
 }
 
 #[test]
@@ -54,9 +58,10 @@ fn the_mixed_fleet_fires_breaks_and_overheats_things_and_nothing_escapes() {
 #[test]
 fn the_course_scenes_use_their_features_and_run_to_a_result() {
     let [course, largest] = [Scene::COURSE, Scene::LARGEST].map(|scene| scene.run(|_| {}).unwrap());
-    for figures in [&course, &largest] {
+    for (figures, bytes) in [(&course, STATE_BUDGET_BYTES), (&largest, LARGEST_COURSE_BUDGET_BYTES)]
+    {
         assert!(
-            survives(figures) && figures.end.unwrap().reason == EndReason::Completed,
+            survives_within(figures, bytes) && figures.end.unwrap().reason == EndReason::Completed,
             "{figures:?}"
         );
     }

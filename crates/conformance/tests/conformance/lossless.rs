@@ -12,8 +12,8 @@ fn failures(
 }
 
 #[test]
-fn a_race_an_open_world_and_a_rapier_world_pass_the_lossless_gates() {
-    for name in ["battle", "course", "open world", "rapier"] {
+fn a_race_and_an_open_a_sleeping_and_a_rapier_world_pass_the_lossless_gates() {
+    for name in ["battle", "course", "open world", "loft", "rapier"] {
         assert_eq!(failures(name, LosslessCase::continue_from), []);
     }
 }

@@ -1,8 +1,9 @@
 //! The directions that a convex shape's own faces and edges suggest for parting it from another.
 
 use arrayvec::ArrayVec;
-use parry3d::shape::{ConvexPolyhedron, Shape, TypedShape};
+use parry3d::shape::{Shape, TypedShape};
 
+use crate::shape::face_planes;
 use crate::{Quat, Vec3};
 
 #[derive(Default)]
@@ -59,12 +60,6 @@ pub(super) fn facing(shape: &dyn Shape, towards: Vec3) -> Option<Vec3> {
     }
 }
 
-/// A point on each face of a hull, with the face's normal.
-pub(super) fn face_planes(hull: &ConvexPolyhedron) -> impl Iterator<Item = (Vec3, Vec3)> {
-    let corner = |at: u32| hull.points()[hull.vertices_adj_to_face()[at as usize] as usize];
-    hull.faces().iter().map(move |face| (corner(face.first_vertex_or_edge), face.normal))
-}
-
 /// An end of the straight edge that is nearest a point, and its unit direction.
 pub(super) fn nearest_edge(shape: &dyn Shape, point: Vec3) -> Option<(Vec3, Vec3)> {
     let distance_m2 = |[from, to]: [Vec3; 2]| {
@@ -91,7 +86,10 @@ pub(super) fn nearest_edge(shape: &dyn Shape, point: Vec3) -> Option<(Vec3, Vec3
     Some((from, (to - from).try_normalize()?))
 }
 
-fn least<T: Copy>(items: impl IntoIterator<Item = T>, score: impl Fn(T) -> f32) -> Option<T> {
+pub(super) fn least<T: Copy>(
+    items: impl IntoIterator<Item = T>,
+    score: impl Fn(T) -> f32,
+) -> Option<T> {
     let scored = items.into_iter().map(|item| (score(item), item));
     scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item)
 }

@@ -3,11 +3,8 @@
 //! The plane between two shapes where they start would stop a fast one that is only passing by.
 //! So the shapes are advanced to where they really meet, and that place gives the plane.
 
-use parry3d::shape::Shape;
-
-use super::axes::face_planes;
-use super::patch::Source;
-use super::{ConvexPair, Patches, Reach, Separation, Sweep, Touch};
+use super::patch::{Approach, Source};
+use super::{ConvexPair, Patches, Reach, Separation, Sweep};
 use crate::Vec3;
 
 /// Advancement that has not settled after this many moves counts as a hit.
@@ -18,10 +15,18 @@ const HARMLESS_SHARE: f32 = 0.1;
 /// felt at all, or a ball would hop at each joint in a floor of boxes.
 const GLANCING_COSINE: f32 = 0.999_85;
 
-/// Adds the patch between two convex shapes, if they may touch.
-pub(crate) fn convex_patch(first: &Sweep, second: &Sweep, reach: Reach, patches: &mut Patches) {
-    if !clear_along((first.middle - second.middle).normalize_or(Vec3::Y), first, second, reach) {
-        meet(first, second, reach, Source::Convex, Some, patches);
+/// Adds the patch between two convex shapes, if they may touch. `hint` is its normal of a moment ago.
+pub(crate) fn convex_patch(
+    first: &Sweep,
+    second: &Sweep,
+    reach: Reach,
+    hint: Option<Vec3>,
+    patches: &mut Patches,
+) {
+    if hint.is_some()
+        || !clear_along((first.middle - second.middle).normalize_or(Vec3::Y), first, second, reach)
+    {
+        meet([first, second], reach, hint, Source::Convex, Some, patches);
     }
 }
 
@@ -44,57 +49,54 @@ fn most_closing(normal: Vec3, first: &Sweep, second: &Sweep) -> f32 {
 
 /// As [`convex_patch`], but `vet` may correct or refuse the normal.
 pub(super) fn meet(
-    first: &Sweep,
-    second: &Sweep,
+    [first, second]: [&Sweep; 2],
     reach: Reach,
+    hint: Option<Vec3>,
     source: Source,
     vet: impl Fn(Vec3) -> Option<Vec3>,
     patches: &mut Patches,
 ) {
-    let Some((meeting, is_hit)) = advance(first, second, reach) else { return };
+    let Some((meeting, is_hit)) = advance(first, second, reach, hint) else { return };
     let Some(normal) = vet(meeting.normal) else { return };
     let outward = [
         first.pose.inverse_transform_vector(-normal),
         second.pose.inverse_transform_vector(normal),
     ];
-    let touches =
-        meeting.pair.facing_points(&meeting.separation, outward).map(|[on_first, on_second]| {
-            let points = [first.pose * on_first, second.pose * on_second];
-            let moved =
-                second.motion.displacement(points[1]) - first.motion.displacement(points[0]);
-            Touch {
-                points,
-                gap_m: (points[0] - points[1]).dot(normal),
-                closing_m: moved.dot(normal),
-            }
-        });
+    let approach = Approach::new(normal, first.motion, second.motion);
     let same_m = 0.05 * first.radius_m.min(second.radius_m);
-    for mut touch in touches {
+    meeting.pair.for_facing_points(&meeting.separation, outward, |[on_first, on_second]| {
+        let points = [first.place(on_first), second.place(on_second)];
+        let mut touch = approach.touch(points);
         if meeting.time > 0.0 && touch.gap_m < -reach.slop_m {
             // This point starts behind a plane found further along the path: it is no overlap.
             if !is_hit {
-                continue;
+                return;
             }
             touch.gap_m = 0.0;
         }
         touch.gap_m += meeting.give_m;
-        if touch.gap_m.min(touch.final_gap_m()) <= reach.total_m() {
+        if touch.gap_m.min(touch.final_gap_m()) <= reach.corner_m + reach.slack_m {
             patches.add((normal, source), touch, meeting.time, same_m);
         }
-    }
+    });
 }
 
 /// Finds the meeting whose plane the solver should hold, and whether it is a real hit.
-fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(Meeting<'a>, bool)> {
+fn advance<'a>(
+    first: &'a Sweep<'a>,
+    second: &'a Sweep<'a>,
+    reach: Reach,
+    hint: Option<Vec3>,
+) -> Option<(Meeting<'a>, bool)> {
     // A needle passes through foil without ever overlapping by much.
-    let thickness = thickness(first.shape) + thickness(second.shape);
+    let thickness = first.solid.size.thickness_m + second.solid.size.thickness_m;
     let slop = reach.slop_m.min(thickness / 4.0);
 
-    let mut meeting = Meeting::at(0.0, first, second);
+    let mut meeting = Meeting::at(0.0, first, second, reach, hint);
     let start_normal = meeting.normal;
     // Shapes that touch, and barely close, may be pressed together by something that is not foreseen.
     let start_gap_m = meeting.separation.gap_m;
-    if start_gap_m < reach.slop_m && most_closing(start_normal, first, second) < reach.margin_m {
+    if start_gap_m < reach.slop_m && most_closing(start_normal, first, second) < reach.corner_m {
         return Some((meeting, true));
     }
     for _ in 0..MAX_ADVANCES {
@@ -108,7 +110,7 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
         if least_gap >= harmless {
             // A shape that slides past an edge can all but reach a plane, far from what it stands for.
             if least_gap <= reach.total_m() && gap - least_gap > reach.margin_m {
-                let end = Meeting::at(1.0, first, second);
+                let end = Meeting::at(1.0, first, second, reach, None);
                 if end.separation.gap_m > least_gap + reach.slop_m {
                     meeting = end;
                     continue;
@@ -118,7 +120,7 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
             // After a hit elsewhere the path is unknown, so the plane must also part them at the start.
             let is_unsure = meeting.time > 0.0 && reach.slack_m > reach.margin_m;
             if is_unsure && start_gap(meeting.normal, first, second) < -slop {
-                return Some((Meeting::at(0.0, first, second), false));
+                return Some((Meeting::at(0.0, first, second, reach, Some(start_normal)), false));
             }
             if meeting.normal.dot(start_normal) < GLANCING_COSINE {
                 meeting.give_m = slop;
@@ -126,17 +128,15 @@ fn advance<'a>(first: &Sweep<'a>, second: &Sweep<'a>, reach: Reach) -> Option<(M
             return (least_gap <= reach.total_m()).then_some((meeting, false));
         }
         let target = if least_gap < -slop { -slop } else { harmless };
-        meeting = Meeting::at(meeting.time + (gap - target) / closing, first, second);
+        meeting = Meeting::at(
+            meeting.time + (gap - target) / closing,
+            first,
+            second,
+            reach,
+            Some(meeting.normal),
+        );
     }
     Some((meeting, true))
-}
-
-/// Half of a shape's thinnest dimension.
-pub(super) fn thickness(shape: &dyn Shape) -> f32 {
-    let Some(hull) = shape.as_convex_polyhedron() else { return shape.ccd_thickness() };
-    // Parry measures a hull by its box, which misses a plate that lies aslant.
-    let middle = shape.compute_local_bounding_sphere().center;
-    face_planes(hull).map(|(point, normal)| (point - middle).dot(normal)).fold(f32::MAX, f32::min)
 }
 
 /// Two shapes at one moment of their movement.
@@ -151,13 +151,24 @@ struct Meeting<'a> {
 }
 
 impl<'a> Meeting<'a> {
-    fn at(time: f32, first: &Sweep<'a>, second: &Sweep<'a>) -> Self {
+    fn at(
+        time: f32,
+        first: &'a Sweep<'a>,
+        second: &'a Sweep<'a>,
+        reach: Reach,
+        hint: Option<Vec3>,
+    ) -> Self {
         let [pose1, pose2] = [first, second].map(|sweep| match time {
             0.0 => sweep.pose,
             _ => sweep.motion.carry(&sweep.pose, time),
         });
-        let pair = ConvexPair::new(first.shape, second.shape, pose1.inv_mul(&pose2));
-        let separation = pair.separation();
+        let pair = ConvexPair::new(&first.solid, &second.solid, pose1.inv_mul(&pose2));
+        let turning = first.motion.turn_rad * first.arm_m + second.motion.turn_rad * second.arm_m;
+        let travel_m = first.motion.shift.distance(second.motion.shift) + turning;
+        let separation = pair.separation_within(
+            reach.total_m() + reach.slop_m + travel_m,
+            hint.map(|normal| pose1.rotation.inverse() * -normal),
+        );
         Self { time, normal: pose1.rotation * -separation.towards, give_m: 0.0, pair, separation }
     }
 }

@@ -3,8 +3,8 @@
 
 use parry3d::shape::Ball;
 
-use super::convex::thickness;
 use super::{Motion, Sweep};
+use crate::shape::Solid;
 use crate::{Pose, Vec3};
 
 /// A little more than sub-steps are cut to allow, so only a turn that outruns the cuts is a whirl.
@@ -23,15 +23,16 @@ impl Core {
     /// something: a hit that deep may set it whirling, or leave its middle on the far side.
     pub(crate) fn of(sweep: &Sweep, depth_m: f32) -> Option<Self> {
         let whirls = sweep.motion.turn_rad > WHIRL_RAD;
-        let may_need = sweep.shape.is_convex() && (whirls || depth_m > 0.0);
-        let radius_m = may_need.then(|| CORE_SHARE * thickness(sweep.shape))?;
-        (whirls || depth_m > WHIRL_RAD * radius_m).then(|| Self {
-            ball: Ball::new(radius_m),
-            motion: Motion::new(sweep.middle, sweep.travel, Vec3::ZERO),
+        let radius_m = CORE_SHARE * sweep.solid.size.thickness_m;
+        ((whirls || depth_m > WHIRL_RAD * radius_m) && sweep.solid.shape.is_convex()).then(|| {
+            Self {
+                ball: Ball::new(radius_m),
+                motion: Motion::new(sweep.middle, sweep.travel, Vec3::ZERO),
+            }
         })
     }
 
     pub(crate) fn sweep(&self) -> Sweep<'_> {
-        Sweep::new(&self.ball, Pose::from_translation(self.motion.centre), &self.motion)
+        Sweep::new(Solid::new(&self.ball), Pose::from_translation(self.motion.centre), &self.motion)
     }
 }

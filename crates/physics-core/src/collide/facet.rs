@@ -5,9 +5,6 @@ use crate::lanes::{extend, f32x4};
 use crate::shape::Facet;
 use crate::{EdgeMesh, Pose};
 
-/// Room for this many saves the lists from growing.
-const USUAL_FACETS: usize = 32;
-
 /// The triangles of one mesh, or one group of them, near one group of colliders, in world space.
 pub(crate) struct Facets {
     list: Vec<Facet>,
@@ -24,12 +21,12 @@ pub(crate) struct Facets {
 impl Default for Facets {
     fn default() -> Self {
         Self {
-            list: Vec::with_capacity(USUAL_FACETS),
-            bounds: Vec::with_capacity(USUAL_FACETS),
+            list: Vec::new(),
+            bounds: Vec::new(),
             all_bounds: Bounds::EMPTY,
-            selected: Vec::with_capacity(USUAL_FACETS),
+            selected: Vec::new(),
             motion: Motion::STILL,
-            triangles: Vec::with_capacity(USUAL_FACETS),
+            triangles: Vec::new(),
         }
     }
 }
@@ -64,10 +61,6 @@ impl Facets {
             self.bounds.push(own);
             self.list.push(facet);
         }
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.list.is_empty()
     }
 
     /// Selects those that pass through `bounds`, and returns whether there are any.

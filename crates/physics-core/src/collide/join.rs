@@ -22,13 +22,15 @@ impl Floor {
     /// The face of the `solid` under a manifold's shape on this side. None if the two will not touch,
     /// or only at an edge or on a curve.
     pub(crate) fn of(patch: &Patch, side: usize, solid: &Sweep, reach: Reach) -> Option<Self> {
-        let touches = |touch: &&Touch| touch.gap_m.min(touch.final_gap_m()) < reach.slop_m;
-        let (point, towards) =
-            (patch.touches.iter().find(touches)?.points[1 - side], patch.normal * sign(side));
+        let (point, towards) = (
+            patch.touches.iter().find(|touch| touches(touch, reach))?.points[1 - side],
+            patch.normal * sign(side),
+        );
         let normal = match patch.source {
             Source::Face => towards,
             Source::Edge { face, .. } => face,
-            Source::Convex => face_towards(solid, towards)?,
+            Source::Kept if !solid.solid.shape.is_convex() => towards,
+            Source::Convex | Source::Kept => face_towards(solid, towards)?,
         };
         (normal.dot(towards) > ON_FACE_COSINE).then_some(Self { normal, point })
     }
@@ -40,7 +42,12 @@ impl Floor {
 
     /// Whether all of a manifold's points on the solid lie behind it, or within the slop.
     pub(crate) fn buries(&self, patch: &Patch, side: usize, reach: Reach) -> bool {
-        patch.touches.iter().all(|touch| self.height_m(touch.points[1 - side]) <= reach.slop_m)
+        patch.touches.iter().all(|touch| self.covers(touch.points[1 - side], reach))
+    }
+
+    /// Whether a point lies behind it, or within the slop.
+    fn covers(&self, point: Vec3, reach: Reach) -> bool {
+        self.height_m(point) <= reach.slop_m
     }
 
     fn height_m(&self, point: Vec3) -> f32 {
@@ -48,8 +55,32 @@ impl Floor {
     }
 }
 
+/// A cheap test that one manifold passes if its floor [buries](Floor::buries) another. Each comes with the
+/// side that their common shape is on.
+#[inline]
+pub(crate) fn may_bury(
+    (floor, side): (&Patch, usize),
+    (other, other_side): (&Patch, usize),
+    reach: Reach,
+) -> bool {
+    let touching = floor.touches.iter().find(|touch| touches(touch, reach));
+    touching.is_some_and(|touch| {
+        let apart = other.touches[0].points[1 - other_side] - touch.points[1 - side];
+        let height_m = apart.dot(floor.normal) * sign(side) - reach.slop_m;
+        height_m <= 0.0
+            || height_m * height_m <= 2.0 * (1.0 - ON_FACE_COSINE) * apart.length_squared()
+    })
+}
+
+fn touches(touch: &Touch, reach: Reach) -> bool {
+    touch.gap_m.min(touch.final_gap_m()) < reach.slop_m
+}
+
 fn face_towards(solid: &Sweep, direction: Vec3) -> Option<Vec3> {
-    Some(solid.pose.rotation * facing(solid.shape, solid.pose.inverse_transform_vector(direction))?)
+    Some(
+        solid.pose.rotation
+            * facing(solid.solid.shape, solid.pose.inverse_transform_vector(direction))?,
+    )
 }
 
 fn sign(side: usize) -> f32 {
@@ -68,7 +99,6 @@ pub(crate) fn level(
 ) {
     let own = patch.normal * sign(side);
     let alignment = own.dot(floor.normal);
-    let is_low = |point: Vec3| floor.height_m(point) <= reach.slop_m;
     // A near miss far behind the floor is no join, and levelling would make a hit of it.
     let is_harmless = |touch: &Touch| {
         touch.blocked_m() <= 0.0 && floor.height_m(touch.points[1 - side]) < -reach.margin_m
@@ -82,7 +112,9 @@ pub(crate) fn level(
     }
     let tops = match patch.source {
         // The foot of a wall is buried too, but the wall is not.
-        Source::Edge { face, middle } => [is_low(middle).then_some(floor.normal), Some(face)],
+        Source::Edge { face, middle } => {
+            [floor.covers(middle, reach).then_some(floor.normal), Some(face)]
+        }
         _ => [face_towards(solid, floor.normal), Some(floor.normal)],
     };
     // How far the solid reaches along a direction, from the slider's middle.
@@ -100,7 +132,8 @@ pub(crate) fn level(
     let parts_them = |&(normal, summit_m): &(Vec3, f32)| {
         let on_plane = patch.touches[0].points[1 - side] - slider.middle;
         let on_plane = on_plane + normal * (summit_m - on_plane.dot(normal));
-        slider.extent(-normal) + summit_m <= reach.slop_m && is_low(slider.middle + on_plane)
+        slider.extent(-normal) + summit_m <= reach.slop_m
+            && floor.covers(slider.middle + on_plane, reach)
     };
     let Some((normal, summit_m)) = nearer.map(|normal| (normal, summit_m(normal))).find(parts_them)
     else {

@@ -10,7 +10,7 @@ use super::facet::Facets;
 use super::patch::Source;
 use super::{Motion, Patches, Reach, Sweep, Touch, convex};
 use crate::lanes::f32x4;
-use crate::shape::{Edges, Facet};
+use crate::shape::{Edges, Facet, Solid};
 use crate::{Pose, Vec3};
 
 /// Adds a patch for each plane of the selected facets that the shape may touch.
@@ -18,7 +18,7 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
     let mesh = &facets.motion;
     let mesh_arm = sweep.middle.distance(mesh.centre) + sweep.radius_m + sweep.travel.length();
     let travel = sweep.travel - mesh.displacement(sweep.middle + sweep.travel);
-    let reach = Reach { margin_m: reach.margin_m + mesh.bulge(mesh_arm), ..reach };
+    let reach = reach.widened(mesh.bulge(mesh_arm));
     let mesh_swing = mesh.turn_rad * sweep.radius_m;
     // The furthest that the shape can get from where its middle starts, along a direction.
     let furthest = |direction: Vec3| {
@@ -56,11 +56,12 @@ pub(crate) fn mesh_patches(sweep: &Sweep, facets: &Facets, reach: Reach, patches
             // Measured from the shape, so that rounding does not grow with distance from the origin.
             let [a, b, c] = facet.corners().map(|corner| corner - sweep.middle);
             let triangle = Triangle::new(a, b, c);
-            let triangle = Sweep::new(&triangle, Pose::from_translation(sweep.middle), mesh);
+            let triangle =
+                Sweep::new(Solid::new(&triangle), Pose::from_translation(sweep.middle), mesh);
             convex::meet(
-                sweep,
-                &triangle,
+                [sweep, &triangle],
                 reach,
+                None,
                 Source::edge_of(facet),
                 |normal| facet.vet(normal),
                 patches,

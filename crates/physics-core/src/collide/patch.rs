@@ -1,5 +1,6 @@
 use arrayvec::ArrayVec;
 
+use super::Motion;
 use crate::Vec3;
 use crate::shape::Facet;
 
@@ -39,6 +40,32 @@ impl Touch {
     }
 }
 
+/// A normal between two moving bodies. How far a pair of their points closes along it is linear in each.
+pub(super) struct Approach {
+    normal: Vec3,
+    shift_m: f32,
+    /// For each body: what it turns about, and how far a metre of arm along each axis moves along the normal.
+    turns: [(Vec3, Vec3); 2],
+}
+
+impl Approach {
+    #[inline]
+    pub(super) fn new(normal: Vec3, first: &Motion, second: &Motion) -> Self {
+        let turns = [
+            (first.centre, first.swing_along(normal)),
+            (second.centre, second.swing_along(normal)),
+        ];
+        Self { normal, shift_m: (second.shift - first.shift).dot(normal), turns }
+    }
+
+    #[inline(always)]
+    pub(super) fn touch(&self, points @ [a, b]: [Vec3; 2]) -> Touch {
+        let [(centre_a, per_a), (centre_b, per_b)] = self.turns;
+        let closing_m = self.shift_m + (b - centre_b).dot(per_b) - (a - centre_a).dot(per_a);
+        Touch { points, gap_m: (a - b).dot(self.normal), closing_m }
+    }
+}
+
 /// What a manifold lies on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Source {
@@ -48,6 +75,8 @@ pub(super) enum Source {
     Edge { face: Vec3, middle: Vec3 },
     /// A convex shape.
     Convex,
+    /// It was [kept](super::kept) from an earlier frame, with any ghost already laid.
+    Kept,
 }
 
 impl Source {
@@ -61,7 +90,7 @@ impl Source {
         match self {
             Self::Edge { face, .. } if face.dot(normal) > SAME_PLANE_COSINE => 2,
             Self::Edge { .. } => 0,
-            Self::Face | Self::Convex => 1,
+            Self::Face | Self::Convex | Self::Kept => 1,
         }
     }
 }
@@ -76,9 +105,13 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
+    pub(crate) fn as_kept(&self) -> Self {
+        Self { source: Source::Kept, ..self.clone() }
+    }
+
     /// Whether it could be on an edge that another solid hides.
     pub(crate) fn may_be_ghost(&self) -> bool {
-        self.source != Source::Face
+        !matches!(self.source, Source::Face | Source::Kept)
     }
 }
 
@@ -86,7 +119,9 @@ impl Patch {
 /// flat floor once, however many triangles it has.
 #[derive(Default)]
 pub(crate) struct Patches {
+    /// Only the first `count` are in use. A plane is too large to be made afresh each time.
     planes: Vec<Plane>,
+    count: usize,
 }
 
 struct Plane {
@@ -106,14 +141,15 @@ impl Patches {
         entry: f32,
         same_m: f32,
     ) {
-        let Some(plane) = self.planes.iter_mut().find(|p| p.normal.dot(normal) > SAME_PLANE_COSINE)
-        else {
-            self.planes.push(Plane {
-                normal,
-                source,
-                touches: [(touch, entry)].into_iter().collect(),
-            });
-            return;
+        let is_same_plane = |plane: &&mut Plane| plane.normal.dot(normal) > SAME_PLANE_COSINE;
+        let Some(plane) = self.planes[..self.count].iter_mut().find(is_same_plane) else {
+            if self.count == self.planes.len() {
+                self.planes.push(Plane { normal, source, touches: ArrayVec::new() });
+            }
+            let plane = &mut self.planes[self.count];
+            (plane.normal, plane.source, self.count) = (normal, source, self.count + 1);
+            plane.touches.clear();
+            return plane.touches.push((touch, entry));
         };
         if source.rank(normal) > plane.source.rank(plane.normal) {
             plane.source = source;
@@ -141,13 +177,13 @@ impl Patches {
 
     /// Hands over the patches, and starts afresh.
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = Patch> {
-        if self.planes.len() > MAX_PATCHES {
+        let planes = &mut self.planes[..std::mem::take(&mut self.count)];
+        if planes.len() > MAX_PATCHES {
             let urgency =
                 |plane: &Plane| plane.touches[plane.best(|t| -t.final_gap_m())].0.final_gap_m();
-            self.planes.sort_by(|a, b| urgency(a).total_cmp(&urgency(b)));
-            self.planes.truncate(MAX_PATCHES);
+            planes.sort_by(|a, b| urgency(a).total_cmp(&urgency(b)));
         }
-        self.planes.drain(..).map(|mut plane| {
+        planes.iter_mut().take(MAX_PATCHES).map(|plane| {
             plane.reduce();
             Patch {
                 normal: plane.normal,

@@ -1,7 +1,8 @@
 //! The round parts of shapes.
 
-use parry3d::shape::{Shape, TypedShape};
+use parry3d::shape::TypedShape;
 
+use crate::shape::Solid;
 use crate::{Pose, Vec3};
 
 /// A direction this far from a cylinder's axis meets its side or its rim, and not its cap.
@@ -26,8 +27,8 @@ pub(crate) enum Spine {
 }
 
 impl Spine {
-    pub(crate) fn of(shape: &dyn Shape, pose: &Pose) -> Self {
-        let half_length_m = match shape.as_typed_shape() {
+    pub(crate) fn of(solid: &Solid, pose: &Pose) -> Self {
+        let half_length_m = match solid.typed {
             TypedShape::Ball(_) => 0.0,
             TypedShape::Capsule(capsule) => capsule.segment.b.y,
             TypedShape::Cylinder(cylinder) => cylinder.half_height,
@@ -64,8 +65,9 @@ impl Spine {
 
 /// Moves a point on a round part to where its normal is exactly `outward`, all in the shape's frame. A
 /// search leaves it a hair to one side, and a force there would set the shape rolling.
-pub(super) fn true_up(shape: &dyn Shape, point: Vec3, outward: Vec3) -> Vec3 {
-    match shape.as_typed_shape() {
+#[inline]
+pub(super) fn true_up(solid: &Solid, point: Vec3, outward: Vec3) -> Vec3 {
+    match solid.typed {
         TypedShape::Ball(ball) => outward * ball.radius,
         TypedShape::Capsule(capsule) => {
             Vec3::Y

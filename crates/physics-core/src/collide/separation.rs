@@ -1,23 +1,33 @@
 //! How far apart two convex shapes are, or how deep they overlap, at any scale.
 //!
-//! Parry's search has tolerances that suit metre-sized shapes: it has called a tyre's 0.1 mm
-//! overlap a centimetre, and missed a roller's 3 mm. So it is given magnified shapes. And as the
-//! gap along any one direction is easy to measure, its answer is checked, and must beat the
-//! shapes' own axes.
+//! The common pairs have a [closed form](super::closed_form), and the rest a [search](super::gjk). Shapes
+//! that overlap a little are drawn apart until that search sees them. Only for a deep overlap is Parry
+//! asked. Its tolerances suit metre-sized shapes, so it is given magnified ones, and its answer must beat
+//! the shapes' own axes.
 
 use arrayvec::ArrayVec;
-use parry3d::query::ContactManifold;
 use parry3d::query::details::contact_support_map_support_map;
-use parry3d::shape::{PolygonalFeature, PolygonalFeatureMap, Shape, SupportMap};
+use parry3d::shape::{SupportMap, TypedShape};
 
 use super::axes::{Axes, nearest_edge};
+use super::clip::clip;
+use super::closed_form;
+use super::gjk::{Apart, Search};
 use super::round::true_up;
+use crate::lanes::Each;
+use crate::shape::Solid;
 use crate::{Pose, Vec3};
 
 /// The radius that Parry sees for the smaller shape.
 const MAGNIFIED_RADIUS: f32 = 8.0;
-/// As a share of that radius: shapes this far apart give Parry a clear direction.
-const CLEARANCE: f32 = 0.01;
+/// As a share of that radius: how near the search gets to the true distance.
+const TOLERANCE: f32 = 1e-5;
+/// Likewise: shapes this far apart give the search a clear direction.
+const CLEARANCE: f32 = 0.002;
+/// Likewise: an overlap up to this deep is slight, and has only one way out.
+const SLIGHT: f32 = 0.08;
+/// Likewise: clipped points that are this much deeper than the shapes are lie on neither.
+const FALSE_DEPTH: f32 = 0.01;
 /// Likewise: how much a direction must gain to displace one tried earlier. Faces come first, so
 /// that a box rests on exactly its face's normal.
 const TIE: f32 = 2e-4;
@@ -25,13 +35,24 @@ const TIE: f32 = 2e-4;
 const HAIR: f32 = 0.05;
 /// A shape of this many times the other's radius is too large for Parry's direction to be trusted.
 const LARGE: f32 = 8.0;
+/// How much of the smaller shape is used, to find the way out of a slight overlap.
+const SHRUNK: f32 = 0.85;
+/// How often that way may be improved.
+const MAX_PULLS: usize = 4;
+/// It is settled once it turns by less than a degree.
+const SETTLED_COSINE: f32 = 0.999_85;
 /// A cast that is still closing after this many moves is as good as there.
 const MAX_CAST_MOVES: usize = 32;
+
+/// A cast of a shape with this radius counts a gap this small as a touch.
+pub(crate) fn touching_m(radius_m: f32) -> f32 {
+    TIE * radius_m
+}
 
 /// Two convex shapes, seen from the first.
 #[derive(Clone, Copy)]
 pub(crate) struct ConvexPair<'a> {
-    shapes: [&'a dyn Shape; 2],
+    solids: [&'a Solid<'a>; 2],
     /// The second shape's pose.
     between: Pose,
     /// The smaller shape's radius.
@@ -50,171 +71,207 @@ pub(crate) struct Separation {
 }
 
 impl<'a> ConvexPair<'a> {
-    pub(crate) fn new(first: &'a dyn Shape, second: &'a dyn Shape, between: Pose) -> Self {
-        let [a, b] = [first, second].map(|shape| shape.compute_local_bounding_sphere().radius);
-        // A ray is a ball of no size.
-        let size_m = if a.min(b) > 0.0 { a.min(b) } else { a.max(b) };
-        Self { shapes: [first, second], between, size_m }
+    pub(crate) fn new(first: &'a Solid<'a>, second: &'a Solid<'a>, between: Pose) -> Self {
+        Self {
+            solids: [first, second],
+            between,
+            size_m: first.size.radius_m.min(second.size.radius_m),
+        }
     }
 
     pub(crate) fn separation(&self) -> Separation {
-        let (clearance_m, tie_m) = (CLEARANCE * self.size_m, TIE * self.size_m);
-        let rounding_m: f32 = self.shapes.iter().map(|&shape| Core::of(shape).radius_m).sum();
-        let guess = self.search(Vec3::ZERO);
-        let mut best =
-            guess.unwrap_or_else(|| self.along(self.between.translation.normalize_or(Vec3::Y)));
-        let reported = self.between * best.points[1] - best.points[0];
-        let reported_m = reported.length().copysign(reported.dot(best.towards));
-        if guess.is_some()
-            && best.gap_m + rounding_m > clearance_m
-            && reported_m - best.gap_m < tie_m
-        {
-            return best;
-        }
-        let long_edge = self.long_edge();
-        let rival = self
-            .axes(best.towards, long_edge)
-            .flat_map(|axis| [axis, -axis])
-            .map(|axis| self.along(axis));
-        let better = |best: Separation, next: Separation| {
-            if next.gap_m > best.gap_m + tie_m { next } else { best }
-        };
-        best = rival.reduce(better).map_or(best, |rival| better(rival, best));
+        self.separation_within(f32::MAX, None)
+    }
 
-        // Pulled just clear along that direction, they show their points, and any better one nearby.
-        let pulled = self.search(best.towards * (clearance_m - best.gap_m - rounding_m).max(0.0));
-        pulled.map_or(best, |pulled| {
-            let square = long_edge.and_then(|[_, along]| {
-                pulled.towards.reject_from_normalized(along).try_normalize()
-            });
-            let found = [pulled].into_iter().chain(square.map(|towards| self.along(towards)));
-            Separation { points: pulled.points, ..found.fold(best, better) }
+    /// The same, but of a gap that is wider than `within_m` it may show only that much. `hint` is a
+    /// direction that parted them a moment ago, which saves most of the search.
+    pub(crate) fn separation_within(&self, within_m: f32, hint: Option<Vec3>) -> Separation {
+        if let Some(found) = closed_form::separation(self.solids, &self.between, TIE * self.size_m)
+        {
+            return found;
+        }
+        let [first, second] = self.solids;
+        let guess = (self.between * second.size.middle - first.size.middle).normalize_or(Vec3::Y);
+        let mut search = Search::new(self.solids, &self.between, TOLERANCE * self.size_m);
+        let is_slight =
+            |found: &Separation| found.gap_m + self.rounding_m() > -SLIGHT * self.size_m;
+        let hinted = hint.map(|hint| self.along(hint)).filter(is_slight);
+        if let Some(near) =
+            hinted.filter(|hinted| hinted.gap_m + self.rounding_m() < CLEARANCE * self.size_m)
+        {
+            return self.improve(near, &mut search);
+        }
+        let guess = hinted.map_or(guess, |hinted| hinted.towards);
+        search.enough_m = within_m + self.rounding_m();
+        if let Some(apart) = search.run(guess) {
+            return self.rounded(apart);
+        }
+        search.enough_m = f32::MAX;
+        let is_flat = |solid: &Solid| solid.size.thickness_m <= solid.rounding_m();
+        let smaller = usize::from(
+            is_flat(first) || (!is_flat(second) && second.size.radius_m < first.size.radius_m),
+        );
+        search.scales[smaller] = SHRUNK;
+        let way_out = search.run(guess).map(|apart| self.along(apart.towards));
+        search.scales[smaller] = 1.0;
+        let found = way_out.map(|way_out| self.improve(way_out, &mut search));
+        found.filter(is_slight).unwrap_or_else(|| {
+            self.improve(self.deep_way_out(found.unwrap_or_else(|| self.along(guess))), &mut search)
         })
     }
 
-    /// When the second shape first touches the first, if moved by `travel`: from 0 to 1.
-    pub(crate) fn cast(mut self, travel: Vec3) -> Option<(f32, Separation)> {
+    /// Whether they share a point. It spares finding how deep they overlap.
+    pub(crate) fn overlaps(&self) -> bool {
+        if let Some(found) = closed_form::separation(self.solids, &self.between, TIE * self.size_m)
+        {
+            return found.gap_m <= 0.0;
+        }
+        let mut search = Search::new(self.solids, &self.between, TOLERANCE * self.size_m);
+        search.enough_m = self.rounding_m();
+        search
+            .run(self.between.translation.normalize_or(Vec3::Y))
+            .is_none_or(|apart| apart.gap_m <= self.rounding_m())
+    }
+
+    /// Pulled just clear along a direction, the cores show their points, and any better one nearby.
+    fn improve(&self, mut best: Separation, search: &mut Search) -> Separation {
+        for _ in 0..MAX_PULLS {
+            search.shift =
+                best.towards * (CLEARANCE * self.size_m - best.gap_m - self.rounding_m());
+            let Some(apart) = search.run(best.towards) else { break };
+            let pulled = self
+                .rounded(Apart { gap_m: apart.gap_m - search.shift.dot(apart.towards), ..apart });
+            let gain_m = pulled.gap_m - best.gap_m;
+            best = if gain_m > 0.0 { pulled } else { Separation { points: pulled.points, ..best } };
+            // Pulled along nearly the best direction, they show that direction itself.
+            if gain_m < TIE * self.size_m
+                || pulled.towards.dot(search.shift.normalize()) > SETTLED_COSINE
+            {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The best of a guess, Parry's direction and the shapes' own axes.
+    fn deep_way_out(&self, guess: Separation) -> Separation {
+        let scale = MAGNIFIED_RADIUS / self.size_m;
+        let [first, second] = self.solids.each(|solid| Magnified { solid, scale });
+        let between = Pose::from_parts(self.between.translation * scale, self.between.rotation);
+        let found = contact_support_map_support_map(&between, &first, &second, f32::MAX);
+        let parry = found.and_then(|found| found.normal1.try_normalize());
+        let axes = self
+            .axes(parry.unwrap_or(guess.towards), self.long_edge())
+            .flat_map(|axis| [axis, -axis]);
+        let rivals = axes.chain(parry).map(|axis| self.along(axis)).chain([guess]);
+        let better = |best: Separation, next: Separation| {
+            if next.gap_m > best.gap_m + TIE * self.size_m { next } else { best }
+        };
+        rivals.reduce(better).unwrap_or(guess)
+    }
+
+    /// When the second shape is first `depth_m` into the first, if moved by `travel`: from 0 to 1.
+    pub(crate) fn cast(mut self, travel: Vec3, depth_m: f32) -> Option<(f32, Separation)> {
         let (start, mut fraction) = (self.between, 0.0);
         let mut found = self.separation();
         for _ in 0..MAX_CAST_MOVES {
-            if found.gap_m <= TIE * self.size_m {
+            let (gap_m, closing_m) = (found.gap_m + depth_m, -travel.dot(found.towards));
+            if gap_m <= touching_m(self.size_m) {
                 break;
-            }
-            let closing_m = -travel.dot(found.towards);
-            if closing_m * (1.0 - fraction) < found.gap_m {
+            } else if closing_m * (1.0 - fraction) < gap_m {
                 return None;
             }
-            fraction += found.gap_m / closing_m;
+            fraction += gap_m / closing_m;
             self.between = start.append_translation(travel * fraction);
             found = self.separation();
         }
         Some((fraction.min(1.0), found))
     }
 
-    /// Pairs of points that face each other, each in its shape's frame: the corners of the area
+    /// Visits pairs of points that face each other, each in its shape's frame: the corners of the area
     /// that two faces or edges share, and the separation's own. A point on a round part is moved to
     /// where its normal is `outward`, so it does not go round with a shape that has rolled.
-    pub(crate) fn facing_points(
+    #[inline]
+    pub(crate) fn for_facing_points(
         &self,
         separation: &Separation,
         outward: [Vec3; 2],
-    ) -> impl Iterator<Item = [Vec3; 2]> + use<'a> {
-        let (shapes, back) = (self.shapes, self.between.inverse());
+        mut visit: impl FnMut([Vec3; 2]),
+    ) {
+        let (solids, back) = (self.solids, self.between.inverse());
         let normals = [separation.towards, back.rotation * -separation.towards];
-        let cores = self.shapes.map(Core::of);
         // On a curve the search can end well to one side, though its direction is true.
         let nearest =
-            [0, 1].map(|side| true_up(shapes[side], separation.points[side], normals[side]));
-        let features = [0, 1].map(|side| {
-            let mut feature = PolygonalFeature::default();
-            cores[side].shape?.local_support_feature_toward(
-                normals[side],
-                nearest[side],
-                &mut feature,
-            );
-            Some(feature)
-        });
-        let mut clipped = ContactManifold::<(), ()>::new();
-        if let [Some(a), Some(b)] = &features {
-            PolygonalFeature::contacts(
-                &self.between,
-                &back,
-                normals[0],
-                normals[1],
-                a,
-                b,
-                &mut clipped,
-                false,
-            );
-        }
-        let rounding = [0, 1].map(|side| normals[side] * cores[side].radius_m);
-        // Features that meet edge-on can clip to points far from either shape.
-        let deepest_m =
-            separation.gap_m + cores[0].radius_m + cores[1].radius_m - CLEARANCE * self.size_m;
+            [0, 1].each(|side| true_up(solids[side], separation.points[side], normals[side]));
         let hair_m = HAIR * self.size_m;
-        let corners = clipped.points.into_iter().filter(move |point| point.dist >= deepest_m);
-        corners
-            .map(move |p| [p.local_p1 + rounding[0], p.local_p2 + rounding[1]])
-            .chain([nearest])
-            .map(move |points| {
-                [0, 1].map(|side| {
-                    let trued = |normal| true_up(shapes[side], points[side], normal);
-                    let is_nearest = trued(normals[side]).distance(points[side]) < hair_m;
-                    if is_nearest { trued(outward[side]) } else { points[side] }
-                })
-            })
+        let mut visit = |points: [Vec3; 2]| {
+            visit([0, 1].each(|side| {
+                let trued = |normal| true_up(solids[side], points[side], normal);
+                let is_nearest =
+                    trued(normals[side]).distance_squared(points[side]) < hair_m * hair_m;
+                if is_nearest { trued(outward[side]) } else { points[side] }
+            }));
+        };
+        if solids.iter().all(|solid| !matches!(solid.typed, TypedShape::Ball(_))) {
+            let rounding = [0, 1].each(|side| normals[side] * solids[side].rounding_m());
+            // Features that meet edge-on can clip to points far from either shape.
+            let deepest_m = separation.gap_m + self.rounding_m() - FALSE_DEPTH * self.size_m;
+            clip(solids, &self.between, separation.towards, nearest, &mut |[ours, theirs]| {
+                if (theirs - ours).dot(separation.towards) >= deepest_m {
+                    visit([ours + rounding[0], back * theirs + rounding[1]]);
+                }
+            });
+        }
+        visit(nearest);
+    }
+
+    fn rounding_m(&self) -> f32 {
+        self.solids[0].rounding_m() + self.solids[1].rounding_m()
+    }
+
+    /// From how their cores lie.
+    fn rounded(&self, Apart { towards, gap_m, points }: Apart) -> Separation {
+        let normals = [towards, self.between.rotation.inverse() * -towards];
+        let points =
+            [0, 1].each(|side| points[side] + normals[side] * self.solids[side].rounding_m());
+        Separation { towards, gap_m: gap_m - self.rounding_m(), points }
     }
 
     fn along(&self, towards: Vec3) -> Separation {
-        let directions = [towards, self.between.rotation.inverse() * -towards];
-        let points = [0, 1].map(|side| {
-            let shape = self.shapes[side].as_support_map();
-            shape.map_or(Vec3::ZERO, |shape| shape.local_support_point(directions[side]))
-        });
-        Separation { towards, gap_m: (self.between * points[1] - points[0]).dot(towards), points }
-    }
-
-    /// Parry's direction and points, with the second shape moved by `shift`.
-    fn search(&self, shift: Vec3) -> Option<Separation> {
-        let scale = MAGNIFIED_RADIUS / self.size_m;
-        let [first, second] = self.shapes.map(|shape| Core { scale, ..Core::of(shape) });
-        let between =
-            Pose::from_parts((self.between.translation + shift) * scale, self.between.rotation);
-        let found = contact_support_map_support_map(&between, &first, &second, f32::MAX)?;
         let points = [
-            found.point1 / scale + found.normal1 * first.radius_m,
-            found.point2 / scale + found.normal2 * second.radius_m,
+            self.solids[0].support(towards),
+            self.solids[1].support(self.between.rotation.inverse() * -towards),
         ];
-        let separation = Separation { points, ..self.along(found.normal1.try_normalize()?) };
-        (points[0] + points[1]).is_finite().then_some(separation)
+        self.rounded(Apart {
+            towards,
+            gap_m: (self.between * points[1] - points[0]).dot(towards),
+            points,
+        })
     }
 
     /// The edge of a far larger shape that is nearest the other: the way from it to the other's
     /// middle, and its direction. A direction that is a hair off square to a long edge shows a gap
     /// that is wrong by that hair times the edge's length.
     fn long_edge(&self) -> Option<[Vec3; 2]> {
-        let spheres = self.shapes.map(|shape| shape.compute_local_bounding_sphere());
-        let large = spheres.iter().position(|sphere| sphere.radius > LARGE * self.size_m)?;
+        let sizes = self.solids.each(|solid| solid.size);
+        let large = sizes.iter().position(|size| size.radius_m > LARGE * self.size_m)?;
         let frames = [Pose::IDENTITY, self.between];
         let middle =
-            frames[large].inverse_transform_point(frames[1 - large] * spheres[1 - large].center);
-        let (point, along) = nearest_edge(self.shapes[large], middle)?;
+            frames[large].inverse_transform_point(frames[1 - large] * sizes[1 - large].middle);
+        let (point, along) = nearest_edge(self.solids[large].shape, middle)?;
         Some(
             [(middle - point).reject_from_normalized(along), along]
-                .map(|way| frames[large].rotation * way),
+                .each(|way| frames[large].rotation * way),
         )
     }
 
     /// The shapes' faces, and then the directions across their edges.
     fn axes(&self, guess: Vec3, long_edge: Option<[Vec3; 2]>) -> impl Iterator<Item = Vec3> {
-        let ([a, b], back) = (
-            self.shapes.map(|shape| shape.compute_local_bounding_sphere().center),
-            self.between.inverse(),
-        );
-        let first = Axes::of(self.shapes[0], guess, self.between * b);
-        let second = Axes::of(self.shapes[1], back.rotation * -guess, back * a)
+        let ([a, b], back) = (self.solids.each(|solid| solid.size.middle), self.between.inverse());
+        let first = Axes::of(self.solids[0].shape, guess, self.between * b);
+        let second = Axes::of(self.solids[1].shape, back.rotation * -guess, back * a)
             .turned(self.between.rotation);
-        let edges = [first.edges, second.edges].map(|edges| match long_edge {
+        let edges = [first.edges, second.edges].each(|edges| match long_edge {
             Some([_, along]) if edges.is_empty() => ArrayVec::from_iter([along]),
             _ => edges,
         });
@@ -234,31 +291,15 @@ impl<'a> ConvexPair<'a> {
     }
 }
 
-/// A shape without its rounding, on which Parry's search is exact: a capsule's is a segment, and
-/// a ball's a point.
-#[derive(Clone, Copy)]
-struct Core<'a> {
-    shape: Option<&'a dyn PolygonalFeatureMap>,
-    radius_m: f32,
+/// A shape's core, as Parry sees it.
+struct Magnified<'a> {
+    solid: &'a Solid<'a>,
     scale: f32,
 }
 
-impl<'a> Core<'a> {
-    fn of(shape: &'a dyn Shape) -> Self {
-        match shape.as_polygonal_feature_map() {
-            Some((core, radius_m)) => Self { shape: Some(core), radius_m, scale: 1.0 },
-            None => Self {
-                shape: None,
-                radius_m: shape.as_ball().map_or(0.0, |b| b.radius),
-                scale: 1.0,
-            },
-        }
-    }
-}
-
-impl SupportMap for Core<'_> {
+impl SupportMap for Magnified<'_> {
     fn local_support_point(&self, direction: Vec3) -> Vec3 {
-        self.shape.map_or(Vec3::ZERO, |shape| shape.local_support_point(direction) * self.scale)
+        self.solid.support(direction) * self.scale
     }
 }
 
@@ -305,8 +346,9 @@ mod tests {
             let (small, large) = (shape(kinds.0, 0.01), shape(kinds.1, large_m));
             let away = Vec3::from(way).normalize();
             let far = Pose::from_parts(away * 4.0 * large_m, Quat::from_scaled_axis(turn.into()));
-            let mut pair = ConvexPair::new(&**small.parry(), &**large.parry(), far);
-            let (fraction, _) = pair.cast(-far.translation).unwrap();
+            let (small, large) = (small.solid(), large.solid());
+            let mut pair = ConvexPair::new(&small, &large, far);
+            let (fraction, _) = pair.cast(-far.translation, 0.0).unwrap();
             pair.between.translation = far.translation * (1.0 - fraction) - away * push_m;
             // Half of a toy's slop is where an overlap starts to deflect things.
             prop_assert!(pair.separation().gap_m >= -push_m - 0.000_25, "{}", pair.separation().gap_m);
@@ -322,8 +364,9 @@ mod tests {
         ) {
             let [a, b] = kinds.map(|kind| shape(kind, size_m));
             let far = Pose::from_parts(Vec3::from(way).normalize() * 9.0 * size_m, Quat::from_scaled_axis(turn.into()));
-            let mut pair = ConvexPair::new(&**a.parry(), &**b.parry(), far);
-            let (fraction, _) = pair.cast(-far.translation).unwrap();
+            let (a, b) = (a.solid(), b.solid());
+            let mut pair = ConvexPair::new(&a, &b, far);
+            let (fraction, _) = pair.cast(-far.translation, 0.0).unwrap();
             pair.between.translation *= 1.0 - fraction + gap / 9.0;
 
             let found = pair.separation();

@@ -1,8 +1,9 @@
 use glam::Mat3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::shape::{Shape, TypedShape};
+use parry3d::shape::TypedShape;
 
 use super::round::true_up;
+use crate::shape::{Size, Solid};
 use crate::{Pose, Quat, Vec3};
 
 /// A body's expected movement over one sub-step.
@@ -29,7 +30,7 @@ impl Motion {
     };
 
     pub(crate) fn new(centre: Vec3, shift: Vec3, turn: Vec3) -> Self {
-        let swing = Mat3::from_quat(Quat::from_scaled_axis(turn)) - Mat3::IDENTITY;
+        let swing = Mat3::from_quat(rotation(turn)) - Mat3::IDENTITY;
         Self { centre, shift, turn, turn_rad: turn.length(), swing }
     }
 
@@ -42,6 +43,12 @@ impl Motion {
         }
     }
 
+    /// Its product with an arm is how far the turn moves that arm's end along a direction.
+    #[inline]
+    pub(super) fn swing_along(&self, direction: Vec3) -> Vec3 {
+        self.swing.mul_transpose_vec3(direction)
+    }
+
     /// How far a point on an arm of this length swings out from its straight path.
     pub(crate) fn bulge(&self, arm_m: f32) -> f32 {
         arm_m * (self.turn_rad * self.turn_rad / 8.0).min(2.0)
@@ -49,17 +56,27 @@ impl Motion {
 
     /// Where a pose on the body is after this fraction of the movement.
     pub(crate) fn carry(&self, pose: &Pose, fraction: f32) -> Pose {
-        let (turn, arm) =
-            (Quat::from_scaled_axis(self.turn * fraction), pose.translation - self.centre);
+        let (turn, arm) = (rotation(self.turn * fraction), pose.translation - self.centre);
         let translation = pose.translation + (self.shift * fraction + (turn * arm - arm));
         Pose::from_parts(translation, turn * pose.rotation)
     }
 }
 
+/// The rotation about a vector by its length. Up to half a radian, the series is as exact as an `f32`.
+fn rotation(turn: Vec3) -> Quat {
+    let square = turn.length_squared() / 4.0;
+    if square > 1.0 / 16.0 {
+        return Quat::from_scaled_axis(turn);
+    }
+    let sinc = 1.0 + square * (-1.0 / 6.0 + square * (1.0 / 120.0));
+    let cos = 1.0 + square * (-0.5 + square * (1.0 / 24.0 - square * (1.0 / 720.0)));
+    Quat::from_vec4((turn * (sinc / 2.0)).extend(cos))
+}
+
 /// A convex shape and its movement, in world space.
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep<'a> {
-    pub(crate) shape: &'a dyn Shape,
+    pub(crate) solid: Solid<'a>,
     pub(crate) pose: Pose,
     pub(crate) motion: &'a Motion,
     /// A point inside the shape, at the start.
@@ -74,28 +91,26 @@ pub(crate) struct Sweep<'a> {
     pub(super) bulge_m: f32,
     /// How far behind a face its middle may be, with the face still holding it.
     pub(super) sink_m: f32,
-    typed: TypedShape<'a>,
     axes: Mat3,
 }
 
 impl<'a> Sweep<'a> {
     #[inline]
-    pub(crate) fn new(shape: &'a dyn Shape, pose: Pose, motion: &'a Motion) -> Self {
-        let sphere = shape.compute_local_bounding_sphere();
-        let middle = pose * sphere.center;
-        let arm_m = middle.distance(motion.centre) + sphere.radius;
+    pub(crate) fn new(solid: Solid<'a>, pose: Pose, motion: &'a Motion) -> Self {
+        let (Size { middle, radius_m, .. }, axes) = (solid.size, Mat3::from_quat(pose.rotation));
+        let middle = axes * middle + pose.translation;
+        let arm_m = middle.distance(motion.centre) + radius_m;
         Self {
-            shape,
+            solid,
             pose,
             motion,
             middle,
-            radius_m: sphere.radius,
+            radius_m,
             travel: motion.displacement(middle),
             arm_m,
             bulge_m: motion.bulge(arm_m),
             sink_m: 0.0,
-            typed: shape.as_typed_shape(),
-            axes: Mat3::from_quat(pose.rotation),
+            axes,
         }
     }
 
@@ -105,10 +120,21 @@ impl<'a> Sweep<'a> {
         Self { sink_m, ..self }
     }
 
+    /// From its own frame to the world's, at the start.
+    #[inline]
+    pub(super) fn place(&self, point: Vec3) -> Vec3 {
+        self.turned(point) + self.pose.translation
+    }
+
+    #[inline]
+    pub(super) fn turned(&self, vector: Vec3) -> Vec3 {
+        self.axes * vector
+    }
+
     /// How far the shape extends from its middle along a unit direction, at the start.
     #[inline]
     pub(super) fn extent(&self, direction: Vec3) -> f32 {
-        match self.typed {
+        match self.solid.typed {
             TypedShape::Ball(ball) => ball.radius,
             TypedShape::Cuboid(cuboid) => {
                 self.axes.mul_transpose_vec3(direction).abs().dot(cuboid.half_extents)
@@ -118,10 +144,11 @@ impl<'a> Sweep<'a> {
                 self.axes.y_axis.dot(direction).abs() * cylinder.half_height
                     + across * cylinder.radius
             }
-            _ => self.shape.as_support_map().map_or(self.radius_m, |shape| {
-                let furthest = shape.local_support_point(self.axes.mul_transpose_vec3(direction));
+            _ => {
+                let furthest = self.solid.support(self.axes.mul_transpose_vec3(direction));
                 (self.axes * furthest + (self.pose.translation - self.middle)).dot(direction)
-            }),
+                    + self.solid.rounding_m()
+            }
         }
     }
 
@@ -136,19 +163,43 @@ impl<'a> Sweep<'a> {
     pub(super) fn lowest_beside(&self, point: Vec3, normal: Vec3) -> Vec3 {
         let local = |vector: Vec3| self.axes.mul_transpose_vec3(vector);
         self.pose.translation
-            + self.axes * true_up(self.shape, local(point - self.pose.translation), local(-normal))
+            + self.axes * true_up(&self.solid, local(point - self.pose.translation), local(-normal))
+    }
+
+    /// The same for a point that was there a moment ago. Any other stays.
+    #[inline(always)]
+    pub(super) fn rolled_back(&self, point: Vec3, normal: Vec3) -> Vec3 {
+        let is_round = matches!(
+            self.solid.typed,
+            TypedShape::Ball(_) | TypedShape::Capsule(_) | TypedShape::Cylinder(_)
+        );
+        let lowest = is_round.then(|| self.lowest_beside(point, normal));
+        lowest
+            .filter(|lowest| lowest.distance(point) < ROLLED_SHARE * self.solid.size.thickness_m)
+            .unwrap_or(point)
+    }
+
+    /// Whether the balls around it and another stay further apart than this: a cheap proof of no contact.
+    #[inline]
+    pub(crate) fn stays_clear_of(&self, other: &Self, by_m: f32) -> bool {
+        let (apart, travel) = (self.middle - other.middle, self.travel - other.travel);
+        let closest =
+            (-apart.dot(travel) / (travel.length_squared() + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let reach_m = self.radius_m + other.radius_m + self.bulge_m + other.bulge_m + by_m;
+        (apart + travel * closest).length_squared() > reach_m * reach_m
+    }
+
+    /// The most that any of its points moves over another body.
+    #[inline]
+    pub(crate) fn travel_over_m(&self, other: &Motion) -> f32 {
+        self.travel.distance(other.displacement(self.middle))
+            + (self.motion.turn_rad + other.turn_rad) * self.radius_m
     }
 
     /// A box around all that the shape passes through.
     pub(crate) fn bounds(&self) -> Aabb {
         use TypedShape::{Ball, Capsule, Cuboid, Cylinder};
-        let (low, high) = if let TypedShape::ConvexPolyhedron(hull) = self.typed {
-            let arms = hull.points().iter().map(|&point| self.axes * point);
-            let (low, high) =
-                arms.fold((Vec3::MAX, Vec3::MIN), |(low, high), arm| (low.min(arm), high.max(arm)));
-            let offset = self.pose.translation - self.middle;
-            (-(low + offset), high + offset)
-        } else if self.shape.is_convex() {
+        let (low, high) = if self.solid.shape.is_convex() {
             let along = |sign: f32| {
                 Vec3::new(
                     self.extent(Vec3::X * sign),
@@ -156,7 +207,8 @@ impl<'a> Sweep<'a> {
                     self.extent(Vec3::Z * sign),
                 )
             };
-            let high = match self.typed {
+            let high = match self.solid.typed {
+                Ball(ball) => Vec3::splat(ball.radius),
                 Cuboid(cuboid) => self.axes.abs() * cuboid.half_extents,
                 Cylinder(cylinder) => {
                     let (axis, Vec3 { x, y, z }) =
@@ -166,10 +218,11 @@ impl<'a> Sweep<'a> {
                 }
                 _ => along(1.0),
             };
-            let is_symmetric = matches!(self.typed, Ball(_) | Capsule(_) | Cuboid(_) | Cylinder(_));
+            let is_symmetric =
+                matches!(self.solid.typed, Ball(_) | Capsule(_) | Cuboid(_) | Cylinder(_));
             (if is_symmetric { high } else { along(-1.0) }, high)
         } else {
-            let bounds = self.shape.compute_aabb(&self.pose);
+            let bounds = self.solid.shape.compute_aabb(&self.pose);
             (self.middle - bounds.mins, bounds.maxs - self.middle)
         };
         let swing = self.motion.turn_rad * self.radius_m;
@@ -184,7 +237,7 @@ impl<'a> Sweep<'a> {
     /// Visits the points at which the shape can first touch a plane with this normal.
     #[inline]
     pub(super) fn for_each_corner(&self, normal: Vec3, mut visit: impl FnMut(Vec3)) {
-        let (core, rounding_m) = match self.typed {
+        let (core, rounding_m) = match self.solid.typed {
             TypedShape::Ball(ball) => return visit(self.pose.translation - normal * ball.radius),
             TypedShape::Capsule(capsule) => (TypedShape::Segment(&capsule.segment), capsule.radius),
             TypedShape::RoundCuboid(r) => (TypedShape::Cuboid(&r.inner_shape), r.border_radius),
@@ -225,7 +278,11 @@ impl<'a> Sweep<'a> {
             _ => {
                 let lowest = self.axes.mul_transpose_vec3(-normal);
                 visit_all(
-                    self.shape.as_support_map().map(|s| s.local_support_point(lowest)).as_slice(),
+                    self.solid
+                        .shape
+                        .as_support_map()
+                        .map(|s| s.local_support_point(lowest))
+                        .as_slice(),
                 );
             }
         }
@@ -240,5 +297,7 @@ impl<'a> Sweep<'a> {
     }
 }
 
+/// Of a round part's radius.
+const ROLLED_SHARE: f32 = 0.05;
 /// A cylinder within 45° of upright may fall onto its cap in one sub-step.
 const ON_END_COSINE: f32 = 0.7;

@@ -85,7 +85,7 @@ where
             )?;
         }
         let pose = if mesh_is_first { *pos12 } else { pos12.inverse() };
-        let reach = Reach { margin_m: prediction, ..self.reach };
+        let reach = self.reach.with_margin(prediction);
         MeshPair { mesh, shape, pose, mesh_is_first }.update(reach, manifolds);
         Ok(())
     }

@@ -4,6 +4,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::{Cuboid, Shape, TypedShape};
 
 use crate::collide::{Facets, Motion, Patches, Reach, Sweep, mesh_patches};
+use crate::shape::Solid;
 use crate::{EdgeMesh, Pose};
 
 /// In margins: how far a shape with no thickness may sink behind a face, and still be held.
@@ -67,7 +68,7 @@ impl<'a> MeshSearch<'a> {
         let is_flat =
             matches!(part.as_typed_shape(), TypedShape::Triangle(_) | TypedShape::Segment(_));
         let sink_m = if is_flat { THIN_SINK * self.reach.margin_m } else { 0.0 };
-        let sweep = Sweep::new(part, pose, motion).allowing_sink(sink_m);
+        let sweep = Sweep::new(Solid::new(part), pose, motion).allowing_sink(sink_m);
         let bounds = sweep.bounds().loosened(self.reach.margin_m + sink_m);
         self.facets.restart(Motion::STILL);
         self.facets.gather(self.mesh, &Pose::IDENTITY, &bounds);

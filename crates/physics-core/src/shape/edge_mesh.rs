@@ -107,7 +107,16 @@ impl EdgeMesh {
 
     /// The triangles whose bounds meet a box in the mesh's frame, in no particular order.
     pub(crate) fn triangles_in<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = u32> {
-        self.mesh.bvh().leaves(|node| boxes_meet(&node.aabb(), bounds))
+        self.triangles_where(|own| boxes_meet(own, bounds))
+    }
+
+    /// The same for a test that also holds for any box around those that pass it.
+    #[inline]
+    pub(crate) fn triangles_where(
+        &self,
+        passes: impl Fn(&Aabb) -> bool,
+    ) -> impl Iterator<Item = u32> {
+        self.mesh.bvh().leaves(move |node| passes(&node.aabb()))
     }
 }
 

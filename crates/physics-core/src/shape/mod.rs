@@ -3,7 +3,11 @@
 mod edge_mesh;
 mod edge_normals;
 mod facet;
+mod solid;
 
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec3;
 use parry3d::shape::{ConvexPolyhedron, Shape as ParryShape, SharedShape, TypedShape};
 use parry3d::transformation::try_convex_hull;
 use serde::{Deserialize, Serialize};
@@ -11,13 +15,20 @@ use serde::{Deserialize, Serialize};
 pub(crate) use edge_mesh::boxes_meet;
 pub use edge_mesh::{EdgeMesh, MeshDef};
 pub(crate) use facet::{Edges, Facet};
+pub(crate) use solid::{Size, Solid, face_planes};
 
+use crate::lanes::Vec3x4;
+use crate::mass::{self, MassProperties};
+use crate::stored::{ShapeDigest, shape_digest};
 use crate::{Error, Vec3, check};
 
 /// From a tenth of a millimetre, below which Parry's tolerances show, to ten kilometres.
 const SIZE_RANGE_M: (f32, f32) = (1e-4, 1e4);
 /// Contacts look at every corner of a hull.
 const MAX_HULL_POINTS: usize = 1024;
+/// Turning and moving points in `f32` can take them out of their plane by up to this share of their
+/// distance from the origin, as [`thickness`] measures it.
+const ROUNDING_SHARE: f64 = 16.0 * f32::EPSILON as f64;
 
 /// The data that defines a shape, and nothing derived from it. It is the same on every CPU, so it
 /// can address a shape by content. Cylinders and capsules lie along Y.
@@ -68,13 +79,27 @@ impl ShapeDef {
 /// Every dimension is from 0.1 mm to 10 km.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "ShapeDef", into = "ShapeDef")]
-pub struct Shape(SharedShape);
+pub struct Shape {
+    parry: SharedShape,
+    derived: Arc<Derived>,
+}
+
+/// What is worked out once for all clones of a shape.
+#[derive(Debug)]
+struct Derived {
+    size: Size,
+    corners: Vec<Vec3x4>,
+    /// At a density of 1 kg/m³.
+    unit_mass: MassProperties,
+    /// Found when it is first needed.
+    digest: OnceLock<ShapeDigest>,
+}
 
 impl Shape {
     /// Checks a definition and builds its shape.
     pub fn new(def: ShapeDef) -> Result<Self, Error> {
         let size = |what, m| check::range(what, m, SIZE_RANGE_M.0, SIZE_RANGE_M.1).map(|()| m);
-        Ok(Self(match def {
+        let parry = match def {
             ShapeDef::Ball { radius_m } => SharedShape::ball(size("a radius", radius_m)?),
             ShapeDef::Cuboid { size_m } => {
                 let half = |extent| size("a box's extent", extent).map(|extent| extent / 2.0);
@@ -90,7 +115,14 @@ impl Shape {
             ),
             ShapeDef::Hull { points } => SharedShape::new(hull(&points)?),
             ShapeDef::Mesh(mesh) => SharedShape::new(EdgeMesh::new(mesh)?),
-        }))
+        };
+        let derived = Derived {
+            size: Size::of(&*parry),
+            corners: solid::corners_in_fours(&*parry),
+            unit_mass: mass::of_shape(&*parry, 1.0),
+            digest: OnceLock::new(),
+        };
+        Ok(Self { parry, derived: derived.into() })
     }
 
     /// A sphere.
@@ -125,23 +157,38 @@ impl Shape {
 
     /// The definition from which [`new`](Self::new) builds this shape again, bit for bit.
     pub fn def(&self) -> ShapeDef {
-        ShapeDef::of(&*self.0).expect("every shape was built from a definition")
+        ShapeDef::of(&*self.parry).expect("every shape was built from a definition")
+    }
+
+    /// Names its definition, in hashes and in saved states.
+    #[doc(hidden)]
+    pub fn digest(&self) -> &ShapeDigest {
+        self.derived.digest.get_or_init(|| shape_digest(&self.def()))
     }
 
     /// The same shape, for Parry's queries or a plain Rapier world.
     pub fn parry(&self) -> &SharedShape {
-        &self.0
+        &self.parry
+    }
+
+    #[inline]
+    pub(crate) fn solid(&self) -> Solid<'_> {
+        Solid::with_size(&*self.parry, self.derived.size, &self.derived.corners)
+    }
+
+    pub(crate) fn unit_mass(&self) -> MassProperties {
+        self.derived.unit_mass
     }
 
     /// The mesh, if it is one.
     pub fn as_mesh(&self) -> Option<&EdgeMesh> {
-        self.0.as_shape()
+        self.parry.as_shape()
     }
 }
 
 impl std::borrow::Borrow<SharedShape> for Shape {
     fn borrow(&self) -> &SharedShape {
-        &self.0
+        &self.parry
     }
 }
 
@@ -166,7 +213,7 @@ fn hull(points: &[Vec3]) -> Result<ConvexPolyhedron, Error> {
     points.iter().try_for_each(|&point| check::length("a hull's point", point, SIZE_RANGE_M.1))?;
     let mut points = sorted(points);
     loop {
-        if thickness(&points) < SIZE_RANGE_M.0 / 2.0 {
+        if is_flat(&points) {
             return Err(Error::FlatHull);
         }
         let (corners, faces) = try_convex_hull(&points).map_err(|_| Error::FlatHull)?;
@@ -178,15 +225,22 @@ fn hull(points: &[Vec3]) -> Result<ConvexPolyhedron, Error> {
     }
 }
 
+/// Whether the points are too near one plane for a shape, or off it only by rounding.
+fn is_flat(points: &[Vec3]) -> bool {
+    let reach_m = points.iter().map(|point| point.as_dvec3().length()).fold(0.0, f64::max);
+    thickness(points) < f64::from(SIZE_RANGE_M.0 / 2.0).max(ROUNDING_SHARE * reach_m)
+}
+
 /// The height of a large tetrahedron among the points: zero if they lie in one plane.
-fn thickness(points: &[Vec3]) -> f32 {
-    let Some(&origin) = points.first() else { return 0.0 };
-    let longest = |part: &dyn Fn(Vec3) -> Vec3| {
-        let parts = points.iter().map(|&point| part(point - origin));
+fn thickness(points: &[Vec3]) -> f64 {
+    let Some(origin) = points.first().map(|point| point.as_dvec3()) else { return 0.0 };
+    let longest = |part: &dyn Fn(DVec3) -> DVec3| {
+        let parts = points.iter().map(|point| part(point.as_dvec3() - origin));
         parts.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
     };
     let along = longest(&|offset| offset).normalize_or_zero();
-    let normal = longest(&|offset| offset.cross(along)).normalize_or_zero();
+    let across = longest(&|offset| offset.reject_from_normalized(along));
+    let normal = along.cross(across).normalize_or_zero();
     longest(&|offset| normal * offset.dot(normal)).length()
 }
 
@@ -195,4 +249,46 @@ fn sorted(points: &[Vec3]) -> Vec<Vec3> {
     points.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
     points.dedup();
     points
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Quat;
+
+    /// Points of the unit cube, stretched to `size_m`, turned, and moved.
+    fn hull_of(points: &[[f32; 3]], size_m: Vec3, turn: [f32; 3], at: Vec3) -> Result<(), Error> {
+        let turn = Quat::from_scaled_axis(turn.into());
+        let placed = points.iter().map(|&point| at + turn * (Vec3::from(point) * size_m));
+        Shape::hull(placed.collect()).map(drop)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(4000))]
+
+        #[test]
+        fn points_in_a_plane_or_on_a_line_are_refused_wherever_they_lie(
+            points in prop::collection::vec(prop::array::uniform3(-0.5_f32..0.5), 4..40),
+            [length, distance] in prop::array::uniform2(-3.0_f32..3.7),
+            width in prop_oneof![Just(0.0_f32), Just(1.0), 0.0_f32..0.01],
+            turn in prop::array::uniform3(-3.0_f32..3.0),
+            direction in prop::array::uniform3(-0.6_f32..0.6),
+        ) {
+            let size_m = Vec3::new(1.0, 0.0, width) * libm::exp10f(length);
+            let at = Vec3::from(direction) * libm::exp10f(distance);
+            prop_assert_eq!(hull_of(&points, size_m, turn, at), Err(Error::FlatHull));
+        }
+    }
+
+    #[test]
+    fn a_thin_slab_is_a_hull() {
+        let corners =
+            [0, 1, 2, 3, 4, 5, 6, 7].map(|at| [1, 2, 4].map(|bit| f32::from(at & bit > 0)));
+        for (width_m, height_m, at_m) in [(0.01, 1e-4, 0.0), (1.0, 0.01, 100.0), (1e3, 0.1, 0.0)] {
+            let (size_m, at) = (Vec3::new(width_m, height_m, width_m), Vec3::splat(at_m));
+            assert_eq!(hull_of(&corners, size_m, [0.3, 1.0, -0.7], at), Ok(()), "{size_m}");
+        }
+    }
 }

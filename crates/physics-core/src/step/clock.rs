@@ -23,30 +23,38 @@ pub(super) struct Clock {
 }
 
 /// The length of a sub-step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Span {
     /// Its first tick.
     pub(super) start: u32,
     pub(super) ticks: u32,
-    /// Its place in the frame.
-    pub(super) times: TouchTimes,
     pub(super) seconds: f32,
     pub(super) iterations: u32,
 }
 
+fn share(ticks: u32) -> f32 {
+    ticks as f32 / TICKS_PER_FRAME as f32
+}
+
 impl Span {
+    /// Its place in the frame.
+    pub(super) fn times(&self) -> TouchTimes {
+        TouchTimes::between(share(self.start), share(self.start + self.ticks))
+    }
+
     pub(super) fn iteration_s(&self) -> f32 {
         self.seconds / self.iterations as f32
     }
 }
 
 impl Clock {
-    pub(super) fn new(settings: &Settings) -> Self {
+    /// For bodies that look for contacts at least this often in a frame.
+    pub(super) fn new(settings: &Settings, least_sub_steps: u8) -> Self {
         Self {
             now: 0,
             cuts_left: settings.max_cuts,
             turn_ticks: TICKS_PER_FRAME,
-            calm_ticks: TICKS_PER_FRAME.div_ceil(settings.sub_steps.into()),
+            calm_ticks: TICKS_PER_FRAME.div_ceil(settings.sub_steps.max(least_sub_steps).into()),
             calm_iterations: settings.solver_iterations.into(),
         }
     }
@@ -69,8 +77,6 @@ impl Clock {
     pub(super) fn span(&self, Range { start, end }: Range<u32>) -> Span {
         let ticks = end - start;
         let iterations = (ticks * self.calm_iterations).div_ceil(self.calm_ticks);
-        let share = |ticks: u32| ticks as f32 / TICKS_PER_FRAME as f32;
-        let times = TouchTimes::between(share(start), share(end));
-        Span { start, ticks, times, seconds: FRAME_S * share(ticks), iterations }
+        Span { start, ticks, seconds: FRAME_S * share(ticks), iterations }
     }
 }

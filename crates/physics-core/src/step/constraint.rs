@@ -1,4 +1,4 @@
-//! A manifold with what the solver needs besides its geometry:
+//! What the solver needs of a manifold, besides its geometry:
 //!
 //! ```text
 //! friction, restitution    the two surfaces' by their rules, and then as the caller's rules say
@@ -7,10 +7,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pairing::Pairing;
 use super::plan::Plan;
 use crate::collide::MAX_TOUCHES;
-use crate::{ContactRules, ContactSurface, Error, Vec3, WorldParts};
+use crate::{ContactRules, ContactSurface, Error, Vec3};
 
 /// Slower impacts do not bounce, or nothing would come to rest. Gravity adds 0.16 m/s in a frame.
 pub(super) const MIN_BOUNCE_MPS: f32 = 0.3;
@@ -22,8 +21,7 @@ pub(crate) struct Force {
     pub(crate) friction: Vec3,
 }
 
-pub(super) struct Constraint<'a> {
-    pub(super) pairing: &'a Pairing,
+pub(super) struct Constraint {
     pub(super) friction: f32,
     pub(super) restitution: f32,
     pub(super) belt_mps: Vec3,
@@ -33,31 +31,31 @@ pub(super) struct Constraint<'a> {
     pub(super) impulses: [Force; MAX_TOUCHES],
 }
 
-/// The constraints of a sub-step, in order of their colliders.
-pub(super) fn build<'a>(
-    state: &WorldParts,
-    plan: &'a Plan,
+/// Makes the constraints of a sub-step: one for each of its pairings.
+pub(super) fn build(
+    plan: &Plan,
     rules: &dyn ContactRules,
-) -> Result<Vec<Constraint<'a>>, Error> {
-    let mut constraints = Vec::with_capacity(plan.found.pairings.len());
+    constraints: &mut Vec<Constraint>,
+) -> Result<(), Error> {
+    constraints.clear();
     for pairing in &plan.found.pairings {
         let [a, b] = pairing.colliders;
-        let [on_a, on_b] =
-            [&state.colliders.get(a)?.def.surface, &state.colliders.get(b)?.def.surface];
         let (touch, order) = (&pairing.patch.touches[0], if a < b { 1.0 } else { -1.0 });
         let mut surface = ContactSurface {
             colliders: [a.min(b), a.max(b)],
             point: touch.points[0] + plan.motions[pairing.bodies[0]].shift * touch.time(),
             normal: pairing.patch.normal * -order,
-            friction: on_a.friction_with(on_b),
-            restitution: on_a.restitution_with(on_b),
+            friction: pairing.friction,
+            restitution: pairing.restitution,
             surface_velocities_mps: [Vec3::ZERO; 2],
         };
+        let plain = surface.clone();
         rules.adjust(&mut surface);
-        surface.check()?;
+        if surface != plain {
+            surface.check()?;
+        }
         let [lower, higher] = surface.surface_velocities_mps;
         constraints.push(Constraint {
-            pairing,
             friction: if pairing.is_inner { 0.0 } else { surface.friction },
             restitution: surface.restitution,
             belt_mps: (lower - higher) * order,
@@ -65,5 +63,5 @@ pub(super) fn build<'a>(
             impulses: Default::default(),
         });
     }
-    Ok(constraints)
+    Ok(())
 }

@@ -6,7 +6,7 @@
 //! a slide      slide × turn ≤ 0.02 units, which is how far the point sinks
 //! ```
 
-use super::layout::Layout;
+use super::layout::{Layout, Scope};
 use super::pairing::Pairing;
 use super::plan::Plan;
 use crate::WorldParts;
@@ -14,7 +14,7 @@ use crate::WorldParts;
 /// In length units: an impact that blocks no more movement than this is slight.
 pub(super) const SLIGHT_IMPACT: f32 = 0.05;
 /// A manifold's plane and its corners are those of the sub-step's start, which holds up to this turn.
-const MAX_TURN_RAD: f32 = 0.42;
+pub(super) const MAX_TURN_RAD: f32 = 0.42;
 /// In length units. An impact is hard if it blocks more movement than this, and it is reached in a
 /// sub-step of its own if it is further off than this.
 const HARD_IMPACT: f32 = 0.1;
@@ -35,19 +35,25 @@ pub(super) fn least(limits: impl Iterator<Item = Limit>) -> u32 {
 }
 
 /// The rows of the bodies that need a cut, or have an impact that is more than slight.
-pub(super) fn troubled_bodies(plan: &Plan, state: &WorldParts, layout: &Layout) -> Vec<usize> {
-    let limits = for_turns(plan, layout).chain(for_slides(plan, state));
+pub(super) fn troubled_bodies(
+    plan: &Plan,
+    state: &WorldParts,
+    (layout, scope): (&Layout, &Scope),
+) -> impl Iterator<Item = usize> {
+    let limits = for_turns(plan, (layout, scope)).chain(for_slides(plan, state));
     let cut = limits.filter(|limit| limit.ticks < plan.span.ticks).map(|limit| limit.row);
     let slight_m = SLIGHT_IMPACT * state.settings.length_unit_m;
-    let struck =
-        plan.found.pairings.iter().filter(|pairing| {
-            pairing.patch.touches.iter().any(|touch| touch.blocked_m() > slight_m)
-        });
-    cut.chain(struck.map(|pairing| pairing.bodies[0])).collect()
+    let struck = plan.found.pairings.iter().filter(move |pairing| {
+        pairing.patch.touches.iter().any(|touch| touch.blocked_m() > slight_m)
+    });
+    cut.chain(struck.map(|pairing| pairing.bodies[0]))
 }
 
-pub(super) fn for_turns(plan: &Plan, layout: &Layout) -> impl Iterator<Item = Limit> {
-    let jointed = layout.links.iter().flat_map(|link| link.bodies);
+pub(super) fn for_turns(
+    plan: &Plan,
+    (layout, scope): (&Layout, &Scope),
+) -> impl Iterator<Item = Limit> {
+    let jointed = scope.links.iter().flat_map(|&at| layout.links[at].bodies);
     let rows = jointed.chain(plan.found.near_solids.iter().copied());
     rows.map(|row| Limit { row, ticks: part(plan, MAX_TURN_RAD / plan.motions[row].turn_rad) })
 }
@@ -77,8 +83,7 @@ pub(super) fn for_impacts(plan: &Plan, state: &WorldParts) -> impl Iterator<Item
 /// it sinks by the slide times the turn.
 pub(super) fn for_slides(plan: &Plan, state: &WorldParts) -> impl Iterator<Item = Limit> {
     let unit_m = state.settings.length_unit_m;
-    let moving =
-        plan.found.pairings.iter().filter(|pairing| state.bodies[pairing.bodies[1]].moves());
+    let moving = plan.found.pairings.iter().filter(|pairing| pairing.still.is_none());
     moving.map(move |Pairing { bodies, patch, .. }| {
         let [a, b] = bodies.map(|row| &plan.motions[row]);
         let turn = a.turn.cross(patch.normal).length().max(b.turn.cross(patch.normal).length());

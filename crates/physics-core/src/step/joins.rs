@@ -11,9 +11,13 @@
 //! The buried side of the next solid looks like such a plane too. But it lies wholly behind the true
 //! floor, and the true floor not behind it, which tells them apart.
 
+use arrayvec::ArrayVec;
+
+use super::layout::Layout;
 use super::pairing::Pairing;
+use super::placed::Placed;
 use crate::ColliderId;
-use crate::collide::{Floor, Reach, Sweep, level};
+use crate::collide::{Floor, Reach, Sweep, level, may_bury};
 
 /// Bounds the work for a collider that touches very many others.
 const MAX_FLOORS: usize = 8;
@@ -23,66 +27,133 @@ struct Support {
     floor: Floor,
     /// The solid that it belongs to. None if it is shared by several.
     solid: Option<ColliderId>,
-    /// One bit for each other plane that leaves some of its points exposed.
-    clear_of: u8,
+    /// By plane: whether that one leaves some of this one's points exposed.
+    is_clear_of: [bool; MAX_FLOORS],
 }
 
-/// `sweep` gives each of the two colliders of the pairing with this index.
-pub(super) fn level_joins<'a>(
-    pairings: &mut [Pairing],
+/// A dynamic collider's side of a pairing.
+#[derive(Clone, Copy, Default)]
+struct Side {
+    pairing: usize,
+    side: usize,
+    /// The place of the plane that it bears on.
+    support: Option<usize>,
+}
+
+/// Its lists are used again for each search.
+#[derive(Default)]
+pub(super) struct Joins {
+    /// Collider by collider.
+    sides: Vec<Side>,
+    /// By placed collider: where its sides end.
+    ends: Vec<usize>,
+}
+
+impl Joins {
+    /// `sources` holds the places of each pairing's two colliders.
+    pub(super) fn level(
+        &mut self,
+        pairings: &mut [Pairing],
+        sources: &[[usize; 2]],
+        placed: &[Placed],
+        layout: &Layout,
+        reach: Reach,
+    ) {
+        if pairings.iter().all(|pairing| !pairing.patch.may_be_ghost()) {
+            return;
+        }
+        self.sort(pairings, sources, placed.len(), layout);
+        let (sweep, mut first) = (|at: usize, side: usize| &placed[sources[at][side]].sweep, 0);
+        for &end in &self.ends {
+            let own = &mut self.sides[std::mem::replace(&mut first, end)..end];
+            let may_bury = |floor: &Side, ghost: &Side| {
+                let [(a, a_side), (b, b_side)] =
+                    [floor, ghost].map(|own| (&pairings[own.pairing].patch, own.side));
+                floor.pairing != ghost.pairing
+                    && b.may_be_ghost()
+                    && may_bury((a, a_side), (b, b_side), reach)
+            };
+            // Each is set beside every other only while they are few.
+            if own.len() <= MAX_FLOORS
+                && !own.iter().any(|floor| own.iter().any(|ghost| may_bury(floor, ghost)))
+            {
+                continue;
+            }
+            let supports = supports(own, pairings, sweep, reach);
+            let is_buried = |plane: usize| {
+                (0..supports.len()).any(|other| {
+                    !supports[plane].is_clear_of[other] && supports[other].is_clear_of[plane]
+                })
+            };
+            for (_, Support { floor, solid, .. }) in
+                supports.iter().enumerate().filter(|&(plane, _)| !is_buried(plane))
+            {
+                for &Side { pairing: at, side, .. } in &*own {
+                    let Pairing { colliders, patch, .. } = &mut pairings[at];
+                    if *solid != Some(colliders[1 - side]) {
+                        level(patch, side, [sweep(at, side), sweep(at, 1 - side)], floor, reach);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sorts the sides by counting.
+    fn sort(
+        &mut self,
+        pairings: &[Pairing],
+        sources: &[[usize; 2]],
+        colliders: usize,
+        layout: &Layout,
+    ) {
+        let outer = pairings.iter().enumerate().filter(|(_, pairing)| !pairing.is_inner);
+        let all = outer.flat_map(|(pairing, Pairing { bodies, .. })| {
+            (0..1 + usize::from(layout.roles[bodies[1]].is_dynamic)).map(move |side| Side {
+                pairing,
+                side,
+                support: None,
+            })
+        });
+        self.ends.clear();
+        self.ends.resize(colliders, 0);
+        all.clone().for_each(|own| self.ends[sources[own.pairing][own.side]] += 1);
+        let count =
+            self.ends.iter_mut().fold(0, |first, end| first + std::mem::replace(end, first));
+        self.sides.resize(count, Side::default());
+        all.for_each(|own| {
+            let end = &mut self.ends[sources[own.pairing][own.side]];
+            (self.sides[*end], *end) = (own, *end + 1);
+        });
+    }
+}
+
+/// The planes that one collider bears on, from its sides of all its pairings.
+fn supports<'a>(
+    own: &mut [Side],
+    pairings: &[Pairing],
     sweep: impl Fn(usize, usize) -> &'a Sweep<'a>,
-    is_dynamic: impl Fn(usize) -> bool,
     reach: Reach,
-) {
-    if pairings.iter().all(|pairing| !pairing.patch.may_be_ghost()) {
-        return;
-    }
-    let outer = pairings.iter().enumerate().filter(|(_, pairing)| !pairing.is_inner);
-    let sides = outer.flat_map(|(at, pairing)| {
-        (0..=usize::from(is_dynamic(pairing.bodies[1])))
-            .map(move |side| (pairing.colliders[side], at, side))
-    });
-    let mut sides = Vec::from_iter(sides);
-    sides.sort_unstable();
-    let (mut supports, mut bearing) = (Vec::<Support>::new(), Vec::new());
-    for own in sides.chunk_by(|a, b| a.0 == b.0).filter(|own| own.len() > 1) {
-        supports.clear();
-        bearing.clear();
-        for &(_, at, side) in own {
-            let Pairing { colliders, patch, .. } = &pairings[at];
-            let Some(floor) = Floor::of(patch, side, sweep(at, 1 - side), reach) else { continue };
-            let solid = Some(colliders[1 - side]);
-            let same = supports.iter().position(|old| old.floor.is_level_with(&floor, reach));
-            match same {
-                Some(plane) => {
-                    supports[plane].solid = solid.filter(|_| supports[plane].solid == solid)
-                }
-                None if supports.len() < MAX_FLOORS => {
-                    supports.push(Support { floor, solid, clear_of: 0 })
-                }
-                None => continue,
-            }
-            bearing.push((same.unwrap_or(supports.len() - 1), at, side));
-        }
-        for &(plane, at, side) in &bearing {
-            for other in 0..supports.len() {
-                let is_clear = !supports[other].floor.buries(&pairings[at].patch, side, reach);
-                supports[plane].clear_of |= u8::from(is_clear) << other;
-            }
-        }
-        let is_clear = |plane: usize, of: usize| supports[plane].clear_of >> of & 1 == 1;
-        let is_buried = |plane| {
-            (0..supports.len()).any(|other| !is_clear(plane, other) && is_clear(other, plane))
-        };
-        for (_, Support { floor, solid, .. }) in
-            supports.iter().enumerate().filter(|&(plane, _)| !is_buried(plane))
+) -> ArrayVec<Support, MAX_FLOORS> {
+    let mut supports = ArrayVec::<Support, MAX_FLOORS>::new();
+    for Side { pairing: at, side, support, .. } in &mut *own {
+        let Pairing { colliders, patch, .. } = &pairings[*at];
+        let Some(floor) = Floor::of(patch, *side, sweep(*at, 1 - *side), reach) else { continue };
+        let solid = Some(colliders[1 - *side]);
+        *support = supports.iter().position(|old| old.floor.is_level_with(&floor, reach));
+        if let Some(same) = support.map(|plane| &mut supports[plane]) {
+            same.solid = solid.filter(|_| same.solid == solid);
+        } else if supports
+            .try_push(Support { floor, solid, is_clear_of: [false; MAX_FLOORS] })
+            .is_ok()
         {
-            for &(_, at, side) in own {
-                let Pairing { colliders, patch, .. } = &mut pairings[at];
-                if *solid != Some(colliders[1 - side]) {
-                    level(patch, side, [sweep(at, side), sweep(at, 1 - side)], floor, reach);
-                }
-            }
+            *support = Some(supports.len() - 1);
         }
     }
+    for (plane, side) in own.iter().filter_map(|side| Some((side.support?, side))) {
+        for other in 0..supports.len() {
+            supports[plane].is_clear_of[other] |=
+                !supports[other].floor.buries(&pairings[side.pairing].patch, side.side, reach);
+        }
+    }
+    supports
 }

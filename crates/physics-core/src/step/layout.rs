@@ -1,262 +1,323 @@
-//! How the bodies hang together. It names bodies by row, and holds until a body, a collider or a joint
-//! is added, removed, enabled or disabled.
-//!
-//! A wheel is *balanced* if, with `c` its centre and `I` its inertia about the axle `x`:
-//!
-//! ```text
-//! |c across x| ≤ 0.08 R      |I_yy − I_zz|, 2 |I_yz|, |I_xy| and |I_xz| ≤ 0.15 (I_yy + I_zz)
-//! ```
-//!
-//! It is then taken as exactly so, which a hull that stands for a round mesh never quite is.
+//! How the awake bodies hang together. It names them by row, and holds until one falls asleep or wakes, or
+//! a body, a collider or a joint of theirs is added, removed, enabled or disabled.
 
-use std::sync::Arc;
+use std::ops::Range;
 
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::TypedShape;
 
+use super::rig::{Rig, is_balanced};
 use super::sets::Sets;
 use super::tread::Tread;
-use crate::mass::{self, MassProperties};
-use crate::{Body, Error, Pose, Vec3, WorldParts};
+use crate::joint::Joint;
+use crate::table::Id;
+use crate::{BodyId, Collider, ColliderId, Error, JointDef, Pose, Vec3, WorldParts};
 
-const MAX_OFF_CENTRE: f32 = 0.08;
-const MAX_UNEVENNESS: f32 = 0.15;
-
-pub(super) struct Layout {
-    /// By body row.
+#[derive(Default)]
+pub(crate) struct Layout {
+    /// By row. One more row comes last: the *ground*, which stands for every fixed or sleeping body.
     pub(super) roles: Vec<Role>,
-    /// The enabled bodies that are not fixed. Those of one family are adjacent.
-    pub(super) movers: Vec<usize>,
+    /// The enabled colliders, body by body.
+    pub(super) parts: Vec<Part>,
+    /// Their places there, in order of id.
+    pub(super) parts_by_id: Vec<usize>,
+    pub(super) families: Vec<Family>,
     /// The joints that act, but for the axles of balanced wheels.
     pub(super) links: Vec<Link>,
-    shared: Arc<Shared>,
-}
-
-/// What all [parts](Layout::part) of a layout have in common.
-#[derive(Default)]
-struct Shared {
+    pub(super) whole: Scope,
     /// Sorted pairs of bodies whose joint keeps them from colliding.
-    apart: Vec<[usize; 2]>,
+    apart: Vec<[BodyId; 2]>,
     treads: Vec<Tread>,
     rigs: Vec<Rig>,
 }
 
-#[derive(Clone, Copy)]
+impl std::fmt::Debug for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Layout").finish_non_exhaustive()
+    }
+}
+
+/// A dynamic carrier with all its wheels, or else a lone body. Nothing in it collides with the rest of it.
+pub(super) struct Family {
+    pub(super) is_dynamic: bool,
+    /// Its places among the movers of the whole.
+    members: Range<usize>,
+}
+
+/// The bodies that take a sub-step together. No joint leads from them to another awake one.
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Their rows, family by family. A carrier comes before its wheels.
+    pub(super) movers: Vec<usize>,
+    /// Places among the layout's.
+    pub(super) links: Vec<usize>,
+    /// By family.
+    pub(super) has: Vec<bool>,
+}
+
+#[derive(Clone)]
 pub(super) struct Role {
-    is_mover: bool,
-    /// A *family* is a dynamic carrier with all its wheels, or else a lone body. It is named by its
-    /// first row. Nothing in a family collides with the rest of it.
+    pub(super) id: BodyId,
+    pub(super) is_dynamic: bool,
     pub(super) family: usize,
     /// An *assembly* is all the dynamic bodies that joints connect. It is named by its first row.
     pub(super) assembly: usize,
-    /// For a wheel, its joint.
-    pub(super) axle: Option<Link>,
+    pub(super) parts: Range<usize>,
+    /// Around those, in its own frame.
+    pub(super) bounds: Aabb,
+    /// How far they reach from its centre of mass.
+    pub(super) radius_m: f32,
+    /// The least thickness of those that can be pushed.
+    pub(super) thickness_m: f32,
+    /// For a wheel, its joint and its carrier.
+    pub(super) axle: Option<(Link, BodyId)>,
     pub(super) is_balanced_wheel: bool,
     /// A ball without joints looks the same however it turns.
     pub(super) is_free_ball: bool,
+    joints: u32,
     tread: Option<u32>,
     rig: Option<u32>,
 }
 
+pub(super) struct Part {
+    pub(super) id: ColliderId,
+    pub(super) collider: Collider,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Link {
+    /// Its row among the joints.
     pub(super) joint: usize,
     pub(super) bodies: [usize; 2],
 }
 
-/// A carrier with its balanced wheels, as one body. It is all in the carrier's frame.
-pub(super) struct Rig {
-    /// Without the wheels' inertia about their axles.
-    pub(super) mass: MassProperties,
-    pub(super) hubs: Vec<Hub>,
+impl Link {
+    /// Of the body on one side, which the ground may stand for.
+    pub(super) fn pose(&self, state: &WorldParts, side: usize) -> Pose {
+        let body = state.bodies.get(state.joints[self.joint].def.bodies[side]);
+        body.map_or(Pose::IDENTITY, |body| body.pose)
+    }
 }
 
-pub(super) struct Hub {
-    pub(super) row: usize,
-    pub(super) joint: usize,
-    /// From the rig's centre of mass to the wheel's.
-    pub(super) arm: Vec3,
-    pub(super) axle: Vec3,
-    pub(super) mass_kg: f32,
-    /// About the axle, and about any line across it.
-    pub(super) inertia: f32,
-    pub(super) tipping_inertia: f32,
-}
-
-impl Layout {
-    pub(super) fn new(state: &WorldParts) -> Result<Self, Error> {
-        let bodies = &state.bodies;
-        let alone = |row: usize| Role {
-            is_mover: bodies[row].moves(),
+impl Role {
+    /// For a body with no colliders and no joints.
+    fn new(id: BodyId, row: usize) -> Self {
+        Self {
+            id,
+            is_dynamic: false,
             family: row,
             assembly: row,
+            parts: 0..0,
+            bounds: Aabb::new(Vec3::ZERO, Vec3::ZERO),
+            radius_m: 0.0,
+            thickness_m: f32::MAX,
             axle: None,
             is_balanced_wheel: false,
             is_free_ball: false,
+            joints: 0,
             tread: None,
             rig: None,
-        };
-        let (mut shared, movers) =
-            (Shared::default(), (0..bodies.len()).filter(|&row| bodies[row].moves()).collect());
-        let mut layout = Self {
-            roles: (0..bodies.len()).map(alone).collect(),
-            movers,
-            links: Vec::new(),
-            shared: Arc::default(),
-        };
-        let joint_counts = layout.link(state, &mut shared)?;
-        for &row in layout.movers.iter().filter(|&&row| bodies[row].is_dynamic()) {
-            let (body, role) = (&bodies[row], &mut layout.roles[row]);
-            if body.mass.inv_mass == 0.0 {
-                return Err(Error::Massless(bodies.id_at(row)));
-            }
-            role.is_free_ball = joint_counts[row] == 0 && is_ball(state, body);
-            let runs_free = role.axle.filter(|_| joint_counts[row] == 1).is_some_and(|axle| {
-                let def = &state.joints[axle.joint].def;
-                def.limits.is_none() && def.frames[1] == Pose::IDENTITY
-            });
-            if let Some(tread) = runs_free.then(|| Tread::of(state, body)).flatten() {
-                role.is_balanced_wheel =
-                    role.family != row && is_balanced(&body.mass, tread.radius_m);
-                role.tread = Some(shared.treads.len() as u32);
-                shared.treads.push(tread);
-            }
         }
-        let Self { roles, movers, links, .. } = &mut layout;
-        movers.sort_by_key(|&row| roles[row].family);
+    }
+}
+
+impl Layout {
+    /// Opens the rows of these bodies and of their joints, which changes no value.
+    pub(super) fn new(state: &mut WorldParts, awake: Vec<BodyId>) -> Result<Self, Error> {
+        state.bodies.open(awake)?;
+        let rows = 0..state.bodies.open_ids().len();
+        let mut joints = Vec::from_iter(
+            rows.clone().flat_map(|row| state.bodies[row].attached.joints.iter().copied()),
+        );
+        joints.sort();
+        joints.dedup();
+        state.joints.open(joints)?;
+
+        let mut layout = Self::default();
+        rows.clone().try_for_each(|row| layout.add_body(state, row))?;
+        layout.roles.push(Role::new(Id::new(u32::MAX), rows.end));
+        layout.parts_by_id.extend(0..layout.parts.len());
+        layout.parts_by_id.sort_by_key(|&at| layout.parts[at].id);
+        layout.link(state)?;
+        rows.clone().for_each(|row| layout.find_roundness(state, row));
+
+        let Self { roles, families, links, whole, rigs, .. } = &mut layout;
         links.retain(|link| !roles[link.bodies[1]].is_balanced_wheel);
-        for family in Vec::from_iter(movers.chunk_by(|&a, &b| roles[a].family == roles[b].family)) {
-            let axles = family
-                .iter()
-                .filter(|&&row| roles[row].is_balanced_wheel)
-                .filter_map(|&row| roles[row].axle);
-            if let Some(rig) = Rig::new(state, family[0], axles) {
-                roles[family[0]].rig = Some(shared.rigs.len() as u32);
-                shared.rigs.push(rig);
+        whole.movers.extend(rows);
+        whole.movers.sort_by_key(|&row| roles[row].family);
+        for members in
+            Vec::from_iter(whole.movers.chunk_by(|&a, &b| roles[a].family == roles[b].family))
+        {
+            let balanced =
+                members.iter().map(|&row| &roles[row]).filter(|role| role.is_balanced_wheel);
+            let axles =
+                balanced.filter_map(|role| role.axle).map(|(link, _)| (link.joint, link.bodies[1]));
+            if let Some(rig) = Rig::new(state, members[0], axles) {
+                roles[members[0]].rig = Some(rigs.len() as u32);
+                rigs.push(rig);
             }
+            members.iter().for_each(|&row| roles[row].family = families.len());
+            let first = families.last().map_or(0, |last| last.members.end);
+            families.push(Family {
+                is_dynamic: roles[members[0]].is_dynamic,
+                members: first..first + members.len(),
+            });
         }
-        shared.apart.sort_unstable();
-        Ok(Self { shared: Arc::new(shared), ..layout })
+        whole.links.extend(0..links.len());
+        whole.has.resize(families.len(), true);
+        Ok(layout)
     }
 
-    /// Follows the joints, and returns how many each body has.
-    fn link(&mut self, state: &WorldParts, shared: &mut Shared) -> Result<Vec<u32>, Error> {
-        let bodies = &state.bodies;
-        let (mut counts, mut assemblies) = (vec![0; bodies.len()], Sets::new(bodies.len()));
-        for (row, (_, joint)) in state.joints.iter().enumerate() {
-            let [a, b] = [bodies.row(joint.def.bodies[0])?, bodies.row(joint.def.bodies[1])?];
-            let dynamic = [a, b].map(|row| bodies[row].is_dynamic());
-            if !(bodies[a].is_enabled() && bodies[b].is_enabled() && dynamic.contains(&true)) {
+    fn add_body(&mut self, state: &WorldParts, row: usize) -> Result<(), Error> {
+        let (body, first) = (&state.bodies[row], self.parts.len());
+        let mut role =
+            Role { is_dynamic: body.is_dynamic(), ..Role::new(state.bodies.open_ids()[row], row) };
+        if role.is_dynamic && body.mass.inv_mass == 0.0 {
+            return Err(Error::Massless(role.id));
+        }
+        for (id, collider @ Collider { def, .. }) in state.colliders.enabled_on(body) {
+            let (size, bounds) =
+                (def.shape.solid().size, def.shape.parry().compute_aabb(&def.pose));
+            role.bounds =
+                if self.parts.len() == first { bounds } else { role.bounds.merged(&bounds) };
+            role.radius_m = role
+                .radius_m
+                .max((def.pose * size.middle).distance(body.mass.local_com) + size.radius_m);
+            if role.is_dynamic && !def.sensor {
+                role.thickness_m = role.thickness_m.min(size.thickness_m);
+            }
+            self.parts.push(Part { id, collider: collider.clone() });
+        }
+        self.roles.push(Role { parts: first..self.parts.len(), ..role });
+        Ok(())
+    }
+
+    /// Follows the joints. Each wheel's family is then its carrier's row.
+    fn link(&mut self, state: &WorldParts) -> Result<(), Error> {
+        let (mut assemblies, ground) = (Sets::default(), self.ground());
+        assemblies.reset(self.roles.len());
+        for row in 0..state.joints.open_ids().len() {
+            let Joint { def: JointDef { bodies: ids, collide, .. }, is_axle, .. } =
+                state.joints[row];
+            let [a, b] = ids.map(|id| state.bodies.row(id).unwrap_or(ground));
+            let dynamic = [a, b].map(|row| self.roles[row].is_dynamic);
+            if !(dynamic.contains(&true)
+                && state.bodies.get(ids[0])?.is_active()
+                && state.bodies.get(ids[1])?.is_active())
+            {
                 continue;
             }
             let link = Link { joint: row, bodies: [a, b] };
             self.links.push(link);
-            counts[a] += 1;
-            counts[b] += 1;
-            if joint.is_axle {
-                self.roles[b].axle = Some(link);
+            self.roles[a].joints += 1;
+            self.roles[b].joints += 1;
+            if is_axle && dynamic[1] {
+                self.roles[b].axle = Some((link, ids[0]));
             }
-            if joint.is_axle && dynamic[0] {
+            if is_axle && dynamic == [true; 2] {
                 self.roles[b].family = a;
-            } else if !joint.def.collide {
-                shared.apart.push([a.min(b), a.max(b)]);
+            } else if !collide {
+                self.apart.push([ids[0].min(ids[1]), ids[0].max(ids[1])]);
             }
             if dynamic == [true; 2] {
                 assemblies.join([a, b]);
             }
         }
-        for (row, role) in self.roles.iter_mut().enumerate() {
-            role.assembly = assemblies.first(row);
+        self.roles
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, role)| role.assembly = assemblies.first(row));
+        self.apart.sort_unstable();
+        Ok(())
+    }
+
+    /// Finds whether a body is a free ball, or a wheel that runs free.
+    fn find_roundness(&mut self, state: &WorldParts, row: usize) {
+        let role = &mut self.roles[row];
+        let parts = &self.parts[role.parts.clone()];
+        let is_ball = matches!(parts, [only] if matches!(only.collider.def.shape.solid().typed, TypedShape::Ball(_)));
+        role.is_free_ball = role.is_dynamic && role.joints == 0 && is_ball;
+        let runs_free = role.axle.filter(|_| role.joints == 1).is_some_and(|(axle, _)| {
+            let def = &state.joints[axle.joint].def;
+            def.limits.is_none() && def.frames[1] == Pose::IDENTITY
+        });
+        if let Some(tread) =
+            runs_free.then(|| Tread::of(parts.iter().map(|part| &part.collider))).flatten()
+        {
+            role.is_balanced_wheel =
+                role.family != row && is_balanced(&state.bodies[row].mass, tread.radius_m);
+            role.tread = Some(self.treads.len() as u32);
+            self.treads.push(tread);
         }
-        Ok(counts)
     }
 
-    /// The same for some of the movers. No joint may lead from those to the rest.
-    pub(super) fn part(&self, has: impl Fn(usize) -> bool) -> Self {
-        let has = |row: usize| self.has(row) && has(row);
-        let has_link = |link: &Link| link.bodies.into_iter().any(has);
-        let roles = self.roles.iter().enumerate();
-        Self {
-            roles: roles.map(|(row, &role)| Role { is_mover: has(row), ..role }).collect(),
-            movers: self.movers.iter().copied().filter(|&row| has(row)).collect(),
-            links: self.links.iter().copied().filter(has_link).collect(),
-            shared: self.shared.clone(),
-        }
+    /// The carrier's comes first.
+    pub(super) fn rows_of(&self, family: usize) -> &[usize] {
+        &self.whole.movers[self.families[family].members.clone()]
     }
 
-    /// Whether a body is among the movers.
-    pub(super) fn has(&self, row: usize) -> bool {
-        self.roles[row].is_mover
-    }
-
-    /// The movers, family by family. A carrier comes before its wheels.
-    pub(super) fn families(&self) -> impl Iterator<Item = &[usize]> {
-        self.movers.chunk_by(|&a, &b| self.roles[a].family == self.roles[b].family)
+    /// The ground's row, which is how many bodies are awake.
+    pub(super) fn ground(&self) -> usize {
+        self.roles.len() - 1
     }
 
     /// None for a body that is no wheel.
     pub(super) fn tread(&self, row: usize) -> Option<&Tread> {
-        self.roles[row].tread.map(|at| &self.shared.treads[at as usize])
+        self.roles[row].tread.map(|at| &self.treads[at as usize])
     }
 
     /// None for a body that carries no balanced wheel.
     pub(super) fn rig(&self, row: usize) -> Option<&Rig> {
-        self.roles[row].rig.map(|at| &self.shared.rigs[at as usize])
+        self.roles[row].rig.map(|at| &self.rigs[at as usize])
     }
 
-    /// Whether joints let two bodies of different families collide.
-    pub(super) fn may_collide(&self, a: usize, b: usize) -> bool {
-        let carrier = |row: usize| self.roles[row].axle.map(|axle| axle.bodies[0]);
-        let are_siblings = carrier(a).is_some() && carrier(a) == carrier(b);
-        !are_siblings && self.shared.apart.binary_search(&[a.min(b), a.max(b)]).is_err()
-    }
-}
-
-impl Rig {
-    fn new(state: &WorldParts, carrier: usize, axles: impl Iterator<Item = Link>) -> Option<Self> {
-        let (mut parts, mut hubs) = (vec![state.bodies[carrier].mass], Vec::new());
-        for Link { joint, bodies: [_, row] } in axles {
-            let (mount, wheel) = (state.joints[joint].def.frames[0], &state.bodies[row].mass);
-            let (inertia, centre) =
-                (wheel.reconstruct_inertia_matrix(), Vec3::X * wheel.local_com.x);
-            let (mass_kg, tipping_inertia) =
-                (wheel.mass(), (inertia.y_axis.y + inertia.z_axis.z) / 2.0);
-            parts.push(
-                MassProperties::new(
-                    centre,
-                    mass_kg,
-                    Vec3::new(0.0, tipping_inertia, tipping_inertia),
-                )
-                .transform_by(&mount),
-            );
-            hubs.push(Hub {
-                row,
-                joint,
-                arm: mount * centre,
-                axle: mount.rotation * Vec3::X,
-                mass_kg,
-                inertia: inertia.x_axis.x,
-                tipping_inertia,
-            });
-        }
-        let mass = mass::combine(&parts);
-        hubs.iter_mut().for_each(|hub| hub.arm -= mass.local_com);
-        (!hubs.is_empty()).then_some(Self { mass, hubs })
+    /// Whether joints let an awake body collide with one of another family, which has this row and id.
+    #[inline]
+    pub(super) fn may_collide(&self, own: usize, (row, id): (usize, BodyId)) -> bool {
+        let (own, carrier) =
+            (&self.roles[own], |role: &Role| role.axle.map(|(_, carrier)| carrier));
+        let are_siblings = || carrier(own).is_some() && carrier(own) == carrier(&self.roles[row]);
+        own.joints == 0
+            || !(are_siblings()
+                || self.apart.binary_search(&[own.id.min(id), own.id.max(id)]).is_ok())
     }
 }
 
-fn is_ball(state: &WorldParts, body: &Body) -> bool {
-    let mut shapes = state
-        .colliders
-        .enabled_on(body)
-        .map(|(_, collider)| collider.def.shape.parry().as_typed_shape());
-    matches!((shapes.next(), shapes.next()), (Some(TypedShape::Ball(_)), None))
-}
+impl Scope {
+    /// Becomes those families of another scope that pass a test.
+    pub(super) fn select(
+        &mut self,
+        layout: &Layout,
+        of: &Self,
+        mut passes: impl FnMut(usize) -> bool,
+    ) {
+        let Self { movers, links, has } = self;
+        has.clear();
+        has.extend(of.has.iter().enumerate().map(|(family, &is_in)| is_in && passes(family)));
+        let is_in = |row: usize| row != layout.ground() && has[layout.roles[row].family];
+        movers.clear();
+        movers.extend(of.movers.iter().filter(|&&row| is_in(row)));
+        links.clear();
+        links.extend(of.links.iter().filter(|&&at| layout.links[at].bodies.into_iter().any(is_in)));
+    }
 
-fn is_balanced(mass: &MassProperties, radius_m: f32) -> bool {
-    let inertia = mass.reconstruct_inertia_matrix();
-    let (y, z) = (inertia.y_axis, inertia.z_axis);
-    let is_even = [y.y - z.z, 2.0 * y.z, y.x, z.x]
-        .iter()
-        .all(|part| part.abs() <= MAX_UNEVENNESS * (y.y + z.z));
-    is_even && mass.local_com.with_x(0.0).length() <= MAX_OFF_CENTRE * radius_m
+    /// The joints that act on it, with the axles of balanced wheels.
+    pub(super) fn joints(&self, layout: &Layout) -> impl Iterator<Item = Link> {
+        let balanced =
+            self.movers.iter().map(|&row| &layout.roles[row]).filter(|role| role.is_balanced_wheel);
+        balanced
+            .filter_map(|role| Some(role.axle?.0))
+            .chain(self.links.iter().map(|&at| layout.links[at]))
+    }
+
+    /// Each family's number, and its rows.
+    pub(super) fn families<'a>(
+        &'a self,
+        layout: &'a Layout,
+    ) -> impl Iterator<Item = (usize, &'a [usize])> {
+        let family = |row: usize| layout.roles[row].family;
+        self.movers
+            .chunk_by(move |&a, &b| family(a) == family(b))
+            .map(move |rows| (family(rows[0]), rows))
+    }
 }

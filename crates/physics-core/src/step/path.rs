@@ -7,9 +7,9 @@
 //! A turn that leaves a body looking the same is hidden: all of a free ball's, and a round wheel's
 //! about its axle. Such a body has the same contacts, at the same cost, at any spin.
 
-use super::layout::Layout;
+use super::layout::{Layout, Scope};
 use crate::collide::Motion;
-use crate::{BodyMotion, Vec3, WorldParts};
+use crate::{BodyMotion, Vec3, Velocity, WorldParts};
 
 /// A body as a sub-step starts.
 #[derive(Clone, Copy)]
@@ -21,22 +21,32 @@ pub(super) struct Start {
     pub(super) drag_m: f32,
 }
 
-/// Each body's start and motion, by row.
-pub(super) fn predict(
-    state: &WorldParts,
-    layout: &Layout,
-    seconds: f32,
-) -> (Vec<Start>, Vec<Motion>) {
-    let still = state.bodies.iter().map(|(_, body)| Start {
-        motion: body.motion(),
+impl Start {
+    const GROUND: Self = Self {
+        motion: BodyMotion {
+            centre_of_mass: Vec3::ZERO,
+            velocity: Velocity { linear_mps: Vec3::ZERO, angular_rad_s: Vec3::ZERO },
+        },
         roundness: 0.0,
         drag_m: 0.0,
-    });
-    let (mut starts, mut motions) =
-        (Vec::from_iter(still), vec![Motion::STILL; state.bodies.len()]);
+    };
+}
+
+/// Finds the start and the motion of each body of a scope, and of the ground, by row.
+pub(super) fn predict(
+    state: &WorldParts,
+    (layout, scope): (&Layout, &Scope),
+    seconds: f32,
+    starts: &mut Vec<Start>,
+    motions: &mut Vec<Motion>,
+) {
+    starts.resize(layout.roles.len(), Start::GROUND);
+    motions.resize(layout.roles.len(), Motion::STILL);
+    (starts[layout.ground()], motions[layout.ground()]) = (Start::GROUND, Motion::STILL);
     let gravity_mps2 = state.settings.gravity_mps2.length();
-    for &row in &layout.movers {
+    for &row in &scope.movers {
         let (body, start) = (&state.bodies[row], &mut starts[row]);
+        *start = Start { motion: body.motion(), ..Start::GROUND };
         let (linear_mps, mut visible_rad_s) =
             (body.velocity.linear_mps, body.velocity.angular_rad_s);
         if let Some(tread) = layout.tread(row) {
@@ -56,5 +66,4 @@ pub(super) fn predict(
         motions[row] =
             Motion::new(start.motion.centre_of_mass, linear_mps * seconds, visible_rad_s * seconds);
     }
-    (starts, motions)
 }

@@ -11,87 +11,106 @@
 //! ```
 
 use super::clock::Span;
-use super::layout::Layout;
+use super::layout::{Layout, Scope};
 use super::pairing::Found;
 use super::path::{self, Start};
 use crate::WorldParts;
-use crate::collide::{Motion, Reach};
+use crate::collide::{Motion, Reach, Touch};
 
-/// One sub-step, ready to be solved.
+/// In length units: the corners that an ordinary pair gets, since it is not searched again for slack.
+const ORDINARY_CORNER: f32 = 0.1;
+
+/// One sub-step, ready to be solved. Its lists are used again for the next.
+#[derive(Default)]
 pub(super) struct Plan {
     pub(super) span: Span,
+    /// Its bodies are all [ordinary](super::pace).
+    pub(super) is_ordinary: bool,
     pub(super) reach: Reach,
     /// By body row, as are the motions.
     pub(super) starts: Vec<Start>,
     pub(super) motions: Vec<Motion>,
-    /// By assembly: how far it may stray from its motion.
+    /// By assembly: how far it may stray from its motion, now and when the last search was made.
     pub(super) slack_m: Vec<f32>,
-    /// The sorted families whose contacts are wanted. None for all.
-    pub(super) only: Option<Vec<usize>>,
+    searched_slack_m: Vec<f32>,
     pub(super) found: Found,
 }
 
 impl Plan {
-    /// With no contacts yet.
-    pub(super) fn new(state: &WorldParts, layout: &Layout, span: Span) -> Self {
-        let (seconds, (starts, motions)) =
-            (span.seconds, path::predict(state, layout, span.seconds));
-        let mut slack_m = vec![0.0_f32; starts.len()];
+    /// Its contacts are then yet to be found.
+    pub(super) fn predict(
+        &mut self,
+        state: &WorldParts,
+        (layout, scope): (&Layout, &Scope),
+        span: Span,
+        is_ordinary: bool,
+    ) {
+        let (seconds, Self { starts, motions, slack_m, .. }) = (span.seconds, &mut *self);
+        path::predict(state, (layout, scope), seconds, starts, motions);
+        slack_m.clear();
+        slack_m.resize(starts.len(), 0.0);
+        let (gravity, unit_m) = (state.settings.gravity_mps2, state.settings.length_unit_m);
+        let mut reach = Reach::new(unit_m);
+        if is_ordinary {
+            (reach.near_m, reach.corner_m) = (reach.slop_m, ORDINARY_CORNER * unit_m);
+        }
         let mut stray = |row: usize, metres: f32| {
-            if state.bodies[row].is_dynamic() {
-                let slack = &mut slack_m[layout.roles[row].assembly];
-                *slack = slack.max(metres);
+            let role = &layout.roles[row];
+            if role.is_dynamic && metres > slack_m[role.assembly].max(reach.resting_m) {
+                slack_m[role.assembly] = metres;
             }
         };
-        let gravity = state.settings.gravity_mps2;
-        for &row in &layout.movers {
+        for &row in &scope.movers {
             let body = &state.bodies[row];
             let extra = body.force_n * body.mass.inv_mass + gravity * (body.gravity_scale - 1.0);
             stray(row, extra.length() * seconds * seconds / 2.0);
         }
         // Where the two ends of a joint are heading apart, the joint will bend their paths.
-        let balanced = layout
-            .movers
-            .iter()
-            .map(|&row| &layout.roles[row])
-            .filter(|role| role.is_balanced_wheel);
-        for link in balanced.filter_map(|role| role.axle.as_ref()).chain(&layout.links) {
-            let def = &state.joints[link.joint].def;
-            let anchor = state.bodies[link.bodies[1]].pose * def.frames[1].translation;
+        for link in scope.joints(layout) {
+            let anchor = link.pose(state, 1) * state.joints[link.joint].def.frames[1].translation;
             let [a, b] = link.bodies.map(|row| motions[row].displacement(anchor));
             link.bodies.iter().for_each(|&row| stray(row, a.distance(b)));
         }
-        let mut reach = Reach::new(state.settings.length_unit_m);
-        reach.margin_m += gravity.length() * seconds * seconds / 2.0;
-        Self { span, reach, starts, motions, slack_m, only: None, found: Found::default() }
+        (self.span, self.is_ordinary) = (span, is_ordinary);
+        self.reach = reach.widened(gravity.length() * seconds * seconds / 2.0);
     }
 
-    /// One in which nothing moves, to find the overlaps of some families.
-    pub(super) fn at_rest(&self, families: Vec<usize>) -> Self {
-        Self {
-            reach: Reach { margin_m: self.reach.slop_m, ..self.reach },
-            starts: self.starts.clone(),
-            motions: vec![Motion::STILL; self.motions.len()],
-            slack_m: vec![0.0; self.motions.len()],
-            only: Some(families),
-            found: Found::default(),
-            span: self.span,
-        }
+    /// Becomes the same as another in which nothing moves, to find overlaps.
+    pub(super) fn rest_like(&mut self, other: &Self) {
+        (self.span, self.is_ordinary, self.reach) =
+            (other.span, false, other.reach.with_margin(other.reach.slop_m));
+        self.starts.clone_from(&other.starts);
+        self.motions.resize(other.motions.len(), Motion::STILL);
+        self.slack_m.resize(other.motions.len(), 0.0);
     }
 
-    /// Whether a family's contacts are wanted.
-    pub(super) fn concerns(&self, family: usize) -> bool {
-        self.only.as_ref().is_none_or(|only| only.binary_search(&family).is_ok())
-    }
-
-    /// Gives slack to both sides of every impact. Returns whether any grew by more than the margin.
-    pub(super) fn spread_slack(&mut self, state: &WorldParts, layout: &Layout) -> bool {
-        let before = self.slack_m.clone();
-        let mut grew = false;
+    /// Gives slack to both sides of every impact. Lists the families whose slack grew by enough to matter.
+    pub(super) fn spread_slack(
+        &mut self,
+        state: &WorldParts,
+        (layout, scope): (&Layout, &Scope),
+        grown: &mut Vec<usize>,
+    ) {
+        self.searched_slack_m.clone_from(&self.slack_m);
+        let before = &self.searched_slack_m;
         for pairing in &self.found.pairings {
             let assemblies = pairing.bodies.map(|row| layout.roles[row].assembly);
-            let lightness =
-                pairing.bodies.map(|row| state.bodies[layout.roles[row].family].mass.inv_mass);
+            let most_m = pairing
+                .patch
+                .touches
+                .iter()
+                .map(Touch::blocked_m)
+                .fold(before[assemblies[0]].max(before[assemblies[1]]), f32::max);
+            if most_m <= self.reach.near_m {
+                continue;
+            }
+            let lightness = pairing.bodies.map(|row| &layout.roles[row]).map(|role| {
+                if role.is_dynamic {
+                    state.bodies[layout.rows_of(role.family)[0]].mass.inv_mass
+                } else {
+                    0.0
+                }
+            });
             for touch in &pairing.patch.touches {
                 for (own, other) in [(0, 1), (1, 0)] {
                     // Either the paths collide, or the other side may stray into this one.
@@ -99,12 +118,18 @@ impl Plan {
                     let share = (2.0 * lightness[own] / (lightness[0] + lightness[1])).min(1.0);
                     let push = touch.blocked_m().max(passed_on) * share;
                     let slack = &mut self.slack_m[assemblies[own]];
-                    if push > *slack + self.reach.margin_m {
-                        (*slack, grew) = (push, true);
+                    if push > *slack + self.reach.near_m {
+                        *slack = push;
                     }
                 }
             }
         }
-        grew
+        let has_grown = |row: usize| {
+            self.slack_m[layout.roles[row].assembly] > before[layout.roles[row].assembly]
+        };
+        grown.clear();
+        grown.extend(
+            scope.families(layout).filter(|(_, rows)| has_grown(rows[0])).map(|(family, _)| family),
+        );
     }
 }

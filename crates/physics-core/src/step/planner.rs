@@ -9,68 +9,83 @@
 
 use super::clock::{Clock, Span};
 use super::cuts::{self, least};
-use super::layout::Layout;
-use super::pairs::Search;
+use super::narrow::Round;
+use super::pairs::Finder;
+use super::placed::Scene;
 use super::plan::Plan;
-use crate::index::ColliderTree;
-use crate::{ContactRules, WorldParts};
+use crate::Error;
 
-/// Slack passes from one body to the next at most this often in a sub-step.
+/// Slack passes from one body to the next at most this often in a sub-step. Among ordinary bodies, once.
 const MAX_SLACK_ROUNDS: usize = 3;
 
-/// Plans for the movers of one layout, from where they are now.
-#[derive(Clone, Copy)]
+/// Plans for the movers of one scope, from where they are now.
 pub(super) struct Planner<'a> {
-    pub(super) state: &'a WorldParts,
-    pub(super) layout: &'a Layout,
-    pub(super) fixed: &'a ColliderTree,
-    pub(super) rules: &'a dyn ContactRules,
+    pub(super) scene: Scene<'a>,
+    pub(super) finder: &'a mut Finder,
+    pub(super) plan: &'a mut Plan,
+    /// Room for the families whose slack grows.
+    pub(super) grown: &'a mut Vec<usize>,
 }
 
 impl Planner<'_> {
     /// Finds the contacts of the straight paths.
-    pub(super) fn attempt(&self, span: Span) -> Plan {
-        self.search(Plan::new(self.state, self.layout, span))
+    pub(super) fn attempt(&mut self, span: Span, is_ordinary: bool) -> Result<(), Error> {
+        let Scene { state, layout, scope, .. } = self.scene;
+        self.plan.predict(state, (layout, scope), span, is_ordinary);
+        self.finder.search(self.scene, self.plan, Round::First)
     }
 
     /// Adds the contacts that the impacts could lead to.
-    pub(super) fn with_slack(&self, mut plan: Plan) -> Plan {
-        for _ in 0..MAX_SLACK_ROUNDS {
-            if !plan.spread_slack(self.state, self.layout) {
+    pub(super) fn add_slack(&mut self) -> Result<(), Error> {
+        for _ in 0..if self.plan.is_ordinary { 1 } else { MAX_SLACK_ROUNDS } {
+            self.plan.spread_slack(
+                self.scene.state,
+                (self.scene.layout, self.scene.scope),
+                self.grown,
+            );
+            if self.grown.is_empty() {
                 break;
             }
-            plan = self.search(plan);
+            self.finder.search(self.scene, self.plan, Round::Again(self.grown))?;
         }
-        plan
+        Ok(())
     }
 
-    /// Plans the longest sub-step that suits all its bodies, up to tick `end`, and takes its time
-    /// off the clock.
-    pub(super) fn next(&self, clock: &mut Clock, end: u32) -> Plan {
-        let (now, uncut) = (clock.now, clock.calm_end().min(end) - clock.now);
-        let attempt = |ticks: u32| self.attempt(clock.span(now..now + ticks));
-        let plan = if clock.cuts_left == 0 {
-            attempt(uncut)
+    /// Plans a sub-step of a length that is given.
+    pub(super) fn whole(&mut self, span: Span, is_ordinary: bool) -> Result<(), Error> {
+        self.attempt(span, is_ordinary)?;
+        self.add_slack()
+    }
+
+    /// Plans the longest sub-step that suits all its bodies, up to tick `end`. Returns the clock as it
+    /// will be after that.
+    pub(super) fn next(&mut self, mut clock: Clock, end: u32) -> Result<Clock, Error> {
+        let (Scene { state, layout, scope, .. }, uncut) =
+            (self.scene, clock.calm_end().min(end) - clock.now);
+        if clock.cuts_left == 0 {
+            self.attempt(clock.span(clock.now..clock.now + uncut), false)?;
         } else {
-            let cut =
-                |ticks, plan: Plan| if ticks < plan.span.ticks { attempt(ticks) } else { plan };
-            let plan = attempt(uncut.min(clock.turn_ticks));
-            let turn_ticks = least(cuts::for_turns(&plan, self.layout)).max(clock.fair_ticks());
-            let plan = cut(turn_ticks, plan);
-            let plan = cut(least(cuts::for_impacts(&plan, self.state)), plan);
-            let plan =
-                cut(least(cuts::for_slides(&plan, self.state)).max(clock.fair_ticks()), plan);
-            clock.turn_ticks = turn_ticks;
-            plan
-        };
-        clock.cuts_left -= u8::from(plan.span.ticks < uncut);
-        clock.now += plan.span.ticks;
-        self.with_slack(plan)
+            self.attempt(clock.span(clock.now..clock.now + uncut.min(clock.turn_ticks)), false)?;
+            clock.turn_ticks =
+                least(cuts::for_turns(self.plan, (layout, scope))).max(clock.fair_ticks());
+            self.cut(&clock, clock.turn_ticks)?;
+            self.cut(&clock, least(cuts::for_impacts(self.plan, state)))?;
+            self.cut(&clock, least(cuts::for_slides(self.plan, state)).max(clock.fair_ticks()))?;
+        }
+        clock.cuts_left -= u8::from(self.plan.span.ticks < uncut);
+        clock.now += self.plan.span.ticks;
+        self.add_slack().map(|()| clock)
     }
 
-    pub(super) fn search(&self, plan: Plan) -> Plan {
-        let Self { state, layout, fixed, rules } = *self;
-        let found = Search { state, layout, fixed, rules, plan: &plan }.run();
-        Plan { found, ..plan }
+    fn cut(&mut self, clock: &Clock, ticks: u32) -> Result<(), Error> {
+        if ticks >= self.plan.span.ticks {
+            return Ok(());
+        }
+        self.attempt(clock.span(clock.now..clock.now + ticks), false)
+    }
+
+    /// Whether the plan takes a body near the path of one that is outside its scope.
+    pub(super) fn crosses_others(&self) -> bool {
+        self.finder.crosses_others(self.scene.layout, self.scene.scope)
     }
 }

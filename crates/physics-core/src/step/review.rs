@@ -10,59 +10,44 @@
 //! sub-step is done again in two halves, each of which is checked in its turn.
 
 use super::layout::Layout;
+use super::narrow::Round;
+use super::order::run_of;
 use super::pairing::Pairing;
+use super::pairs::Finder;
+use super::placed::Scene;
 use super::plan::Plan;
-use super::planner::Planner;
-use crate::joint::JointLoad;
-use crate::{Pose, Vec3, Velocity, WorldParts};
+use crate::{Error, WorldParts};
 
-/// All that the solver changes.
 #[derive(Default)]
-pub(super) struct Checkpoint {
-    /// By mover: its pose, the remainder of its position, and its velocity.
-    bodies: Vec<(Pose, Vec3, Velocity)>,
-    /// By joint row.
-    loads: Vec<JointLoad>,
+pub(super) struct Review {
+    families: Vec<usize>,
+    at_rest: Plan,
 }
 
-impl Checkpoint {
-    pub(super) fn save(&mut self, state: &WorldParts, layout: &Layout) {
-        let movers = layout.movers.iter().map(|&row| &state.bodies[row]);
-        self.bodies.clear();
-        self.bodies.extend(movers.map(|body| (body.pose, body.remainder_m, body.velocity)));
-        self.loads.clear();
-        self.loads.extend(state.joints.iter().map(|(_, joint)| joint.load));
-    }
-
-    pub(super) fn restore(&self, state: &mut WorldParts, layout: &Layout) {
-        for (&row, &saved) in layout.movers.iter().zip(&self.bodies) {
-            let body = &mut state.bodies[row];
-            (body.pose, body.remainder_m, body.velocity) = saved;
+impl Review {
+    /// Whether a body that strayed from its plan has sunk into something. The scene is from after the solve.
+    pub(super) fn has_sunk(
+        &mut self,
+        scene: Scene,
+        plan: &Plan,
+        finder: &mut Finder,
+    ) -> Result<bool, Error> {
+        let (Self { families, at_rest }, Scene { state, layout, scope, .. }) = (self, scene);
+        let strayed = scope.movers.iter().filter(|&&row| has_strayed(state, layout, plan, row));
+        families.clear();
+        families.extend(strayed.map(|&row| layout.roles[row].family));
+        families.dedup();
+        if families.is_empty() {
+            return Ok(false);
         }
-        for (row, &load) in self.loads.iter().enumerate() {
-            state.joints[row].load = load;
-        }
+        at_rest.rest_like(plan);
+        finder.search(scene, at_rest, Round::Review(families))?;
+        Ok(at_rest.found.pairings.chunk_by(|a, b| a.colliders == b.colliders).any(|now| {
+            let before =
+                run_of(&plan.found.pairings, now[0].colliders, |pairing| pairing.colliders);
+            depth_m(now) > depth_m(before) + plan.reach.margin_m / 2.0
+        }))
     }
-}
-
-/// Whether a body that strayed from its plan has sunk into something. The planner's state is from
-/// after the solve.
-pub(super) fn has_sunk(planner: &Planner, plan: &Plan) -> bool {
-    let Planner { state, layout, .. } = planner;
-    let strayed = layout.movers.iter().filter(|&&row| has_strayed(state, layout, plan, row));
-    let families = Vec::from_iter(strayed.map(|&row| layout.roles[row].family));
-    if families.is_empty() {
-        return false;
-    }
-    let (before, after) =
-        (&plan.found.pairings, planner.search(plan.at_rest(families)).found.pairings);
-    after.chunk_by(|a, b| a.colliders == b.colliders).any(|now| {
-        let [from, to] = [
-            before.partition_point(|pairing| pairing.colliders < now[0].colliders),
-            before.partition_point(|pairing| pairing.colliders <= now[0].colliders),
-        ];
-        depth_m(now) > depth_m(&before[from..to]) + plan.reach.margin_m / 2.0
-    })
 }
 
 fn depth_m(pairings: &[Pairing]) -> f32 {

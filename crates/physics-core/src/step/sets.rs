@@ -1,13 +1,15 @@
 //! Disjoint sets of body rows. Each is named by its first row.
 
+#[derive(Default)]
 pub(super) struct Sets {
     parents: Vec<usize>,
 }
 
 impl Sets {
     /// Each row alone.
-    pub(super) fn new(rows: usize) -> Self {
-        Self { parents: (0..rows).collect() }
+    pub(super) fn reset(&mut self, rows: usize) {
+        self.parents.clear();
+        self.parents.extend(0..rows);
     }
 
     pub(super) fn join(&mut self, rows: [usize; 2]) {

@@ -18,7 +18,7 @@ use glam::Vec2;
 use parry3d::shape::{Cylinder, TypedShape};
 
 use crate::wheel::Y_TO_X;
-use crate::{Body, Collider, ColliderId, Pose, Vec3, WorldParts};
+use crate::{Collider, Pose, Vec3};
 
 /// A collider is round if it is true to a thousandth of its radius.
 const ROUND_TOLERANCE: f32 = 1e-3;
@@ -37,11 +37,12 @@ const CURVE_POINTS: u8 = 32;
 const LEAST_GRAVITY_MPS2: f32 = 1.0;
 
 /// The colliders of a wheel that can be touched. One that lies inside another, such as a hub, cannot.
+/// Each is named by its place among the wheel's enabled ones.
 pub(super) struct Tread {
     /// While it really turns.
-    pub(super) slow: Vec<ColliderId>,
+    pub(super) slow: Vec<usize>,
     /// At speed: those that are round, and sensors.
-    pub(super) round: Vec<ColliderId>,
+    pub(super) round: Vec<usize>,
     /// At speed: what the others sweep.
     pub(super) swept: Vec<Band>,
     pub(super) radius_m: f32,
@@ -52,14 +53,14 @@ pub(super) struct Tread {
 /// A cylinder about the axle.
 #[derive(Clone, Copy)]
 pub(super) struct Band {
-    pub(super) collider: ColliderId,
+    pub(super) collider: usize,
     pub(super) cylinder: Cylinder,
     /// On the wheel.
     pub(super) pose: Pose,
 }
 
 impl Band {
-    fn new(collider: ColliderId, [from_m, to_m]: [f32; 2], radius_m: f32) -> Self {
+    fn new(collider: usize, [from_m, to_m]: [f32; 2], radius_m: f32) -> Self {
         let cylinder =
             Cylinder::new(((to_m - from_m) / 2.0).max(ROUND_TOLERANCE * radius_m), radius_m);
         Self {
@@ -80,7 +81,7 @@ impl Band {
 
 /// One solid collider, seen from the axle.
 struct Part<'a> {
-    id: ColliderId,
+    id: usize,
     collider: &'a Collider,
     is_round: bool,
     /// Its corners, seen along the axle.
@@ -94,9 +95,9 @@ struct Part<'a> {
 
 impl Tread {
     /// None for a body that is no wheel, such as a blade.
-    pub(super) fn of(state: &WorldParts, body: &Body) -> Option<Self> {
+    pub(super) fn of<'a>(colliders: impl Iterator<Item = &'a Collider>) -> Option<Self> {
         let (sensors, solids): (Vec<_>, Vec<_>) =
-            state.colliders.enabled_on(body).partition(|(_, c)| c.def.sensor);
+            colliders.enumerate().partition(|(_, c)| c.def.sensor);
         let mut parts =
             Vec::from_iter(solids.into_iter().map(|(id, collider)| Part::of(id, collider)));
         parts.sort_by(|a, b| b.radius_m.total_cmp(&a.radius_m));
@@ -153,7 +154,7 @@ impl Tread {
 }
 
 impl<'a> Part<'a> {
-    fn of(id: ColliderId, collider: &'a Collider) -> Self {
+    fn of(id: usize, collider: &'a Collider) -> Self {
         let (shape, pose) = (collider.def.shape.parry(), collider.def.pose);
         if let Some(radius_m) = round_radius(collider) {
             let bounds = shape.compute_aabb(&pose);
@@ -219,7 +220,7 @@ fn all_round() -> impl Iterator<Item = Vec3> {
 
 /// Cylinders that fit under a profile of radius against place on the axle: one at its top, and then
 /// one at each corner that stands clear of those before.
-fn bands(id: ColliderId, profile: &[Vec2], radius_m: f32) -> Vec<Band> {
+fn bands(id: usize, profile: &[Vec2], radius_m: f32) -> Vec<Band> {
     let same_m = SAME_SHARE * radius_m;
     let at_level = |level_m: f32| {
         let reach = profile.iter().filter(|ring| ring.y >= level_m - same_m).map(|ring| ring.x);

@@ -7,13 +7,18 @@
 //! distance from where it was on the first body + 10 × gap
 //! ```
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::constraint::{Constraint, Force};
-use super::layout::Layout;
+use super::layout::{Layout, Scope};
+use super::order::{key, run_of};
+use super::pairing::Pairing;
 use super::plan::Plan;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD};
-use crate::{ColliderId, Error, Vec3, WorldParts};
+use crate::collide::Touch;
+use crate::{ColliderId, Error, Vec3};
 
 /// A force passes to a manifold within about 25° of its own.
 const SAME_PLANE_COSINE: f32 = 0.9;
@@ -38,73 +43,131 @@ impl ContactLoad {
     }
 }
 
-/// Hands each cached force to its point, if one is near touching. A wheel that is rolling on a surface
-/// also loses its bounce there, or it would hop at every facet of a bend.
-pub(super) fn load(cache: &[ContactLoad], plan: &Plan, constraints: &mut [Constraint]) {
-    let mut first = 0;
-    for load in cache {
-        first += constraints[first..]
-            .iter()
-            .take_while(|c| c.pairing.colliders < load.colliders)
-            .count();
-        let mut best = None;
-        for Constraint { pairing, forces, restitution, .. } in
-            constraints[first..].iter_mut().take_while(|c| c.pairing.colliders == load.colliders)
-        {
-            if pairing.patch.normal.dot(load.normal) <= SAME_PLANE_COSINE {
-                continue;
-            }
-            if plan.starts[pairing.bodies[0]].roundness > 0.0 {
-                *restitution = 0.0;
-            }
-            let was = plan.starts[pairing.bodies[0]].motion.centre_of_mass + load.arm;
-            for (touch, force) in pairing
-                .patch
-                .touches
-                .iter()
-                .zip(forces)
-                .filter(|(touch, _)| touch.gap_m < plan.reach.margin_m)
-            {
-                let score = touch.points[0].distance(was) + GAP_WEIGHT * touch.gap_m;
-                if best.as_ref().is_none_or(|(least, _)| score < *least) {
-                    best = Some((score, force));
-                }
-            }
+/// The loads through one frame.
+#[derive(Default)]
+pub(super) struct WarmStart {
+    /// Each sub-step adds its own at the end.
+    loads: Vec<ContactLoad>,
+    /// By part: the latest loads of which it is the first collider, in order of the second.
+    latest: Vec<Range<usize>>,
+}
+
+impl WarmStart {
+    /// From what the last frame left.
+    pub(super) fn start(&mut self, layout: &Layout, last: &[ContactLoad]) {
+        let Self { loads, latest } = self;
+        loads.clear();
+        loads.extend_from_slice(last);
+        if !loads.is_sorted_by_key(|load| key(load.colliders)) {
+            loads.sort_by_key(|load| load.colliders);
         }
-        if let Some((_, force)) = best {
-            force.normal += load.force.normal;
-            force.friction += load.force.friction;
+        latest.resize(layout.parts.len(), 0..0);
+        let mut end = 0;
+        for &part in &layout.parts_by_id {
+            let id = layout.parts[part].id;
+            let first = end + loads[end..].iter().take_while(|load| load.colliders[0] < id).count();
+            end = first + loads[first..].iter().take_while(|load| load.colliders[0] == id).count();
+            latest[part] = first..end;
+        }
+    }
+
+    /// The latest loads of a pair, whose first collider is this part.
+    #[inline]
+    pub(super) fn of(&self, part: usize, colliders: [ColliderId; 2]) -> &[ContactLoad] {
+        run_of(&self.loads[self.latest[part].clone()], colliders, |load| load.colliders)
+    }
+
+    /// Hands each cached force to its point, if one is near touching.
+    pub(super) fn load(&self, plan: &Plan, mut constraints: &mut [Constraint]) {
+        for pairings in plan.found.pairings.chunk_by(|a, b| a.colliders == b.colliders) {
+            let (own, first) =
+                (constraints.split_off_mut(..pairings.len()).unwrap_or_default(), &pairings[0]);
+            let loads = self.of(first.part, first.colliders);
+            loads
+                .iter()
+                .enumerate()
+                .for_each(|(at, load)| hand_over(load, at, plan, pairings, own));
+        }
+    }
+
+    /// Replaces the forces on the scope's movers.
+    pub(super) fn store(
+        &mut self,
+        (layout, scope): (&Layout, &Scope),
+        plan: &Plan,
+        constraints: &[Constraint],
+    ) {
+        let Self { loads, latest } = self;
+        scope.movers.iter().for_each(|&row| latest[layout.roles[row].parts.clone()].fill(0..0));
+        for (Pairing { colliders, bodies, part, patch, .. }, constraint) in
+            plan.found.pairings.iter().zip(constraints)
+        {
+            let first = if latest[*part].is_empty() { loads.len() } else { latest[*part].start };
+            let centre = plan.starts[bodies[0]].motion.centre_of_mass;
+            for (touch, &force) in
+                patch.touches.iter().zip(&constraint.forces).filter(|(_, force)| force.normal > 0.0)
+            {
+                loads.push(ContactLoad {
+                    colliders: *colliders,
+                    arm: touch.points[0] - centre,
+                    normal: patch.normal,
+                    force,
+                });
+            }
+            latest[*part] = first..loads.len();
+        }
+    }
+
+    /// What is left for the next frame, in order of the colliders.
+    pub(super) fn finish(&self, layout: &Layout, next: &mut Vec<ContactLoad>) {
+        next.clear();
+        for &part in &layout.parts_by_id {
+            next.extend_from_slice(&self.loads[self.latest[part].clone()]);
         }
     }
 }
 
-/// Replaces the forces on the layout's movers.
-pub(super) fn store(
-    state: &mut WorldParts,
-    layout: &Layout,
+/// For the load with this place among those of a pair. A wheel that is rolling on a surface also loses
+/// its bounce there, or it would hop at every facet of a bend.
+#[inline]
+fn hand_over(
+    load: &ContactLoad,
+    at: usize,
     plan: &Plan,
-    constraints: &[Constraint],
+    pairings: &[Pairing],
+    constraints: &mut [Constraint],
 ) {
-    let WorldParts { contact_loads: cache, bodies, colliders, .. } = state;
-    let waits = |id: ColliderId| {
-        let row = bodies.row(colliders.get(id).ok()?.body).ok()?;
-        Some(bodies[row].moves() && !layout.has(row))
-    };
-    cache.retain(|load| waits(load.colliders[0]) == Some(true));
-    for Constraint { pairing, forces, .. } in constraints {
-        let (colliders, normal, centre) = (
-            pairing.colliders,
-            pairing.patch.normal,
-            plan.starts[pairing.bodies[0]].motion.centre_of_mass,
-        );
-        let loaded =
-            pairing.patch.touches.iter().zip(forces).filter(|(_, force)| force.normal > 0.0);
-        cache.extend(loaded.map(|(touch, &force)| ContactLoad {
-            colliders,
-            arm: touch.points[0] - centre,
-            normal,
-            force,
-        }));
+    let (start, mut best) = (&plan.starts[pairings[0].bodies[0]], None);
+    let was = start.motion.centre_of_mass + load.arm;
+    for (Pairing { patch, .. }, Constraint { forces, restitution, .. }) in
+        pairings.iter().zip(constraints)
+    {
+        if patch.normal.dot(load.normal) <= SAME_PLANE_COSINE {
+            continue;
+        }
+        if start.roundness > 0.0 {
+            *restitution = 0.0;
+        }
+        // At rest, each point is where it was, and in the same order.
+        let resting_m = plan.reach.resting_m;
+        let is_same = |touch: &Touch| {
+            touch.gap_m < resting_m && touch.points[0].distance_squared(was) < resting_m * resting_m
+        };
+        if pairings.len() == 1 && patch.touches.get(at).is_some_and(is_same) {
+            best = Some((0.0, &mut forces[at]));
+            break;
+        }
+        for (touch, force) in
+            patch.touches.iter().zip(forces).filter(|(touch, _)| touch.gap_m < plan.reach.margin_m)
+        {
+            let score = touch.points[0].distance(was) + GAP_WEIGHT * touch.gap_m;
+            if best.as_ref().is_none_or(|(least, _)| score < *least) {
+                best = Some((score, force));
+            }
+        }
     }
-    cache.sort_by_key(|load| load.colliders);
+    if let Some((_, force)) = best {
+        force.normal += load.force.normal;
+        force.friction += load.force.friction;
+    }
 }

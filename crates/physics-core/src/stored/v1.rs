@@ -1,14 +1,12 @@
 //! Version 1 of a stored world. These types are frozen: another layout is another version.
 //!
-//! Those that version 2 shares convert to and from the live ones.
+//! Those whose fields version 2 stores unchanged convert to and from the live ones.
 
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::frozen::Frozen;
-use crate::table::{self, Id};
-use crate::{frozen, step};
+use crate::frozen;
 
 /// A world, whose shapes are stored as `S`.
 #[derive(Serialize, Deserialize)]
@@ -59,6 +57,56 @@ pub(super) struct LoadKey {
     pub(super) colliders: [u32; 2],
 }
 
+#[derive(Serialize, Deserialize)]
+pub(super) struct Force {
+    pub(super) normal: f32,
+    pub(super) friction: [f32; 3],
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Pose {
+    pub(super) rotation: [f32; 4],
+    pub(super) translation: [f32; 3],
+    /// Written as 0, and ignored.
+    pub(super) padding: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Collider<S> {
+    pub(super) body: u32,
+    pub(super) enabled: bool,
+    pub(super) def: ColliderDef<S>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ColliderDef<S> {
+    pub(super) shape: S,
+    pub(super) pose: Pose,
+    pub(super) mass: Mass,
+    pub(super) surface: Surface,
+    pub(super) filter: CollisionFilter,
+    pub(super) sensor: bool,
+    pub(super) mesh_group: Option<NonZeroU32>,
+    pub(super) user_data: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct JointDef {
+    pub(super) kind: JointKind,
+    pub(super) bodies: [u32; 2],
+    pub(super) frames: [Pose; 2],
+    pub(super) limits: Option<[f32; 2]>,
+    pub(super) motor: Option<Motor>,
+    pub(super) collide: bool,
+}
+
+/// The next id, and each item after its id.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Table<T> {
+    pub(super) next: u32,
+    pub(super) rows: Vec<(u32, T)>,
+}
+
 frozen! {
     /// A state's envelope holds these too.
     #[derive(Clone, Copy)]
@@ -77,6 +125,7 @@ frozen! {
     pub(super) struct Damping = crate::Damping { linear_per_s: f32, angular_per_s: f32 }
 
     /// A shape in full.
+    #[derive(Clone)]
     pub enum ShapeDef = crate::ShapeDef {
         Ball { radius_m: f32 },
         Cuboid { size_m: [f32; 3] },
@@ -86,6 +135,7 @@ frozen! {
         Mesh(mesh: MeshDef),
     }
 
+    #[derive(Clone)]
     pub struct MeshDef = crate::MeshDef {
         vertices: Vec<[f32; 3]>,
         triangles: Vec<[u32; 3]>,
@@ -108,20 +158,9 @@ frozen! {
         collides_with: u32,
     }
 
-    pub(super) struct JointDef = crate::JointDef {
-        kind: JointKind,
-        bodies: [u32; 2],
-        frames: [Pose; 2],
-        limits: Option<[f32; 2]>,
-        motor: Option<Motor>,
-        collide: bool,
-    }
-
     pub(super) enum JointKind = crate::JointKind { Fixed, Revolute, Prismatic, Spherical }
 
     pub(super) struct Motor = crate::Motor { target_speed: f32, max_effort: f32 }
-
-    pub(super) struct Force = step::Force { normal: f32, friction: [f32; 3] }
 
     pub(super) struct Contact = crate::Contact {
         colliders: [u32; 2],
@@ -141,148 +180,4 @@ frozen! {
     }
 
     pub(super) struct SensorTouch = crate::SensorTouch { sensor: u32, collider: u32 }
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Pose {
-    rotation: [f32; 4],
-    translation: [f32; 3],
-    /// Written as 0, and ignored.
-    padding: u32,
-}
-
-impl Frozen<crate::Pose> for Pose {
-    fn freeze(live: &crate::Pose) -> Self {
-        let crate::Pose { rotation, translation, padding: _ } = live;
-        Self { rotation: rotation.to_array(), translation: translation.to_array(), padding: 0 }
-    }
-
-    fn thaw(self) -> crate::Pose {
-        let Self { rotation, translation, padding: _ } = self;
-        crate::Pose::from_parts(translation.thaw(), rotation.thaw())
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Collider<S> {
-    body: u32,
-    enabled: bool,
-    def: ColliderDef<S>,
-}
-
-impl<Live, S: Frozen<Live>> Frozen<crate::Collider<Live>> for Collider<S> {
-    fn freeze(live: &crate::Collider<Live>) -> Self {
-        let crate::Collider { body, enabled, def } = live;
-        Self { body: body.number(), enabled: *enabled, def: Frozen::freeze(def) }
-    }
-
-    fn thaw(self) -> crate::Collider<Live> {
-        let Self { body, enabled, def } = self;
-        crate::Collider { body: body.thaw(), enabled, def: def.thaw() }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct ColliderDef<S> {
-    shape: S,
-    pose: Pose,
-    mass: Mass,
-    surface: Surface,
-    filter: CollisionFilter,
-    sensor: bool,
-    mesh_group: Option<NonZeroU32>,
-    user_data: u64,
-}
-
-impl<Live, S: Frozen<Live>> Frozen<crate::ColliderDef<Live>> for ColliderDef<S> {
-    fn freeze(live: &crate::ColliderDef<Live>) -> Self {
-        let crate::ColliderDef {
-            shape,
-            pose,
-            mass,
-            surface,
-            filter,
-            sensor,
-            mesh_group,
-            user_data,
-        } = live;
-        Self {
-            shape: Frozen::freeze(shape),
-            pose: Frozen::freeze(pose),
-            mass: Frozen::freeze(mass),
-            surface: Frozen::freeze(surface),
-            filter: Frozen::freeze(filter),
-            sensor: *sensor,
-            mesh_group: *mesh_group,
-            user_data: *user_data,
-        }
-    }
-
-    fn thaw(self) -> crate::ColliderDef<Live> {
-        let Self { shape, pose, mass, surface, filter, sensor, mesh_group, user_data } = self;
-        crate::ColliderDef {
-            shape: shape.thaw(),
-            pose: pose.thaw(),
-            mass: mass.thaw(),
-            surface: surface.thaw(),
-            filter: filter.thaw(),
-            sensor,
-            mesh_group,
-            user_data,
-        }
-    }
-}
-
-/// The next id, and each item after its id.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Table<T> {
-    next: u32,
-    rows: Vec<(u32, T)>,
-}
-
-impl<T> Table<T> {
-    pub(super) fn map<U>(self, convert: impl Fn(T) -> U) -> Table<U> {
-        let Self { next, rows } = self;
-        Table { next, rows: rows.into_iter().map(|(id, item)| (id, convert(item))).collect() }
-    }
-}
-
-impl<I: Id, Live, T: Frozen<Live>> Frozen<table::Table<I, Live>> for Table<T> {
-    fn freeze(live: &table::Table<I, Live>) -> Self {
-        let table::Table { next, rows } = live;
-        let rows = rows.iter().map(|(id, item)| (id.number(), T::freeze(item)));
-        Self { next: *next, rows: rows.collect() }
-    }
-
-    fn thaw(self) -> table::Table<I, Live> {
-        let Self { next, rows } = self;
-        let rows = rows.into_iter().map(|(id, item)| (I::new(id), item.thaw()));
-        table::Table { next, rows: rows.collect() }
-    }
-}
-
-macro_rules! stored_as_numbers {
-    ($($id:ty),*) => {$(
-        impl Frozen<$id> for u32 {
-            fn freeze(live: &$id) -> Self {
-                live.number()
-            }
-
-            fn thaw(self) -> $id {
-                Id::new(self)
-            }
-        }
-    )*};
-}
-
-stored_as_numbers!(crate::BodyId, crate::ColliderId);
-
-impl Frozen<crate::TouchTimes> for u16 {
-    fn freeze(&crate::TouchTimes(bits): &crate::TouchTimes) -> Self {
-        bits
-    }
-
-    fn thaw(self) -> crate::TouchTimes {
-        crate::TouchTimes(self)
-    }
 }

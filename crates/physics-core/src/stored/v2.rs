@@ -1,230 +1,153 @@
-//! Version 2 of a stored world, and the migration to it. These types are frozen: another layout is
-//! another version.
+//! Version 2 of a stored world. These types are frozen: another layout is another version.
+//!
+//! A world is stored as its [`State`], which steps and edits change, and its [`Definitions`], which
+//! a sealed world names by a digest.
 
-use std::sync::Arc;
+use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{
-    self, BodyKind, Collider, Contact, Damping, Force, JointDef, Pose, SensorTouch, Settings,
-    Table, Velocity,
-};
-use crate::frozen::Frozen;
-use crate::mass::MassProperties;
-use crate::{WorldParts, frozen, joint, step};
+use super::v1::{BodyKind, JointKind, Mass, Surface};
+use super::walk::{Visitor, Walk, walked};
+use crate::{sleep, step};
 
-/// A world, whose shapes are stored as `S`.
-#[derive(Serialize, Deserialize)]
-pub struct World<S> {
-    settings: Settings,
-    frame: u32,
-    bodies: Table<Body>,
-    colliders: Table<Collider<S>>,
-    joints: Table<Joint>,
-    contact_loads: Vec<ContactLoad>,
-    contacts: Vec<Contact>,
-    sensor_touches: Vec<SensorTouch>,
-}
+walked! {
+    /// All that may change in a sealed world.
+    pub struct State {
+        frame: u32,
+        bodies: Table<Body>,
+        colliders: Table<Collider>,
+        joints: Table<Joint>,
+        contacts: Vec<Contact>,
+        contact_loads: Vec<ContactLoad>,
+        sensor_touches: Vec<SensorTouch>,
+        kept_manifolds: Vec<KeptManifold>,
+        islands: Table<SleepingIsland>,
+    }
 
-#[derive(Serialize, Deserialize)]
-struct Body {
-    kind: BodyKind,
-    enabled: bool,
-    pose: Pose,
-    remainder_m: [f32; 3],
-    velocity: Velocity,
-    damping: Damping,
-    gravity_scale: f32,
-    force_n: [f32; 3],
-    torque_nm: [f32; 3],
-    target: Option<Pose>,
-}
+    pub(super) struct KeptManifold {
+        colliders: [u32; 2],
+        between: Pose,
+        normal: [f32; 3],
+        /// At most four.
+        points: Vec<[[f32; 3]; 2]>,
+    }
 
-frozen! {
-    struct Joint = joint::Joint { def: JointDef, is_axle: bool, load: [f32; 6] }
+    pub(super) struct SleepingIsland = sleep::SleepingIsland {
+        bodies: Vec<u32>,
+        contacts: Vec<Contact>,
+        contact_loads: Vec<ContactLoad>,
+        sensor_touches: Vec<SensorTouch>,
+    }
 
-    struct ContactLoad = step::ContactLoad {
+    pub(super) struct Body {
+        enabled: bool,
+        /// None for a fixed body, whose definition has it.
+        pose: Option<Pose>,
+        remainder_m: [f32; 3],
+        velocity: Velocity,
+        damping: Damping,
+        force_n: [f32; 3],
+        torque_nm: [f32; 3],
+        target: Option<Pose>,
+        may_sleep: bool,
+        still_frames: u8,
+    }
+
+    pub(super) struct Collider { enabled: bool, filter: CollisionFilter }
+
+    pub(super) struct Joint { motor: Option<Motor>, load: [f32; 6] }
+
+    pub(super) struct Pose { rotation: [f32; 4], translation: [f32; 3] }
+
+    pub(super) struct Velocity = crate::Velocity { linear_mps: [f32; 3], angular_rad_s: [f32; 3] }
+
+    pub(super) struct Damping = crate::Damping { linear_per_s: f32, angular_per_s: f32 }
+
+    pub(super) struct CollisionFilter = crate::CollisionFilter {
+        member_of: u32,
+        collides_with: u32,
+    }
+
+    pub(super) struct Motor = crate::Motor { target_speed: f32, max_effort: f32 }
+
+    pub(super) struct Contact = crate::Contact {
+        colliders: [u32; 2],
+        started: bool,
+        times: u16,
+        before: [BodyMotion; 2],
+        point: [f32; 3],
+        normal: [f32; 3],
+        slip_speed_mps: f32,
+        normal_impulse_ns: f32,
+        friction_impulse_ns: [f32; 3],
+    }
+
+    pub(super) struct BodyMotion = crate::BodyMotion {
+        centre_of_mass: [f32; 3],
+        velocity: Velocity,
+    }
+
+    pub(super) struct ContactLoad = step::ContactLoad {
         colliders: [u32; 2],
         arm: [f32; 3],
         normal: [f32; 3],
         force: Force,
     }
+
+    pub(super) struct Force = step::Force { normal: f32, friction: [f32; 3] }
+
+    pub(super) struct SensorTouch = crate::SensorTouch { sensor: u32, collider: u32 }
 }
 
-impl<Live, S: Frozen<Live>> Frozen<WorldParts<Live>> for World<S> {
-    fn freeze(live: &WorldParts<Live>) -> Self {
-        let WorldParts {
-            settings,
-            frame,
-            bodies,
-            colliders,
-            joints,
-            contact_loads,
-            contacts,
-            sensor_touches,
-        } = live;
-        Self {
-            settings: Frozen::freeze(settings),
-            frame: Frozen::freeze(frame),
-            bodies: Frozen::freeze(bodies),
-            colliders: Frozen::freeze(&**colliders),
-            joints: Frozen::freeze(joints),
-            contact_loads: Frozen::freeze(contact_loads),
-            contacts: Frozen::freeze(contacts),
-            sensor_touches: Frozen::freeze(sensor_touches),
-        }
-    }
+/// The next id, and each item after its id.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Table<T> {
+    pub(super) next: u32,
+    pub(super) rows: Vec<(u32, T)>,
+}
 
-    fn thaw(self) -> WorldParts<Live> {
-        let Self {
-            settings,
-            frame,
-            bodies,
-            colliders,
-            joints,
-            contact_loads,
-            contacts,
-            sensor_touches,
-        } = self;
-        WorldParts {
-            settings: settings.thaw(),
-            frame: frame.thaw(),
-            bodies: bodies.thaw(),
-            colliders: Arc::new(colliders.thaw()),
-            joints: joints.thaw(),
-            contact_loads: contact_loads.thaw(),
-            contacts: contacts.thaw(),
-            sensor_touches: sensor_touches.thaw(),
-        }
+impl<T: Walk + Default> Walk for Table<T> {
+    fn walk(&mut self, visitor: &mut impl Visitor) {
+        visitor.within(0, Some("next"), |visitor| self.next.walk(visitor));
+        visitor.within(1, Some("rows"), |visitor| self.rows.walk(visitor));
     }
 }
 
-/// What `World::from_parts` derives from the colliders and the joints is not stored.
-impl Frozen<crate::Body> for Body {
-    fn freeze(live: &crate::Body) -> Self {
-        let crate::Body {
-            kind,
-            enabled,
-            pose,
-            remainder_m,
-            velocity,
-            damping,
-            gravity_scale,
-            force_n,
-            torque_nm,
-            target,
-            colliders: _,
-            mass: _,
-            may_carry: _,
-            is_parked: _,
-        } = live;
-        Self {
-            kind: Frozen::freeze(kind),
-            enabled: *enabled,
-            pose: Frozen::freeze(pose),
-            remainder_m: Frozen::freeze(remainder_m),
-            velocity: Frozen::freeze(velocity),
-            damping: Frozen::freeze(damping),
-            gravity_scale: *gravity_scale,
-            force_n: Frozen::freeze(force_n),
-            torque_nm: Frozen::freeze(torque_nm),
-            target: Frozen::freeze(target),
-        }
-    }
-
-    fn thaw(self) -> crate::Body {
-        let Self {
-            kind,
-            enabled,
-            pose,
-            remainder_m,
-            velocity,
-            damping,
-            gravity_scale,
-            force_n,
-            torque_nm,
-            target,
-        } = self;
-        crate::Body {
-            kind: kind.thaw(),
-            enabled,
-            pose: pose.thaw(),
-            remainder_m: remainder_m.thaw(),
-            velocity: velocity.thaw(),
-            damping: damping.thaw(),
-            gravity_scale,
-            force_n: force_n.thaw(),
-            torque_nm: torque_nm.thaw(),
-            target: target.thaw(),
-            colliders: Arc::default(),
-            mass: MassProperties::default(),
-            may_carry: false,
-            is_parked: false,
-        }
-    }
+/// All that cannot change in a sealed world, for each row of a [`State`]. Shapes are stored as `S`.
+#[derive(Serialize, Deserialize)]
+pub struct Definitions<S> {
+    pub(super) bodies: Vec<(u32, BodyDef)>,
+    pub(super) colliders: Vec<(u32, ColliderDef<S>)>,
+    pub(super) joints: Vec<(u32, JointDef)>,
 }
 
-/// Only loads are lost, which are no more than the solver's first guess.
-impl<S> From<v1::World<S>> for World<S> {
-    fn from(old: v1::World<S>) -> Self {
-        let v1::World {
-            settings,
-            frame,
-            bodies,
-            colliders,
-            joints,
-            contact_loads,
-            contacts,
-            sensor_touches,
-        } = old;
-        Self {
-            settings,
-            frame,
-            bodies: bodies.map(migrate_body),
-            colliders,
-            joints: joints.map(migrate_joint),
-            contact_loads: contact_loads.into_iter().filter_map(migrate_load).collect(),
-            contacts,
-            sensor_touches,
-        }
-    }
+#[derive(Serialize, Deserialize)]
+pub(super) struct BodyDef {
+    pub(super) kind: BodyKind,
+    pub(super) gravity_scale: f32,
+    /// Only for a fixed body.
+    pub(super) fixed_pose: Option<Pose>,
 }
 
-/// Version 1 kept nothing of what rounding took from a position.
-fn migrate_body(old: v1::Body) -> Body {
-    let v1::Body {
-        kind,
-        enabled,
-        pose,
-        velocity,
-        damping,
-        gravity_scale,
-        force_n,
-        torque_nm,
-        target,
-    } = old;
-    Body {
-        kind,
-        enabled,
-        pose,
-        remainder_m: [0.0; 3],
-        velocity,
-        damping,
-        gravity_scale,
-        force_n,
-        torque_nm,
-        target,
-    }
+#[derive(Serialize, Deserialize)]
+pub(super) struct ColliderDef<S> {
+    pub(super) body: u32,
+    pub(super) shape: S,
+    pub(super) pose: Pose,
+    pub(super) mass: Mass,
+    pub(super) surface: Surface,
+    pub(super) sensor: bool,
+    pub(super) mesh_group: Option<NonZeroU32>,
+    pub(super) user_data: u64,
 }
 
-/// Version 1's loads were those of another solver's rows.
-fn migrate_joint(old: v1::Joint) -> Joint {
-    let v1::Joint { def, is_axle, load: _ } = old;
-    Joint { def, is_axle, load: [0.0; 6] }
-}
-
-/// None for a bump stop's load, as version 2 has no bump stops.
-fn migrate_load(old: v1::ContactLoad) -> Option<ContactLoad> {
-    let v1::ContactLoad { key: v1::LoadKey { bump_stop, colliders }, arm, normal, force } = old;
-    (!bump_stop).then_some(ContactLoad { colliders, arm, normal, force })
+#[derive(Serialize, Deserialize)]
+pub(super) struct JointDef {
+    pub(super) kind: JointKind,
+    pub(super) bodies: [u32; 2],
+    pub(super) frames: [Pose; 2],
+    pub(super) limits: Option<[f32; 2]>,
+    pub(super) collide: bool,
+    pub(super) is_axle: bool,
 }

@@ -196,3 +196,14 @@ fn a_kinematic_lift_lands_on_its_targets_and_carries_its_load() {
     }
     assert!(load.position(&world).distance(Vec3::new(2.0, 1.35, 0.0)) < 0.01);
 }
+
+#[test]
+fn a_target_gives_its_velocity_at_once() {
+    let mut world = earth(1.0);
+    let lift = world.add_body(BodyDef::new(BodyKind::Kinematic)).unwrap();
+    for (y, speed_mps) in [(0.1, 6.0), (0.15, 3.0), (0.15, 0.0)] {
+        world.set_target(lift, Pose::from_translation(Vec3::Y * y)).unwrap();
+        assert_near(world.body(lift).unwrap().velocity().linear_mps.y, speed_mps, 1e-4);
+        run(&mut world, 1);
+    }
+}

@@ -3,6 +3,7 @@
 mod bounce;
 mod conservation;
 mod contacts;
+mod cost;
 #[cfg(feature = "rapier")]
 mod differential;
 mod flush;
@@ -15,6 +16,7 @@ mod rapier;
 mod refusals;
 mod resting;
 mod rollback;
+mod sleep;
 mod stage;
 mod trouble;
 mod tunnelling;

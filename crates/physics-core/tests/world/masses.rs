@@ -109,3 +109,18 @@ fn a_chain_with_a_heavy_end_falls_and_holds() {
         }
     }
 }
+
+#[test]
+fn a_sensor_weighs_nothing_unless_it_is_given_a_mass_or_is_all_that_a_body_has() {
+    let aura = ColliderDef::new(Shape::ball(2.0).unwrap()).into_sensor();
+    let mass_kg = |colliders: &[&ColliderDef]| {
+        let mut world = earth(1.0);
+        let body = world.add_body(BodyDef::new(BodyKind::Dynamic)).unwrap();
+        colliders.iter().for_each(|&def| _ = world.add_collider(body, def.clone()).unwrap());
+        world.body(body).unwrap().mass_kg()
+    };
+    let solid = ball(0.1, 1.0);
+    assert_eq!([mass_kg(&[&solid, &aura]), mass_kg(&[&aura, &solid])], [1.0; 2]);
+    assert_eq!(mass_kg(&[&solid, &aura.clone().with_mass(Mass::Kg(3.0))]), 4.0);
+    assert_near(mass_kg(&[&aura]), 33_510.3, 0.1);
+}

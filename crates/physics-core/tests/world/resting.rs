@@ -1,4 +1,4 @@
-//! What rests, stays.
+//! What rests, stays, without the help of sleep.
 
 use physics_core::*;
 
@@ -12,7 +12,7 @@ fn a_cylinder_that_lies_aslant_on_a_box_stays() {
         let lying = Quat::from_rotation_y(yaw_rad) * Quat::from_rotation_z(90f32.to_radians());
         let start = Pose::from_parts(Vec3::new(0.7, 1.0, -1.3), lying);
         let def = ColliderDef::new(Shape::cylinder(1.0, 2.0).unwrap());
-        let log = Thing::add(&mut world, BodyDef::new(BodyKind::Dynamic).with_pose(start), def);
+        let log = Thing::add(&mut world, restless(Vec3::ZERO).with_pose(start), def);
         run(&mut world, 20 * FRAMES_PER_SECOND);
         assert_near(log.position(&world).distance(start.translation), 0.0, 0.005);
     }
@@ -25,7 +25,7 @@ fn three_stacked_cubes_stay_for_half_an_hour() {
         ground(&mut world, Surface::default());
         let places = [[0.0, 0.5, 0.0], [0.05, 1.5, -0.02], [-0.03, 2.5, 0.04]];
         let stack = places
-            .map(|place| Thing::add(&mut world, dynamic(place, [0.0; 3]), cuboid([1.0; 3], 1.0)));
+            .map(|place| Thing::add(&mut world, restless(place.into()), cuboid([1.0; 3], 1.0)));
         run(&mut world, 30 * 60 * FRAMES_PER_SECOND);
         assert_near(stack[2].position(&world).distance(places[2].into()), 0.0, 0.001);
     }

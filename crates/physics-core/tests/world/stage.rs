@@ -53,6 +53,13 @@ pub(crate) fn dynamic(position: [f32; 3], velocity: [f32; 3]) -> BodyDef {
         .with_velocity(Velocity::linear(velocity.into()))
 }
 
+/// A dynamic body that never sleeps.
+pub(crate) fn restless(position: Vec3) -> BodyDef {
+    let mut def = BodyDef::new(BodyKind::Dynamic).at(position);
+    def.may_sleep = false;
+    def
+}
+
 pub(crate) fn ball(radius_m: f32, mass_kg: f32) -> ColliderDef {
     ColliderDef::new(Shape::ball(radius_m).unwrap()).with_mass(Mass::Kg(mass_kg))
 }

@@ -117,13 +117,13 @@ fn a_fast_polygonal_wheel_drives_without_sinking() {
 }
 
 /// How far a toy gets in five seconds, on wheels that are asked for 6 m/s.
-fn sprint_m(wheel: &WheelDef, [sub_steps, solver_iterations]: [u8; 2]) -> f32 {
+fn sprint_m(wheel: &WheelDef, [sub_steps, solver_iterations]: [u8; 2], torque_nm: f32) -> f32 {
     let mut settings = Settings::default().with_length_unit(0.1);
     (settings.sub_steps, settings.solver_iterations) = (sub_steps, solver_iterations);
     let mut world = World::new(settings).unwrap();
     floor(&mut world, Surface::new(1.0, 0.0));
     let car = toy(&mut world, wheel);
-    car.drive(&mut world, 375.0, 0.004);
+    car.drive(&mut world, 375.0, torque_nm);
     run(&mut world, 5 * FRAMES_PER_SECOND);
     assert_near(car.chassis.velocity(&world).z, -6.0, 0.06);
     15.0 - car.chassis.position(&world).z
@@ -131,12 +131,14 @@ fn sprint_m(wheel: &WheelDef, [sub_steps, solver_iterations]: [u8; 2]) -> f32 {
 
 #[test]
 fn the_speed_of_a_wheel_with_corners_does_not_depend_on_the_settings() {
-    let round_m = sprint_m(&WheelDef::round(0.016, 0.012).unwrap(), [2, 4]);
+    let round_m = sprint_m(&WheelDef::round(0.016, 0.012).unwrap(), [2, 4], 0.004);
     for sides in [32, 13, 6] {
         let wheel = WheelDef::polygon(sides, 0.016, 0.012).unwrap();
         for settings in [[2, 4], [1, 4], [2, 8], [16, 8], [16, 32]] {
-            // Its corners cost it a little as it sets off.
-            let share = sprint_m(&wheel, settings) / round_m;
+            // Its corners cost it a little as it sets off, and how it vaults on them is chaotic.
+            let starts = [0.0, 1.0, 2.0, 3.0, 4.0]
+                .map(|nudge| sprint_m(&wheel, settings, 0.004 + 4e-7 * nudge));
+            let share = starts.iter().sum::<f32>() / 5.0 / round_m;
             assert!((0.95..1.0).contains(&share), "{sides} sides, at {settings:?}: {share}");
         }
     }

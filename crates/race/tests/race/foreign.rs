@@ -1,6 +1,6 @@
 //! States whose game and world disagree. Each is sound as bytes, so only the race can refuse it.
 
-use physics_core::{Pose, Vec3, World};
+use physics_core::{CollisionFilter, Pose, Vec3, World};
 use race::{Race, Skill};
 use serde_cbor::Value;
 use snapshot::{Engine, Policy, Registry};
@@ -99,6 +99,17 @@ fn breakage_must_agree_with_the_enabled_flags() {
             world.set_body_enabled(race.world().bodies().next().unwrap().0, false).unwrap()
         },
         "the track's",
+    );
+}
+
+#[test]
+fn no_collider_may_have_another_filter() {
+    let ghost = CollisionFilter { member_of: 0, collides_with: 0 };
+    refused(
+        |world, _, race| {
+            world.set_filter(car(race).tyres().next().unwrap().collider, ghost).unwrap()
+        },
+        "has another filter",
     );
 }
 

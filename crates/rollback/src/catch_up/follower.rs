@@ -1,6 +1,8 @@
 //! A peer that follows the match from outside: a spectator, or a player on its way back in.
 
 use std::collections::BTreeMap;
+use std::mem;
+use std::time::Duration;
 
 use super::feed::Feed;
 use super::{Download, MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
@@ -37,10 +39,22 @@ enum Stage {
     Choosing(BTreeMap<PeerId, Vec<Offer>>),
     Fetching {
         offer: Offer,
-        untried: Players,
+        /// The other sources' offers of the same state.
+        untried: BTreeMap<PeerId, Offer>,
         download: Download,
     },
     Playing(Feed),
+}
+
+impl Stage {
+    /// Turns to the first of these sources, or back to choosing if there is none.
+    fn fetching(mut untried: BTreeMap<PeerId, Offer>, now: Duration) -> Self {
+        untried.pop_first().map_or(Self::Choosing(BTreeMap::new()), |(source, offer)| {
+            let blob = Blob::Checkpoint(offer.frame);
+            let download = Download::new(source, blob, offer.bytes as usize, now);
+            Self::Fetching { offer, untried, download }
+        })
+    }
 }
 
 pub(crate) struct Follower {
@@ -120,8 +134,11 @@ impl Follower {
         let (sources, Stage::Choosing(heard)) = (self.sources(node), &self.stage) else {
             return Ok(());
         };
-        let naming =
-            |offer| sources.that(|peer| heard.get(&peer).is_some_and(|all| all.contains(offer)));
+        let naming = |state: &Offer| {
+            let is_same = |offer: &&Offer| (offer.frame, offer.hash) == (state.frame, state.hash);
+            let own = |peer| Some((peer, *heard.get(&peer)?.iter().find(is_same)?));
+            BTreeMap::from_iter(sources.iter().filter_map(own))
+        };
         let offers = heard.values().flatten().map(|offer| (*offer, naming(offer)));
         // From before a desync it would play the same frame again, and likely go wrong the same way.
         let is_pressed = node.stalled_for() > node.settings().patience / 2;
@@ -129,8 +146,9 @@ impl Follower {
             .filter(|(offer, _)| offer.frame >= node.struck_at || is_pressed)
             .filter(|(_, naming)| 2 * naming.len() > sources.len())
             .max_by_key(|(offer, _)| *offer);
-        let Some((offer, naming)) = chosen.filter(|&(_, naming)| !self.refused.includes(naming))
-        else {
+        let mut untried = chosen.map(|(_, naming)| naming).unwrap_or_default();
+        untried.retain(|&peer, _| !self.refused.contains(peer));
+        let Some(least_bytes) = untried.values().map(|offer| offer.bytes).min() else {
             self.reachable.iter().for_each(|peer| node.outbox.send(peer, &Message::Ask));
             return Ok(());
         };
@@ -139,23 +157,16 @@ impl Follower {
         } else {
             MAX_SNAPSHOT_BYTES
         };
-        if offer.bytes > limit as u64 {
-            return Err(Error::SnapshotTooLarge { bytes: offer.bytes, limit });
+        if least_bytes > limit as u64 {
+            return Err(Error::SnapshotTooLarge { bytes: least_bytes, limit });
         }
-        self.try_next(node, offer, naming - self.refused);
+        untried.retain(|_, offer| offer.bytes <= limit as u64);
+        self.stage = Stage::fetching(untried, node.now);
         Ok(())
     }
 
-    fn try_next<S: Simulation>(&mut self, node: &Node<S>, offer: Offer, untried: Players) {
-        self.stage = untried.lowest().map_or(Stage::Choosing(BTreeMap::new()), |source| {
-            let blob = Blob::Checkpoint(offer.frame);
-            let download = Download::new(source, blob, offer.bytes as usize, node.now);
-            Stage::Fetching { offer, untried: untried - source, download }
-        });
-    }
-
     fn fetch<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Error> {
-        let Stage::Fetching { offer, untried, ref mut download } = self.stage else {
+        let Stage::Fetching { offer, ref mut untried, ref mut download } = self.stage else {
             return Ok(());
         };
         let source = download.source;
@@ -163,7 +174,7 @@ impl Follower {
             download.ask(&mut node.outbox, node.now);
             // The first chunk takes a round trip, which on a slow link is much of the time-out.
             if download.idle_for(node.now) > node.settings().timeout {
-                self.try_next(node, offer, untried);
+                self.stage = Stage::fetching(mem::take(untried), node.now);
             }
             return Ok(());
         };
@@ -174,11 +185,12 @@ impl Follower {
             }
             Err(cause) => {
                 self.refused = self.refused | source;
+                let untried = mem::take(untried);
                 if self.refused.includes(self.sources(node)) {
                     return Err(Error::BadSnapshot { peer: source, cause });
                 }
                 node.events.push(Event::SnapshotRefused { source, cause });
-                self.try_next(node, offer, untried);
+                self.stage = Stage::fetching(untried, node.now);
             }
         }
         Ok(())
@@ -247,13 +259,12 @@ fn load<S: Simulation>(
     if bytes.len() as u64 != offer.bytes {
         return Ok(Err(format!("it has {} bytes, and not {}", bytes.len(), offer.bytes)));
     } else if Digest::of(bytes) != offer.digest {
-        return Ok(Err("its digest is not the one that the majority named".into()));
-    } else if let Err(refusal) = node.timeline.jump(offer.frame, bytes)? {
+        return Ok(Err("its digest is not the one that its source named".into()));
+    } else if let Err(refusal) = node.timeline.jump(offer.frame, offer.hash, bytes)? {
         return Ok(Err(refusal.to_string()));
     }
     let (settings, base) = (*node.settings(), node.timeline.base());
-    let hash = node.timeline.simulation().hash(&base.state).map_err(Error::simulation)?;
-    node.ledger = Ledger::new(settings.checksum_interval, offer.frame, base, hash);
+    node.ledger = Ledger::new(settings.checksum_interval, offer.frame, base, offer.hash);
     node.inputs = InputLog::new(settings.players, offer.frame);
     node.note_progress();
     Ok(Ok(()))

@@ -19,13 +19,14 @@ const EVIDENCE_KEPT: usize = 4;
 /// A settled state. It is encoded only if someone asks.
 pub(crate) struct Checkpoint<S: Simulation> {
     frame: Frame,
+    hash: Digest,
     state: Arc<S::State>,
     encoded: Option<(Offer, Arc<[u8]>)>,
 }
 
 impl<S: Simulation> Checkpoint<S> {
-    pub(crate) fn new(frame: Frame, state: Arc<S::State>) -> Self {
-        Self { frame, state, encoded: None }
+    pub(crate) fn new(frame: Frame, hash: Digest, state: Arc<S::State>) -> Self {
+        Self { frame, hash, state, encoded: None }
     }
 
     fn encoded(&mut self, simulation: &S) -> Result<&(Offer, Arc<[u8]>), Error> {
@@ -34,7 +35,7 @@ impl<S: Simulation> Checkpoint<S> {
             None => {
                 let state = simulation.encode(&self.state).map_err(Error::simulation)?;
                 let (bytes, digest) = (state.len() as u64, Digest::of(&state));
-                (Offer { frame: self.frame, bytes, digest }, state.into())
+                (Offer { frame: self.frame, hash: self.hash, bytes, digest }, state.into())
             }
         };
         Ok(self.encoded.insert(encoded))

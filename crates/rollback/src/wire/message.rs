@@ -111,10 +111,13 @@ pub(crate) enum Blob {
     Evidence(Frame),
 }
 
-/// Names a checkpoint.
+/// Names a checkpoint. Peers that agree on its frame and hash may still encode it differently.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Offer {
     pub(crate) frame: Frame,
+    /// Of the state, by [`Simulation::hash`](crate::Simulation::hash).
+    pub(crate) hash: Digest,
+    /// In this source's encoding.
     pub(crate) bytes: u64,
     /// Of those bytes.
     pub(crate) digest: Digest,

@@ -16,7 +16,7 @@ use crate::PeerId;
 /// No datagram is larger, so that none is fragmented on any common network.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 const MAGIC: &[u8; 4] = b"BTRB";
-pub(crate) const PROTOCOL_VERSION: u8 = 1;
+pub(crate) const PROTOCOL_VERSION: u8 = 2;
 /// What decoding one message may allocate. An empty input is one byte on the wire, and more here.
 const MAX_DECODED_BYTES: usize = 16 * MAX_DATAGRAM_BYTES;
 

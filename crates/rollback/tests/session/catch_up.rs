@@ -130,6 +130,37 @@ fn a_snapshot_that_every_source_fails_at_leaves_the_game_as_it_was() {
 }
 
 #[test]
+fn peers_that_encode_one_state_differently_can_each_serve_it() {
+    for leaver in [0, 1] {
+        let toy = |peer: PeerId| Toy { padding: 5000 * usize::from(peer.0), ..Toy::default() };
+        let mut testbed = Testbed::new(Settings::new(3).with_frames(700), bad_link(), toy).unwrap();
+        testbed.run(200, script);
+        testbed.start(PeerId(2), Toy::default()).unwrap();
+        testbed.run(300, script);
+        testbed.leave(PeerId(leaver));
+        testbed.run(60, script);
+        testbed.start(PeerId(3), Toy::default()).unwrap();
+        finish(&mut testbed, &[1 - leaver, 2, 3]);
+        let source = PeerId(1 - leaver);
+        let is_served =
+            |event: &Event| matches!(event, Event::CaughtUp { source: by, .. } if *by == source);
+        assert!(testbed.log(PeerId(3)).events.iter().any(is_served));
+    }
+}
+
+#[test]
+fn a_source_whose_bytes_are_another_state_is_passed_over() {
+    let toy = |peer| Toy { misencodes: peer == PeerId(0), ..Toy::default() };
+    let mut testbed = Testbed::new(Settings::new(3).with_frames(600), bad_link(), toy).unwrap();
+    testbed.run(200, script);
+    testbed.start(PeerId(2), Toy::default()).unwrap();
+    finish(&mut testbed, &[0, 1, 2]);
+    let events = &testbed.log(PeerId(2)).events;
+    let cause = "its hash is not the one that the majority named".into();
+    assert!(events.contains(&Event::SnapshotRefused { source: PeerId(0), cause }), "{events:?}");
+}
+
+#[test]
 fn a_source_that_dies_in_mid_transfer_is_replaced() {
     let toy = Toy { padding: 1_000_000, ..Toy::default() };
     let mut testbed = padded(4, 900, &toy);

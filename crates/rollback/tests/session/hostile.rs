@@ -58,11 +58,11 @@ fn what_cannot_be_used_is_dropped_and_counted() {
 #[test]
 fn another_version_of_the_protocol_is_named() {
     let mut session = Session::new(Toy::default(), Settings::new(2), PeerId(0)).unwrap();
-    session.receive(PeerId(1), b"BTRB\x02\0\0\0\0");
+    session.receive(PeerId(1), b"BTRB\x03\0\0\0\0");
     let error = (0..100).find_map(|tick| session.tick(ms(16 * tick), |_| vec![]).err()).unwrap();
     assert_eq!(
         error.to_string(),
-        "peer 1 differs in its protocol version: ours is 1, and theirs 2"
+        "peer 1 differs in its protocol version: ours is 2, and theirs 3"
     );
 }
 
@@ -125,7 +125,7 @@ fn a_flood_of_requests_gets_another_checkpoint_only_after_120_ticks() {
     pair[0].admit_spectator(PeerId(2)).unwrap();
     // Asks many times for a checkpoint's first chunk, plays a frame, and counts the answers' bytes.
     let mut fetch = |frame: u8| {
-        let request = [&b"BTRB\x01\0\0\0\0"[..], &[9, 0, frame, 1, 0]].concat();
+        let request = [&b"BTRB\x02\0\0\0\0"[..], &[9, 0, frame, 1, 0]].concat();
         (0..50).for_each(|_| pair[0].receive(PeerId(2), &request));
         let mut answered = 0;
         for at in [0, 1] {

@@ -15,6 +15,8 @@ pub(crate) struct Toy {
     /// Makes its encoded state this much longer.
     pub(crate) padding: usize,
     pub(crate) refuses: bool,
+    /// What it encodes is off by one bit.
+    pub(crate) misencodes: bool,
     pub(crate) version: &'static str,
 }
 
@@ -48,6 +50,7 @@ impl Simulation for Toy {
     }
 
     fn encode(&self, (frame, mix): &(u32, u64)) -> Result<Vec<u8>, SimulationError> {
+        let mix = mix ^ u64::from(self.misencodes);
         Ok([&frame.to_le_bytes()[..], &mix.to_le_bytes(), &vec![7; self.padding]].concat())
     }
 

@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use super::native::Native;
 use super::shapes::{self, Shapes};
 use super::{NoConfig, RapierRegistry, policy, rapier_engine_version};
-use crate::envelope::{self, Config, Contents};
+use crate::envelope::{Config, Contents};
 use crate::native::{decode_parts, encode_parts};
-use crate::{Error, Policy};
+use crate::{Error, Policy, cbor};
 
 /// An [`Engine`](crate::Engine) for a plain Rapier world.
 ///
@@ -86,13 +86,18 @@ impl<G: Serialize> RapierEngine<G> {
     ///
     /// Edits since the last step are carried, but for two kinds, which give [`Error::EditPending`]:
     /// adding, removing, enabling or disabling a joint, and changing an older collider that has a
-    /// registered shape or one of our meshes.
+    /// registered shape or one of our meshes. It also fails for a world that breaks the policy, and
+    /// for the same games as [`Engine::to_bytes`](crate::Engine::to_bytes).
+    ///
+    /// Equal states may give other bytes on another CPU. Compare them by the world's exact hash, or
+    /// by the digest from [`inspect`](crate::inspect).
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let _span = tracing::debug_span!("encode", frame = self.world.frame().0).entered();
         let Self { world, game, origin } = self;
         let parts = Native::of(world, &origin.shapes)?;
         let native = encode_parts(&parts)?;
         parts.lost.filter(|_| !origin.is_start(&native)).map_or(Ok(()), Err)?;
+        policy::check(origin.policy, world, &origin.template, &origin.shapes)?;
         let contents = Contents {
             version: NoConfig::VERSION,
             frame: world.frame(),
@@ -101,7 +106,7 @@ impl<G: Serialize> RapierEngine<G> {
             settings: NoConfig,
             runtime_hash: world.exact_hash(),
             native,
-            game: envelope::to_cbor("game", game)?,
+            game: cbor::encode_game(game)?,
         };
         contents.to_bytes()
     }
@@ -116,9 +121,10 @@ impl<G: DeserializeOwned> RapierEngine<G> {
     pub fn load_trusted_state(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let _span = tracing::debug_span!("trusted_load", bytes = bytes.len()).entered();
         let (origin, contents) = (&*self.origin, Contents::<NoConfig>::from_bytes(bytes)?);
-        contents.check_origin(&origin.version, &origin.shapes.batches)?;
+        contents.check_engine(&origin.version)?;
+        contents.check_batches(&origin.shapes.batches)?;
         let parts: Native = decode_parts(&contents.native)?;
-        let game = envelope::from_cbor("game", &contents.game)?;
+        let game = cbor::from_cbor("game", &contents.game)?;
         if parts.settings != *origin.template.settings() {
             return Err(Error::Settings);
         }

@@ -84,12 +84,11 @@ fn body_fields(a: &RigidBody, b: &RigidBody) -> [(&'static str, bool); 4] {
     ]
 }
 
-fn collider_fields(a: &Collider, b: &Collider) -> [(&'static str, bool); 6] {
+fn collider_fields(a: &Collider, b: &Collider) -> [(&'static str, bool); 5] {
     [
         ("body", a.parent() == b.parent()),
         ("pose", a.position_wrt_parent() == b.position_wrt_parent()),
         ("surface", a.material() == b.material()),
-        ("filter", a.collision_groups() == b.collision_groups()),
         ("sensor flag", a.is_sensor() == b.is_sensor()),
         ("user data", a.user_data == b.user_data),
     ]

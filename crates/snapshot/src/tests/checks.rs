@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::envelope::{Envelope, to_cbor};
+use crate::cbor::to_cbor;
+use crate::envelope::Envelope;
 use crate::stored::V2;
-use crate::{Error, MAX_STATE_BYTES, OpenLimits};
+use crate::{MAX_STATE_BYTES, packing};
 
 /// The engine must refuse the bytes with this message, and stay as it was.
 #[track_caller]
@@ -17,8 +18,9 @@ fn assert_refused(engine: &mut Engine<Game>, bytes: &[u8], message: &str) {
     assert!(engine.to_bytes() == before);
 }
 
-fn edit_world(engine: &Engine<Game>, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
-    forge(engine, |contents| {
+/// The busy yard with its definitions written out, after an edit.
+fn edit_world(edit: impl FnOnce(&mut Value)) -> Vec<u8> {
+    forge(&busy_yard(open()), |contents| {
         let mut parts =
             serde_json::to_value(native::decode_parts::<V2>(&contents.native).unwrap()).unwrap();
         edit(&mut parts);
@@ -27,23 +29,23 @@ fn edit_world(engine: &Engine<Game>, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
     })
 }
 
-fn set(engine: &Engine<Game>, pointer: &str, value: Value) -> Vec<u8> {
-    edit_world(engine, |parts| *parts.pointer_mut(pointer).unwrap() = value)
+fn set(pointer: &str, value: Value) -> Vec<u8> {
+    edit_world(|parts| *parts.pointer_mut(pointer).unwrap() = value)
 }
 
 #[test]
 fn an_untouched_forgery_loads() {
     let mut engine = busy_yard(Policy::Sealed);
-    let bytes = edit_world(&engine, |_| {});
+    let (bytes, before) = (edit_world(|_| {}), engine.to_bytes());
     assert_eq!(engine.saved_state_frame(&bytes, |_, _| Ok(())), Ok(Frame(12)));
-    assert_eq!((engine.load_state(&bytes), engine.to_bytes()), (Ok(()), Ok(bytes)));
+    assert_eq!((engine.load_state(&bytes), engine.to_bytes()), (Ok(()), before));
 }
 
 #[test]
 fn a_bad_envelope_is_refused_before_the_world_is_decoded() {
     let mut engine = busy_yard(Policy::Sealed);
     // Its world cannot be decoded, so each other message shows an earlier check.
-    let undecodable = forge(&engine, |contents| contents.native.truncate(9));
+    let undecodable = forge(&engine, |contents| _ = contents.native.pop());
     let mut check = |edit: fn(&mut Envelope), message: &str| {
         let mut envelope = <Envelope>::read(&undecodable).unwrap();
         edit(&mut envelope);
@@ -56,15 +58,16 @@ fn a_bad_envelope_is_refused_before_the_world_is_decoded() {
     check(|e| e.engine_version = "x".repeat(129), "out of range");
     check(|e| e.digest[0] ^= 1, "digest does not match");
     check(|e| e.packed[3] ^= 1, "digest does not match");
+    check(|e| e.packed.push(0), "digest does not match");
+    check(|e| _ = e.packed.pop(), "digest does not match");
     check(
         |e| (e.native_bytes, e.game_bytes) = (e.native_bytes + 1, e.game_bytes - 1),
         "digest does not match",
     );
     check(|e| e.native_bytes = 16_000_000, "digest does not match");
-    check(|e| e.native_bytes = u32::MAX, "the limit is 16777216");
-    check(|e| e.static_shape_batches.truncate(1), "shape batches");
+    check(|e| e.native_bytes = u32::MAX, "the limit is 33554432");
+    check(|e| e.static_shape_batches.clear(), "shape batches");
     check(|e| e.static_shape_batches.push(([1; 8].into(), [1; 32].into())), "shape batches");
-    check(|e| e.static_shape_batches.reverse(), "shape batches");
     check(|e| e.static_shape_batches[0].1[31] ^= 1, "shape batches");
 }
 
@@ -93,7 +96,7 @@ fn truncated_random_and_oversized_bytes_are_refused() {
                 && engine.load_state(&bytes[length + 1..]).is_err()
         );
     }
-    assert_refused(&mut engine, &vec![0; MAX_STATE_BYTES + 1], "the limit is 4194304");
+    assert_refused(&mut engine, &vec![0; MAX_STATE_BYTES + 1], "the limit is 16777216");
     // A CBOR string of 2⁶³ bytes, then as many bodies in bincode, then as many of the game's floats.
     assert_refused(
         &mut engine,
@@ -101,7 +104,9 @@ fn truncated_random_and_oversized_bytes_are_refused() {
         "not a saved state",
     );
     let bodies = forge(&engine, |contents| {
-        drop(contents.native.splice(21..22, *b"\xfd\xff\xff\xff\xff\xff\xff\xff\x7f"))
+        // The digest of the definitions is last, after its variant's number.
+        contents.native.truncate(contents.native.len() - 33);
+        contents.native.extend(b"\0\xfd\xff\xff\xff\xff\xff\xff\xff\x7f");
     });
     assert_refused(&mut engine, &bodies, "the world cannot be converted");
     let floats = forge(&engine, |contents| {
@@ -113,29 +118,30 @@ fn truncated_random_and_oversized_bytes_are_refused() {
 #[test]
 fn a_reference_must_lead_to_the_sealed_geometry() {
     let mut engine = busy_yard(Policy::Sealed);
-    let shape = |collider: u8| format!("/colliders/rows/{collider}/1/def/shape");
-    let [floor_batch, _] = engine.origin.shapes.batches[..].try_into().unwrap();
+    let shape = |collider: u8| format!("/definitions/Written/colliders/{collider}/1/shape");
+    let [(batch, _)] = engine.origin.catalogue.batches[..].try_into().unwrap();
     let reference =
         |batch: [u8; 8], index: u32| json!({ "Reference": { "batch": batch, "index": index } });
     let cases = [
         (0, reference([9; 8], 0), "there is no batch 0909"),
-        (0, reference(floor_batch.0.0, 1), "has no shape 1"),
-        (
-            0,
-            reference(engine.origin.shapes.batches[1].0.0, 0),
-            "collider 0 differs from the sealed world's in its shape",
-        ),
+        (0, reference(batch.0, 2), "has no shape 2"),
+        (0, reference(batch.0, 1), "collider 0 differs from the sealed world's in its shape"),
+        (0, json!({ "Repeat": 0 }), "repeats one that is not there"),
         (0, json!({ "Inline": floor([2, 3]).def() }), "in its shape"),
         (1, json!({ "Inline": { "Ball": { "radius_m": 0.25 } } }), "in its shape"),
     ];
     for (collider, value, message) in cases {
-        let bytes = set(&engine, &shape(collider), value);
+        let bytes = set(&shape(collider), value);
         assert_refused(&mut engine, &bytes, message);
     }
-    assert_eq!(
-        engine.load_state(&set(&engine, &shape(0), json!({ "Inline": floor([2, 2]).def() }))),
-        Ok(())
-    );
+    let inline = edit_world(|world| {
+        // The pusher and the sensor repeat the cart's box, which is now the second shape that is written.
+        *world.pointer_mut(&shape(0)).unwrap() = json!({ "Inline": floor([2, 2]).def() });
+        for repeater in [5, 6] {
+            *world.pointer_mut(&shape(repeater)).unwrap() = json!({ "Repeat": 1 });
+        }
+    });
+    assert_eq!(engine.load_state(&inline), Ok(()));
 }
 
 #[test]
@@ -147,42 +153,41 @@ fn each_locked_or_sealed_field_is_refused_when_altered() {
         ("/settings/sub_steps", json!(3), "settings"),
         ("/settings/solver_iterations", json!(7), "settings"),
         ("/settings/max_cuts", json!(255), "settings"),
-        ("/bodies/rows/1/1/velocity/linear_mps/0", json!(2e3), "a speed is"),
-        ("/contacts/0/colliders/1", json!(99), "there is no collider 99"),
-        ("/contacts/0/normal/0", json!(2.0), "normal's length"),
+        ("/state/bodies/rows/1/1/velocity/linear_mps/0", json!(2e3), "a speed is"),
+        ("/state/contacts/0/colliders/1", json!(99), "there is no collider 99"),
+        ("/state/contacts/0/normal/0", json!(2.0), "normal's length"),
         (
-            "/bodies/rows/5/1/kind",
+            "/definitions/Written/bodies/5/1/kind",
             json!("Dynamic"),
             "body 5 differs from the sealed world's in its kind",
         ),
-        ("/bodies/rows/1/1/gravity_scale", json!(0.0), "gravity scale"),
+        ("/definitions/Written/bodies/1/1/gravity_scale", json!(0.0), "gravity scale"),
         (
-            "/bodies/rows/0/1/pose/translation/1",
+            "/definitions/Written/bodies/0/1/fixed_pose/translation/1",
             json!(1.0),
             "body 0 differs from the sealed world's in its pose",
         ),
-        ("/colliders/rows/6/1/body", json!(0), "in its body"),
-        ("/colliders/rows/1/1/def/pose/translation/0", json!(0.1), "in its pose"),
-        ("/colliders/rows/1/1/def/mass", json!({ "KgPerM3": 999.0 }), "in its mass"),
-        ("/colliders/rows/1/1/def/surface/friction", json!(9.0), "in its surface"),
-        ("/colliders/rows/1/1/def/surface/restitution", json!(1.0), "in its surface"),
-        ("/colliders/rows/1/1/def/filter/collides_with", json!(0), "in its filter"),
-        ("/colliders/rows/1/1/def/sensor", json!(true), "in its sensor flag"),
-        ("/colliders/rows/0/1/def/mesh_group", json!(1), "in its mesh group"),
-        ("/colliders/rows/1/1/def/user_data", json!(1), "in its user data"),
+        ("/definitions/Written/colliders/6/1/body", json!(0), "in its body"),
+        ("/definitions/Written/colliders/1/1/pose/translation/0", json!(0.1), "in its pose"),
+        ("/definitions/Written/colliders/1/1/mass", json!({ "KgPerM3": 999.0 }), "in its mass"),
+        ("/definitions/Written/colliders/1/1/surface/friction", json!(9.0), "in its surface"),
+        ("/definitions/Written/colliders/1/1/surface/restitution", json!(1.0), "in its surface"),
+        ("/definitions/Written/colliders/1/1/sensor", json!(true), "in its sensor flag"),
+        ("/definitions/Written/colliders/0/1/mesh_group", json!(1), "in its mesh group"),
+        ("/definitions/Written/colliders/1/1/user_data", json!(1), "in its user data"),
         (
-            "/joints/rows/2/1/def/kind",
+            "/definitions/Written/joints/2/1/kind",
             json!("Prismatic"),
             "joint 2 differs from the sealed world's in its kind",
         ),
-        ("/joints/rows/2/1/def/bodies/0", json!(0), "in its bodies"),
-        ("/joints/rows/2/1/def/frames/1/translation/2", json!(-0.7), "in its frames"),
-        ("/joints/rows/2/1/def/limits", Value::Null, "in its limits"),
-        ("/joints/rows/2/1/def/collide", json!(true), "in its collide flag"),
-        ("/joints/rows/0/1/is_axle", json!(false), "in its role"),
+        ("/definitions/Written/joints/2/1/bodies/0", json!(0), "in its bodies"),
+        ("/definitions/Written/joints/2/1/frames/1/translation/2", json!(-0.7), "in its frames"),
+        ("/definitions/Written/joints/2/1/limits", Value::Null, "in its limits"),
+        ("/definitions/Written/joints/2/1/collide", json!(true), "in its collide flag"),
+        ("/definitions/Written/joints/0/1/is_axle", json!(false), "in its role"),
     ];
     for (pointer, value, message) in cases {
-        let bytes = set(&engine, pointer, value);
+        let bytes = set(pointer, value);
         assert_refused(&mut engine, &bytes, message);
     }
 }
@@ -192,7 +197,7 @@ fn a_sealed_world_gains_nothing_and_may_only_lose_joints() {
     let mut engine = busy_yard(Policy::Sealed);
     let ids: Vec<BodyId> = engine.world.bodies().map(|(id, _)| id).collect();
     let mut check = |edit: &dyn Fn(&mut World), message: &str| {
-        let mut other = engine.clone();
+        let mut other = busy_yard(open());
         edit(&mut other.world);
         assert_refused(&mut engine, &other.to_bytes().unwrap(), message);
     };
@@ -209,17 +214,56 @@ fn a_sealed_world_gains_nothing_and_may_only_lose_joints() {
         &|world| _ = world.add_joint(weld).unwrap(),
         "joint 3 differs from the sealed world's in its id",
     );
-    assert_eq!(
-        engine.load_state(&edit_world(&engine, |parts| drop(
-            parts["joints"]["rows"].as_array_mut().unwrap().pop()
-        ))),
-        Ok(())
-    );
+    let arm = engine.world.joints().last().unwrap().0;
+    for mut other in [Policy::Sealed, open()].map(busy_yard) {
+        other.world.remove_joint(arm).unwrap();
+        assert_eq!(engine.load_state(&other.to_bytes().unwrap()), Ok(()));
+    }
+}
+
+#[test]
+fn a_sealed_state_opens_only_where_its_definitions_are() {
+    let bytes = busy_yard(Policy::Sealed).to_bytes().unwrap();
+    let mut moved = yard();
+    moved.set_pose(moved.bodies().last().map(|(id, _)| id).unwrap(), Pose::IDENTITY).unwrap();
+    for policy in [Policy::Sealed, open()] {
+        assert_refused(&mut engine(moved.clone(), policy), &bytes, "in its definitions");
+        // Where its moving bodies were when it was made is no matter.
+        assert_eq!(engine(busy_yard(policy).world, policy).load_state(&bytes), Ok(()));
+    }
+}
+
+#[test]
+fn each_row_needs_its_definition_and_each_body_one_pose() {
+    let mut engine = busy_yard(open());
+    for bytes in [
+        set("/state/joints/rows", json!([])),
+        set("/definitions/Written/bodies/1/0", json!(9)),
+        set("/state/bodies/rows/1/1/pose", Value::Null),
+    ] {
+        assert_refused(&mut engine, &bytes, "do not match");
+    }
+}
+
+#[test]
+fn more_rows_than_a_reader_would_make_are_not_packed() {
+    let contents = <Contents>::from_bytes(&busy_yard(Policy::Sealed).to_bytes().unwrap()).unwrap();
+    let mut state = serde_json::to_value(V2::read(2, &contents.native).unwrap().state).unwrap();
+    state["sensor_touches"] = vec![json!([0, 0]); 1 << 19].into();
+    let state: stored::v2::State = serde_json::from_value(state).unwrap();
+    let native = native::encode_parts(&state).unwrap();
+    assert!(matches!(packing::pack(2, &native), Err(Error::TooMany { what: "rows", .. })));
 }
 
 #[test]
 fn an_open_world_is_held_to_its_counts() {
-    let fitting = OpenLimits { moving_bodies: 5, moving_colliders: 5, of_each_kind: 7 };
+    let fitting = OpenLimits {
+        moving_bodies: 5,
+        moving_colliders: 5,
+        of_each_kind: 7,
+        new_hull_points: 0,
+        new_mesh_triangles: 0,
+    };
     let cases = [
         (OpenLimits { moving_bodies: 4, ..fitting }, "5 moving bodies"),
         (OpenLimits { moving_colliders: 4, ..fitting }, "5 moving colliders"),
@@ -233,14 +277,14 @@ fn an_open_world_is_held_to_its_counts() {
 }
 
 #[test]
-fn the_last_checks_are_the_hash_the_game_and_a_step() {
+fn the_last_checks_are_the_hash_the_game_and_the_masses() {
     let mut engine = busy_yard(Policy::Sealed);
     let forgeries = [
         (forge(&engine, |contents| contents.settings.sub_steps = 3), "settings"),
         (forge(&engine, |contents| contents.runtime_hash.0[0] ^= 1), "recorded frame and hash"),
         (forge(&engine, |contents| contents.frame.0 += 1), "recorded frame and hash"),
         (
-            set(&engine, "/colliders/rows/4/1/enabled", json!(false)),
+            set("/state/colliders/rows/4/1/enabled", json!(false)),
             "does not survive a step: body 4 is dynamic but has no mass",
         ),
     ];
@@ -258,7 +302,7 @@ fn the_last_checks_are_the_hash_the_game_and_a_step() {
 fn a_migration_adopts_this_engines_physics_and_settings() {
     let mut engine = busy_yard(Policy::Sealed);
     let current = engine.to_bytes();
-    let mut old = <Contents>::from_bytes(&set(&engine, "/settings/sub_steps", json!(4))).unwrap();
+    let mut old = <Contents>::from_bytes(&set("/settings/sub_steps", json!(4))).unwrap();
     old.engine_version = "backtrack 0".into();
     assert_refused(&mut engine, &old.to_bytes().unwrap(), "the state is from \"backtrack 0\"");
     run(&mut engine, 2);

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::*;
-use crate::envelope::{self, Envelope};
-use crate::stored::{V1, V2};
-use crate::{Error, FORMAT_VERSION, OpenLimits, diff, inspect};
+use crate::envelope::Envelope;
+use crate::stored::{Definitions, V1, V2};
+use crate::{FORMAT_VERSION, cbor, diff, inspect};
 
 const VERSION_1: [&str; 3] = ["state-v1", "race-state-v1", "course-state-v1"];
 
@@ -16,12 +17,6 @@ fn file(name: &str) -> Vec<u8> {
 
 fn tree(value: impl Serialize) -> Value {
     serde_json::to_value(value).unwrap()
-}
-
-/// The world of a state's bytes, in the version that it was written in.
-fn world_of(bytes: &[u8]) -> Value {
-    let contents = <Contents>::from_bytes(bytes).unwrap();
-    tree(native::Stored::read(contents.version, &contents.native).unwrap())
 }
 
 fn rows<'a>(world: &'a mut Value, table: &str) -> impl Iterator<Item = &'a mut Value> {
@@ -36,17 +31,40 @@ fn edit_version_1(mut contents: Contents, edit: impl FnOnce(&mut Value)) -> Vec<
     contents.to_bytes().unwrap()
 }
 
-/// What `docs/formats.md` says that a world of version 1 becomes.
-fn migrated(mut world: Value, settings: &Settings) -> Value {
+/// What `docs/formats.md` says that a world of version 1 becomes, laid out as live parts are.
+fn migrated(bytes: &[u8], settings: &Settings) -> Value {
+    let contents = <Contents>::from_bytes(bytes).unwrap();
+    let mut world = tree(native::decode_parts::<V1>(&contents.native).unwrap());
     world["settings"] = tree(settings);
     rows(&mut world, "bodies").for_each(|body| body["remainder_m"] = tree([0.0; 3]));
     rows(&mut world, "joints").for_each(|joint| joint["load"] = tree([0.0; 6]));
+    rows(&mut world, "colliders").for_each(|collider| {
+        let def = &mut collider["def"];
+        def["shape"] = def["shape"]["Inline"].take();
+    });
     world["contact_loads"].as_array_mut().unwrap().retain_mut(|load| {
         let key = load.as_object_mut().unwrap().remove("key").unwrap();
         load["colliders"] = key["colliders"].clone();
         key["bump_stop"] == false
     });
     world
+}
+
+/// Each value of `expected` must be in `found`. A shape that was a reference is not compared.
+#[track_caller]
+fn assert_holds(found: &Value, expected: &Value, path: &str) {
+    match (found, expected) {
+        (_, Value::Null) if path.ends_with("/shape") => {}
+        (Value::Object(_), Value::Object(fields)) => {
+            for (name, value) in fields.iter().filter(|(name, _)| *name != "padding") {
+                assert_holds(&found[name], value, &format!("{path}/{name}"));
+            }
+        }
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
+            a.iter().zip(b).for_each(|(a, b)| assert_holds(a, b, path));
+        }
+        _ => assert_eq!(found, expected, "{path}"),
+    }
 }
 
 /// The engine must migrate the state with nothing lost, save it as one that loads, and step on.
@@ -59,8 +77,8 @@ where
     engine.migrate_state(bytes, |_, _| Ok(())).unwrap();
     let saved = engine.to_bytes().unwrap();
     assert_eq!(<Envelope>::read(&saved).unwrap().version, FORMAT_VERSION);
-    assert_eq!(world_of(&saved), migrated(world_of(bytes), engine.world.settings()));
     assert_eq!(engine.load_state(&saved), Ok(()));
+    assert_holds(&tree(engine.world.parts()), &migrated(bytes, engine.world.settings()), "");
     (0..30).for_each(|_| _ = engine.world.step().unwrap());
 }
 
@@ -105,16 +123,15 @@ fn the_races_of_version_1_open_whole() {
     for name in ["race-state-v1", "course-state-v1"] {
         let mut contents = <Contents>::from_bytes(&file(name)).unwrap();
         contents.batches.clear();
-        let game: envelope::Value = envelope::from_cbor("game", &contents.game).unwrap();
+        let game: cbor::Value = cbor::from_cbor("game", &contents.game).unwrap();
         let bytes = edit_version_1(contents, |world| {
             let shapes = rows(world, "colliders").map(|collider| &mut collider["def"]["shape"]);
             for shape in shapes.filter(|shape| shape.get("Reference").is_some()) {
                 *shape = json!({ "Inline": { "Ball": { "radius_m": 0.01 } } });
             }
         });
-        let (empty, policy) =
-            (World::new(Settings::default()).unwrap(), Policy::Open(OpenLimits::default()));
-        assert_opens_whole(Engine::new(empty, game, policy, None).unwrap(), &bytes);
+        let empty = World::new(Settings::default()).unwrap();
+        assert_opens_whole(Engine::new(empty, game, open(), None).unwrap(), &bytes);
     }
 }
 
@@ -150,16 +167,76 @@ fn version_1_is_checked_like_any_other() {
     }
 }
 
-/// If one of these moves, so has the layout of version 2, or the migration to it.
+/// The stored yard, with its floor and its square wheel each on a second collider too. If they
+/// `share`, those have the first ones' references, and otherwise the batches list them again.
+fn doubled_yard(share: bool) -> (World, Vec<u8>) {
+    let mut world = yard();
+    let originals = [0, 3].map(|at| world.colliders().nth(at).unwrap().1.clone());
+    for original in originals {
+        let mut def = original.def().clone();
+        if !share {
+            def.shape = Shape::new(def.shape.def()).unwrap();
+        }
+        world.add_collider(original.body(), def).unwrap();
+    }
+    let origin = engine(world.clone(), Policy::Sealed).origin;
+    let mut contents = <Contents>::from_bytes(&file("state-v1")).unwrap();
+    contents.batches.clone_from(&origin.registered.batches);
+    let bytes = edit_version_1(contents, |stored| {
+        let table = &mut stored["colliders"];
+        for (id, original) in [(7, 0), (8, 3)] {
+            let row = json!([id, table["rows"][original][1]]);
+            table["rows"].as_array_mut().unwrap().push(row);
+        }
+        table["next"] = json!(9);
+        for (row, (_, live)) in rows(stored, "colliders").zip(world.colliders()) {
+            if let Some(key) = origin.registered.key_of(&live.def().shape) {
+                row["def"]["shape"] = json!({ "Reference": key });
+            }
+        }
+    });
+    (world, bytes)
+}
+
+#[test]
+fn version_1_opens_whether_or_not_either_world_shares_its_shapes() {
+    let yards = [true, false].map(doubled_yard);
+    assert!(yards[0].1 != yards[1].1);
+    for ((world, _), (_, bytes)) in yards.iter().flat_map(|a| yards.iter().map(move |b| (a, b))) {
+        assert_opens_whole(engine(world.clone(), Policy::Sealed), bytes);
+    }
+}
+
+#[test]
+fn version_1_of_another_floor_is_refused() {
+    let mut engine = engine(on_floor([3, 3]), open());
+    assert_eq!(engine.migrate_state(&file("state-v1"), |_, _| Ok(())), Err(Error::Batches));
+}
+
+/// If one of these moves, so has the layout of version 2, its packing, or the migration to it.
 #[test]
 fn version_1_migrates_to_these_bytes_of_version_2() {
     let digests = VERSION_1.map(|name| {
         let mut contents = <Contents>::from_bytes(&file(name)).unwrap();
-        let world = V2::from(native::decode_parts::<V1>(&contents.native).unwrap());
-        contents.native = native::encode_parts(&world).unwrap();
-        format!("{:.16}", contents.info().native_digest.to_string())
+        contents.native = native::encode_parts(&V2::read(1, &contents.native).unwrap()).unwrap();
+        contents.version = 2;
+        short_digest(&contents.to_bytes().unwrap())
     });
-    assert_eq!(digests, ["10d76041616f0089", "ae57513d4bb730f8", "2b9f60415089bdf1"]);
+    assert_eq!(digests, ["e31b46d12cdf94d0", "87d7445c220d53e2", "1f99eec8df8c7848"]);
+}
+
+/// If this moves, no sealed state that was stored before will open.
+#[test]
+fn the_yards_definitions_have_this_digest() {
+    let mut world = yard();
+    let capsule = ColliderDef::new(Shape::capsule(0.1, 0.5).unwrap());
+    add(&mut world, BodyKind::Kinematic, [0.0; 3], capsule);
+    let Definitions::Sealed(digest) = V2::sealed(&world).unwrap().definitions else { panic!() };
+    assert_eq!(&StateHash(digest).to_string()[..16], "65a1f7c906beb874");
+}
+
+fn short_digest(bytes: &[u8]) -> String {
+    StateHash(Sha256::digest(bytes).into()).to_string()[..16].into()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::{Error, OpenLimits, diff, world_from_inline, world_to_inline};
+use crate::{diff, world_from_inline, world_to_inline};
 
 #[test]
 fn a_pusher_restored_in_mid_impact_into_a_fresh_world_gives_equal_bytes() {
@@ -75,7 +75,7 @@ fn a_hundred_times_the_triangles_do_not_enlarge_a_state() {
 
 #[test]
 fn an_own_state_rolls_back_what_was_added_and_removed() {
-    let mut engine = busy_yard(Policy::Open(OpenLimits::default()));
+    let mut engine = busy_yard(open());
     let (saved, before) = (engine.save_state(), engine.to_bytes());
     let cart = engine.world.bodies().nth(1).unwrap().0;
     engine.world.remove_body(cart).unwrap();
@@ -86,7 +86,7 @@ fn an_own_state_rolls_back_what_was_added_and_removed() {
         WheelDef::polygon(5, 1.0, 1.0).unwrap().collider,
     );
     run(&mut engine, 3);
-    let mut peer = busy_yard(Policy::Open(OpenLimits::default()));
+    let mut peer = busy_yard(open());
     peer.load_state(&engine.to_bytes().unwrap()).unwrap();
     assert_eq!(peer.to_bytes(), engine.to_bytes());
 
@@ -151,6 +151,28 @@ fn assemblies_may_share_a_hull() {
     world.add_collider(first, WheelDef::polygon(6, 0.2, 0.2).unwrap().collider).unwrap();
     let mut engine = engine(world, Policy::Sealed);
     assert_eq!(engine.load_state(&engine.to_bytes().unwrap()), Ok(()));
+}
+
+#[test]
+fn equal_worlds_have_equal_states_whether_or_not_they_share_a_hull() {
+    let world = |hulls: [ColliderDef; 3]| {
+        let mut world = on_floor([1, 1]);
+        for (hull, x) in hulls.into_iter().zip([0.0, 2.0, 4.0]) {
+            add(&mut world, BodyKind::Dynamic, [x, 0.4, 0.0], hull);
+        }
+        world
+    };
+    let shared = hull(12, 0.0);
+    let worlds = [[(); 3].map(|()| shared.clone()), [(); 3].map(|()| hull(12, 0.0))].map(world);
+    for policy in [Policy::Sealed, open()] {
+        let [mut first, mut second] = worlds.clone().map(|world| engine(world, policy));
+        run(&mut first, 9);
+        second.load_state(&first.to_bytes().unwrap()).unwrap();
+        assert!(first.to_bytes() == second.to_bytes());
+        run(&mut second, 9);
+        first.load_state(&second.to_bytes().unwrap()).unwrap();
+        assert!(first.to_bytes() == second.to_bytes());
+    }
 }
 
 #[test]

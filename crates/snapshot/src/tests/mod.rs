@@ -2,15 +2,20 @@
 
 mod checks;
 mod formats;
+mod games;
+mod hashes;
+mod large;
 mod lossless;
 mod mutation;
 #[cfg(feature = "rapier")]
 mod rapier;
+mod saving;
 
 use physics_core::*;
 
 use crate::envelope::Contents;
-use crate::{Engine, Policy, Registry, native};
+use crate::foreign::Physics;
+use crate::{Engine, Error, OpenLimits, Policy, Registry, native};
 
 /// A score, and a list.
 type Game = (u32, Vec<f32>);
@@ -93,15 +98,47 @@ fn busy_yard(policy: Policy) -> Engine<Game> {
     engine
 }
 
-/// An engine's state with an edit, and with its hash and digest made to agree.
-fn forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
+fn open() -> Policy {
+    Policy::Open(OpenLimits::default())
+}
+
+/// Points on a sphere, so that each is a corner. Each `turn` gives others.
+fn sphere_points(count: u16, turn: f32) -> Vec<Vec3> {
+    let point = |at: u16| {
+        let y = 1.0 - (2.0 * f32::from(at) + 1.0) / f32::from(count);
+        Quat::from_rotation_y(turn + 2.4 * f32::from(at)) * Vec3::new((1.0 - y * y).sqrt(), y, 0.0)
+    };
+    (0..count).map(|at| point(at) * 0.4).collect()
+}
+
+fn hull(count: u16, turn: f32) -> ColliderDef {
+    ColliderDef::new(Shape::hull(sphere_points(count, turn)).unwrap())
+}
+
+/// An engine's state with an edit, and with its hash and digest made to agree. It fails if the edit
+/// leaves nothing that can be packed.
+fn try_forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Result<Vec<u8>, Error> {
     let mut contents = <Contents>::from_bytes(&engine.to_bytes().unwrap()).unwrap();
     let honest = contents.native.clone();
     edit(&mut contents);
-    let world = native::decode(contents.version, &contents.native)
-        .and_then(|parts| native::build(&parts, &engine.origin.shapes));
+    let world = engine.origin.world_of(&contents, Physics::Same);
     if let Some(world) = world.ok().filter(|_| contents.native != honest) {
         (contents.frame, contents.runtime_hash) = (world.frame(), world.exact_hash());
     }
-    contents.to_bytes().unwrap()
+    contents.to_bytes()
+}
+
+fn forge(engine: &Engine<Game>, edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
+    try_forge(engine, edit).unwrap()
+}
+
+/// Every number and flag in a tree.
+fn numbers(value: &mut serde_cbor::Value) -> Vec<&mut serde_cbor::Value> {
+    use serde_cbor::Value::{Array, Bool, Float, Integer, Map};
+    match value {
+        Array(items) => items.iter_mut().flat_map(numbers).collect(),
+        Map(fields) => fields.values_mut().flat_map(numbers).collect(),
+        Bool(_) | Integer(_) | Float(_) => vec![value],
+        _ => Vec::new(),
+    }
 }

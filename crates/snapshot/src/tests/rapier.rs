@@ -4,7 +4,8 @@ use physics_core::rapier3d::prelude::*;
 use physics_core::{RapierSettings, RapierWorld};
 
 use super::floor;
-use crate::envelope::Contents;
+use crate::cbor::to_cbor;
+use crate::envelope::{Contents, Envelope};
 use crate::rapier::NoConfig;
 use crate::{Error, OpenLimits, Policy, RapierEngine, RapierRegistry, diff, inspect};
 
@@ -221,7 +222,21 @@ fn a_state_of_another_world_is_refused() {
         Error::EngineVersion { .. }
     ));
     assert_eq!(refusal(ours, &forged(|c| c.runtime_hash.0[0] ^= 1)), Error::RuntimeHash);
-    assert_eq!(refusal(ours, &forged(|c| c.version += 1)), Error::Version(2));
+    let mut later = Envelope::<NoConfig>::read(&ours.to_bytes().unwrap()).unwrap();
+    later.version += 1;
+    assert_eq!(refusal(ours, &to_cbor("", &later).unwrap()), Error::Version(2));
+}
+
+#[test]
+fn a_sealed_world_saves_a_new_filter_but_not_a_new_body() {
+    let start = engine_of(yard(4, RapierSettings::default()), Policy::Sealed);
+    let mut ours = start.clone();
+    ours.world.colliders[ColliderHandle::from_raw_parts(1, 0)]
+        .set_collision_groups(InteractionGroups::none());
+    run(&mut ours, 2);
+    assert_carried(ours.clone(), start);
+    ours.world.insert(RigidBodyBuilder::dynamic(), ColliderBuilder::ball(0.1));
+    assert!(matches!(ours.to_bytes(), Err(Error::Sealed { field: "bodies", .. })));
 }
 
 #[test]

@@ -3,14 +3,15 @@
 mod subject;
 
 use physics_core::StateHash;
-use sha2::{Digest, Sha256};
 
 use super::{Depth, Gate, Limit};
 use crate::{Error, Scene};
 use subject::{Kind, Registries, Subject};
 
 /// The most that a state of eight cars may take.
-pub const STATE_BUDGET_BYTES: usize = 65_536;
+pub const STATE_BUDGET_BYTES: usize = 12_000;
+/// The same, in [`Scene::LARGEST`], which also has 100 moving entities and 50 patches.
+pub const LARGEST_COURSE_BUDGET_BYTES: usize = 16_000;
 /// How long a case runs, unless its scene has an end of its own.
 const FRAMES: u32 = 600;
 /// How far another process runs on from a state.
@@ -28,7 +29,7 @@ pub struct LosslessCase {
     pub frames: u32,
 }
 
-/// What one frame is compared by: its quantised hash, and the digests of its wire form, its native
+/// What one frame is compared by: its quantised hash, and the digests of its whole state, its native
 /// part and, if taken, its world.
 type Link = ([StateHash; 3], Option<StateHash>);
 
@@ -36,18 +37,25 @@ type Link = ([StateHash; 3], Option<StateHash>);
 pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
-    /// The [six](Scene::SIX) scenes, those of weapons and of courses, an open world, and one
-    /// of plain Rapier.
+    /// The [six](Scene::SIX) scenes, those of weapons and of courses, an open world, one
+    /// that sleeps and wakes, and one of plain Rapier.
     pub fn all() -> Vec<Self> {
         let six = Scene::SIX.map(|scene| Self::of_scene(scene, FRAMES));
         let others = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
             .map(|scene| Self::of_scene(scene, scene.frames));
         let open = Self { name: "open world".into(), kind: Kind::Open, frames: FRAMES };
-        six.into_iter().chain(others).chain([open, Self::of_rapier(FRAMES)]).collect()
+        six.into_iter()
+            .chain(others)
+            .chain([open, Self::of_loft(FRAMES), Self::of_rapier(FRAMES)])
+            .collect()
     }
 
     pub(crate) fn of_scene(scene: Scene, frames: u32) -> Self {
         Self { name: scene.name.into(), kind: Kind::Race(scene), frames }
+    }
+
+    pub(crate) fn of_loft(frames: u32) -> Self {
+        Self { name: "loft".into(), kind: Kind::Loft, frames }
     }
 
     pub(crate) fn of_rapier(frames: u32) -> Self {
@@ -135,12 +143,13 @@ impl LosslessCase {
                 is_neutral(None, true)? + is_neutral(None, false)?,
                 Limit::AtMost(0.0),
             ),
-            (
-                "largest state, bytes",
-                sizes.into_iter().max().unwrap_or(0) as f32,
-                Limit::AtMost(STATE_BUDGET_BYTES as f32),
-            ),
         ];
+        if let Kind::Race(scene) = self.kind {
+            let is_largest = scene.name == Scene::LARGEST.name;
+            let budget = if is_largest { LARGEST_COURSE_BUDGET_BYTES } else { STATE_BUDGET_BYTES };
+            let bytes = sizes.into_iter().max().unwrap_or(0);
+            figures.push(("largest state, bytes", bytes as f32, Limit::AtMost(budget as f32)));
+        }
         let premises =
             last.premises()?.into_iter().chain([("shapes registered", registry.shape_count())]);
         figures.extend(premises.map(|(check, count)| (check, count as f32, Limit::AtLeast(1.0))));
@@ -158,11 +167,8 @@ impl LosslessCase {
 fn step(subject: &mut Subject, inline_period: u32) -> Result<(Link, usize), Error> {
     subject.step()?;
     let bytes = subject.to_bytes()?;
-    let digests = [
-        subject.state_hash()?,
-        StateHash(Sha256::digest(&bytes).into()),
-        snapshot::inspect(&bytes)?.native_digest,
-    ];
+    let info = snapshot::inspect(&bytes)?;
+    let digests = [subject.state_hash()?, info.digest, info.native_digest];
     let inline = subject
         .frame()
         .0

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use snapshot::{Engine, OpenLimits, OwnState, Policy, RapierRegistry, RapierState, Registry};
 use track_collision::Fixture;
 
+use crate::scene::loft::{self, Loft};
 use crate::scene::yard::{self, Tally, Yard};
 use crate::{Error, Scene};
 
@@ -18,6 +19,7 @@ const BODY_BROKEN_AT: u32 = 50;
 pub(super) enum Kind {
     Race(Scene),
     Open,
+    Loft,
     Rapier,
 }
 
@@ -40,12 +42,14 @@ pub(super) enum Subject {
     Race(Race, Scene),
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
+    Loft(Loft),
     Rapier(Box<Yard>),
 }
 
 pub(super) enum Saved {
     Race(SavedRace),
     Open(OwnState<u32>),
+    Loft(OwnState<loft::Game>),
     Rapier(Box<RapierState<Tally>>),
 }
 
@@ -55,6 +59,7 @@ impl Subject {
         match kind {
             Kind::Race(scene) => Ok(Self::Race(scene.start_in(registry.cloned())?, scene)),
             Kind::Open => Self::open(registry),
+            Kind::Loft => Ok(Self::Loft(loft::start(registry)?)),
             Kind::Rapier => {
                 Ok(Self::Rapier(yard::start(registries.map(|all| &all.rapier))?.into()))
             }
@@ -72,6 +77,7 @@ impl Subject {
         match self {
             Self::Race(race, scene) => step_race(race, *scene),
             Self::Open(engine) => step_open(engine),
+            Self::Loft(engine) => loft::step(engine),
             Self::Rapier(yard) => yard::step(yard),
         }
     }
@@ -80,6 +86,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => race.frame(),
             Self::Open(engine) => engine.world.frame(),
+            Self::Loft(engine) => engine.world.frame(),
             Self::Rapier(yard) => yard.world.frame(),
         }
     }
@@ -88,6 +95,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Ok(race.state_hash()),
             Self::Open(engine) => Ok(engine.world.state_hash()),
+            Self::Loft(engine) => Ok(engine.world.state_hash()),
             Self::Rapier(yard) => Ok(yard.world.state_hash()?),
         }
     }
@@ -100,6 +108,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => inline(race.world()),
             Self::Open(engine) => inline(&engine.world),
+            Self::Loft(engine) => inline(&engine.world),
             Self::Rapier(yard) => Ok(yard.world.exact_hash()),
         }
     }
@@ -109,6 +118,12 @@ impl Subject {
         let world = match self {
             Self::Race(race, _) => race.world(),
             Self::Open(engine) => &engine.world,
+            Self::Loft(Loft { game, .. }) => {
+                return Ok(vec![
+                    ("bodies put to sleep", game.slept as usize),
+                    ("bodies woken", game.woken as usize),
+                ]);
+            }
             Self::Rapier(yard) => {
                 let Tally { spawned, removed, slept, woken, joints_broken, .. } = yard.game;
                 let names = [
@@ -146,6 +161,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Saved::Race(race.save_state()),
             Self::Open(engine) => Saved::Open(engine.save_state()),
+            Self::Loft(engine) => Saved::Loft(engine.save_state()),
             Self::Rapier(yard) => Saved::Rapier(yard.save_state().into()),
         }
     }
@@ -154,6 +170,7 @@ impl Subject {
         match (self, saved) {
             (Self::Race(race, _), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
             (Self::Open(engine), Saved::Open(saved)) => Ok(engine.load_own_state(saved)?),
+            (Self::Loft(engine), Saved::Loft(saved)) => Ok(engine.load_own_state(saved)?),
             (Self::Rapier(yard), Saved::Rapier(saved)) => Ok(yard.load_own_state(saved)?),
             _ => Err(snapshot::Error::NotOwn.into()),
         }
@@ -163,6 +180,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Ok(race.to_bytes()?),
             Self::Open(engine) => Ok(engine.to_bytes()?),
+            Self::Loft(engine) => Ok(engine.to_bytes()?),
             Self::Rapier(yard) => Ok(yard.to_bytes()?),
         }
     }
@@ -171,6 +189,7 @@ impl Subject {
         match self {
             Self::Race(race, _) => Ok(race.load_state(bytes)?),
             Self::Open(engine) => Ok(engine.load_state(bytes)?),
+            Self::Loft(engine) => Ok(engine.load_state(bytes)?),
             Self::Rapier(yard) => Ok(yard.load_trusted_state(bytes)?),
         }
     }

@@ -1,4 +1,4 @@
-//! The bodies of an island. A carrier and its balanced wheels are one body, with one more unknown for
+//! The bodies of a batch. A carrier and its balanced wheels are one body, with one more unknown for
 //! each wheel: its *absolute* spin `s` about its axle `a`. The mass matrix is then block diagonal:
 //!
 //! ```text
@@ -12,17 +12,38 @@
 
 use std::ops::Range;
 
-use glam::{DQuat, DVec3, Mat3, Vec4};
+use glam::{DMat3, DQuat, DVec3, Mat3, Vec4};
 
 use super::passes::Change;
 use super::rotation::{exp, free_turn};
-use super::unknowns::{BodyIndex, Unknowns, WheelIndex};
-use crate::step::layout::{Layout, Rig};
+use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns, WheelIndex};
+use crate::lanes::Each;
+use crate::step::layout::Layout;
 use crate::step::plan::Plan;
+use crate::step::rig::Rig;
 use crate::{Body, Motor, Pose, Quat, Vec3, Velocity, WorldParts};
 
-/// A body's rows are made again once it has turned by this much.
-const STALE_RAD: f32 = 0.01;
+/// How closely the bodies of a batch are followed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fineness {
+    /// A body's rows are made again once it has turned by this much, or slid on another by this many
+    /// resting gaps.
+    stale_rad: f32,
+    pub(super) stale_gaps: f32,
+    /// Its gaps are found again once it has moved by this many resting ones.
+    moved_gaps: f32,
+    /// In a turn this small, a body keeps its spin.
+    steady_rad: f32,
+}
+
+impl Fineness {
+    /// Any finer, and an `f32` would not show the difference in the spin.
+    pub(super) const FINE: Self =
+        Self { stale_rad: 0.01, stale_gaps: 1.0, moved_gaps: 0.02, steady_rad: 1e-6 };
+    /// For a large island, whose passes leave more unsolved than this does.
+    pub(super) const COARSE: Self =
+        Self { stale_rad: 0.04, stale_gaps: 40.0, moved_gaps: 0.05, steady_rad: 0.01 };
+}
 /// Where a wheel's motor keeps its torque in its axle's load.
 const MOTOR_LOAD: usize = 3;
 
@@ -30,6 +51,8 @@ const MOTOR_LOAD: usize = 3;
 pub(super) struct Rigid {
     /// Its carrier's row.
     row: usize,
+    /// Its island, if it is dynamic.
+    pub(super) lane: Lane,
     /// 0 if it is not dynamic.
     pub(super) inverse_mass: f32,
     /// In world axes, as it was when its rows were last made.
@@ -43,11 +66,16 @@ pub(super) struct Rigid {
     /// How far it has moved and turned since then.
     pub(super) shift: Vec3,
     pub(super) turn: DQuat,
+    pub(super) rounded_turn: Quat,
     /// The integral of its angular velocity.
     pub(super) swept: Vec3,
     swept_at_refresh: Vec3,
     /// Whether its inertia has just been found again, so that its rows must be too.
     pub(super) is_refreshed: bool,
+    /// Whether it has moved enough for its gaps to be found again, and how far any point has since they were.
+    pub(super) has_moved: bool,
+    unseen_m: f32,
+    radius_m: f32,
     acceleration: Vec3,
     torque: Vec3,
     wheels: Range<usize>,
@@ -72,6 +100,7 @@ pub(super) struct Wheel {
 
 struct MotorRow {
     wheel: WheelIndex,
+    lane: Lane,
     motor: Motor,
     /// Its place among the impulses.
     slot: usize,
@@ -86,10 +115,11 @@ pub(super) struct End {
 
 #[derive(Default)]
 pub(super) struct Bodies {
+    pub(super) fineness: Fineness,
     pub(super) rigids: Vec<Rigid>,
     pub(super) wheels: Vec<Wheel>,
     motors: Vec<MotorRow>,
-    /// By body row. Only those of this island are not the ground.
+    /// By body row. Only those of this batch are not the ground.
     ends: Vec<End>,
 }
 
@@ -98,6 +128,7 @@ impl Rigid {
     fn new(row: usize, centre: Vec3) -> Self {
         Self {
             row,
+            lane: 0,
             inverse_mass: 0.0,
             inverse_inertia: Mat3::ZERO,
             moments: Vec3::ONE,
@@ -106,9 +137,13 @@ impl Rigid {
             axes: DQuat::IDENTITY,
             shift: Vec3::ZERO,
             turn: DQuat::IDENTITY,
+            rounded_turn: Quat::IDENTITY,
             swept: Vec3::ZERO,
             swept_at_refresh: Vec3::ZERO,
-            is_refreshed: true,
+            is_refreshed: false,
+            has_moved: false,
+            unseen_m: 0.0,
+            radius_m: f32::MAX,
             acceleration: Vec3::ZERO,
             torque: Vec3::ZERO,
             wheels: 0..0,
@@ -136,21 +171,24 @@ impl Rigid {
             let axes = Mat3::from_quat(self.axes().as_quat());
             self.inverse_inertia =
                 axes.mul_diagonal_scale((self.moments + self.steadying).recip()) * axes.transpose();
-            let turn = self.turn.as_quat();
             wheels[self.wheels.clone()]
                 .iter_mut()
-                .for_each(|wheel| wheel.axle = turn * wheel.start_axle);
+                .for_each(|wheel| wheel.axle = self.rounded_turn * wheel.start_axle);
         }
     }
 }
 
 impl Bodies {
-    /// Starts an island that has only the ground.
-    pub(super) fn reset(&mut self, state: &WorldParts, now: &mut Unknowns) {
-        self.ends.resize(state.bodies.len(), End::default());
-        for row in self.rigids.drain(..).skip(1).map(|rigid| rigid.row) {
-            self.ends[row] = End::default();
+    /// Starts a batch that has only the ground.
+    pub(super) fn reset(&mut self, layout: &Layout, now: &mut Unknowns) {
+        for rigid in self.rigids.drain(..).skip(1) {
+            self.ends[rigid.row] = End::default();
         }
+        for wheel in self.wheels.iter().skip(1) {
+            self.ends[wheel.row] = End::default();
+        }
+        // The ground's row is left out.
+        self.ends.resize(layout.ground(), End::default());
         self.wheels.clear();
         self.motors.clear();
         now.clear();
@@ -166,30 +204,32 @@ impl Bodies {
         End { body: BodyIndex(self.rigids.len() - 1), wheel: WheelIndex::NONE }
     }
 
-    /// A kinematic body joins the island when a row first needs it.
+    /// A kinematic body joins the batch when a row first needs it.
     pub(super) fn end_of(&mut self, state: &WorldParts, row: usize, now: &mut Unknowns) -> End {
-        let body = &state.bodies[row];
-        if body.moves() && self.ends[row].body == BodyIndex::GROUND {
+        let Some(end) = self.ends.get(row) else { return End::default() };
+        if end.body == BodyIndex::GROUND {
+            let body = &state.bodies[row];
             self.ends[row] = self.push(Rigid::new(row, body.centre_of_mass()), body.velocity, now);
         }
         self.ends[row]
     }
 
-    /// Adds a dynamic body with its balanced wheels. `forces` gets each motor's last torque.
+    /// Adds a dynamic body with its balanced wheels, and returns their mass. `forces` gets each motor's
+    /// last torque.
     pub(super) fn add(
         &mut self,
-        state: &WorldParts,
-        layout: &Layout,
-        plan: &Plan,
-        row: usize,
+        (state, layout, plan): (&WorldParts, &Layout, &Plan),
+        (row, lane): (usize, Lane),
         now: &mut Unknowns,
         forces: &mut Vec<f32>,
-    ) {
+    ) -> f32 {
         let (body, rig) = (&state.bodies[row], layout.rig(row));
         let (mass, rotation) = (rig.map_or(&body.mass, |rig| &rig.mass), body.pose.rotation);
         let mut rigid = Rigid {
+            lane,
             inverse_mass: mass.inv_mass,
             moments: mass.principal_inertia(),
+            radius_m: layout.roles[row].radius_m,
             axes: (rotation * mass.principal_inertia_local_frame).as_dquat().normalize(),
             acceleration: state.settings.gravity_mps2 * body.gravity_scale,
             wheels: self.wheels.len()..self.wheels.len(),
@@ -204,6 +244,7 @@ impl Bodies {
         if let Some(rig) = rig {
             self.add_wheels(state, plan, rig, now, forces);
         }
+        mass.mass()
     }
 
     /// Whatever motion a wheel has on its carrier, other than spin, goes to the rig as a whole.
@@ -248,7 +289,7 @@ impl Bodies {
             });
             now.spins.push(body.velocity.angular_rad_s.dot(axle));
             if let Some(motor) = joint.def.motor {
-                self.motors.push(MotorRow { wheel, motor, slot: forces.len() });
+                self.motors.push(MotorRow { wheel, lane: rigid.lane, motor, slot: forces.len() });
                 forces.push(joint.load[MOTOR_LOAD]);
             }
         }
@@ -258,11 +299,16 @@ impl Bodies {
     }
 
     /// Finds the inertia again of each body that has turned far enough, or that `is_due`.
-    pub(super) fn refresh(&mut self, is_due: impl Fn(BodyIndex) -> bool) {
+    pub(super) fn refresh(&mut self, resting_m: f32, is_due: impl Fn(BodyIndex, Lane) -> bool) {
         for (index, rigid) in self.rigids.iter_mut().enumerate() {
-            rigid.is_refreshed = false;
-            if is_due(BodyIndex(index))
-                || rigid.swept.distance_squared(rigid.swept_at_refresh) > STALE_RAD * STALE_RAD
+            (rigid.is_refreshed, rigid.has_moved) =
+                (false, rigid.unseen_m > self.fineness.moved_gaps * resting_m);
+            if rigid.has_moved {
+                rigid.unseen_m = 0.0;
+            }
+            if is_due(BodyIndex(index), rigid.lane)
+                || rigid.swept.distance_squared(rigid.swept_at_refresh)
+                    > self.fineness.stale_rad * self.fineness.stale_rad
             {
                 rigid.refresh(&mut self.wheels);
             }
@@ -275,19 +321,17 @@ impl Bodies {
             self.rigids.iter().zip(&mut now.linear).zip(&mut now.angular)
         {
             *linear += rigid.acceleration * seconds;
-            *angular += rigid.inverse_inertia * (rigid.torque * seconds);
+            if rigid.torque != Vec3::ZERO {
+                *angular += rigid.inverse_inertia * (rigid.torque * seconds);
+            }
         }
         for (wheel, spin) in self.wheels.iter().zip(&mut now.spins) {
             *spin += wheel.torque * wheel.inverse_inertia * seconds;
         }
     }
 
-    pub(super) fn has_motors(&self) -> bool {
-        !self.motors.is_empty()
-    }
-
-    pub(super) fn warm_start_motors(&self, now: &mut Unknowns) {
-        for row in &self.motors {
+    pub(super) fn warm_start_motors(&self, now: &mut Unknowns, islands: ByLane<bool>) {
+        for row in self.motors.iter().filter(|row| islands[row.lane]) {
             let wheel = &self.wheels[row.wheel.0];
             let impulse = now.impulses[row.slot];
             now.spins[row.wheel.0] += impulse * wheel.inverse_inertia;
@@ -297,9 +341,16 @@ impl Bodies {
     }
 
     /// One pass over the wheels' motors, which act for `seconds`.
-    pub(super) fn solve_motors(&self, now: &mut Unknowns, seconds: f32) -> Change {
-        let mut residual = 0.0;
-        for MotorRow { wheel: index, motor, slot } in &self.motors {
+    pub(super) fn solve_motors(
+        &self,
+        now: &mut Unknowns,
+        islands: ByLane<bool>,
+        seconds: f32,
+        changes: &mut ByLane<Change>,
+    ) {
+        for MotorRow { wheel: index, lane, motor, slot } in
+            self.motors.iter().filter(|row| islands[row.lane])
+        {
             let wheel = &self.wheels[index.0];
             let response = self.rigids[wheel.carrier.0].inverse_inertia * wheel.axle;
             let lightness = wheel.inverse_inertia + response.dot(wheel.axle);
@@ -309,26 +360,34 @@ impl Bodies {
             now.impulses[*slot] = new;
             now.spins[index.0] += (new - old) * wheel.inverse_inertia;
             now.angular[wheel.carrier.0] -= response * (new - old);
-            residual += (new - old) * (new - old) * lightness;
+            changes[*lane].residual += (new - old) * (new - old) * lightness;
         }
-        Change { residual, inverse_mass: 0.0 }
     }
 
     /// How a body would turn in this time, in world axes, and its angular velocity then.
     pub(super) fn coast(&self, body: BodyIndex, now: &Unknowns, seconds: f32) -> (DQuat, Vec3) {
         let (rigid, angular) = (&self.rigids[body.0], now.angular[body.0]);
-        if angular == Vec3::ZERO
-            || (rigid.wheels.is_empty() && rigid.moments == Vec3::splat(rigid.moments.x))
-        {
+        let is_even = rigid.moments == Vec3::splat(rigid.moments.x)
+            || angular.length_squared() * seconds * seconds
+                < self.fineness.steady_rad * self.fineness.steady_rad;
+        if angular == Vec3::ZERO || (rigid.wheels.is_empty() && is_even) {
             return (exp(angular.as_dvec3() * f64::from(seconds)), angular);
         }
         let wheels = self.wheels[rigid.wheels.clone()].iter().zip(&now.spins[rigid.wheels.clone()]);
         let momentum: Vec3 =
             wheels.map(|(wheel, spin)| wheel.start_axle * (wheel.inertia * spin)).sum();
-        let axes = rigid.axes();
-        let (momentum, spin) =
-            (rigid.axes.conjugate() * momentum.as_dvec3(), axes.conjugate() * angular.as_dvec3());
-        let (turn, spin) = free_turn(rigid.moments.as_dvec3(), momentum, spin, seconds.into());
+        let axes = DMat3::from_quat(rigid.axes());
+        let momentum = if rigid.wheels.is_empty() {
+            DVec3::ZERO
+        } else {
+            rigid.axes.conjugate() * momentum.as_dvec3()
+        };
+        let (turn, spin) = free_turn(
+            rigid.moments.as_dvec3(),
+            momentum,
+            axes.mul_transpose_vec3(angular.as_dvec3()),
+            seconds.into(),
+        );
         (DQuat::from_vec4((axes * turn.xyz()).extend(turn.w)), (axes * spin).as_vec3())
     }
 
@@ -342,15 +401,24 @@ impl Bodies {
             let rigid = &mut self.rigids[index];
             rigid.shift += now.linear[index] * seconds;
             rigid.swept += now.angular[index] * seconds;
+            let [speed_mps, spin_rad_s] =
+                [now.linear[index], now.angular[index]].each(|vector| vector.abs().element_sum());
+            rigid.unseen_m += if rigid.wheels.is_empty() {
+                (speed_mps + spin_rad_s * rigid.radius_m) * seconds
+            } else {
+                f32::INFINITY
+            };
             rigid.turn = turn * rigid.turn;
+            rigid.rounded_turn = rigid.turn.as_quat();
             now.angular[index] = angular;
         }
     }
 
     /// Moves every body by a displacement, which gives it no speed.
-    pub(super) fn displace(&mut self, by: &Unknowns, share: f32) {
+    pub(super) fn displace(&mut self, by: &Unknowns, shares: ByLane<f32>) {
         for ((rigid, &linear), &angular) in self.rigids.iter_mut().zip(&by.linear).zip(&by.angular)
         {
+            let share = shares[rigid.lane];
             rigid.shift += linear * share;
             rigid.swept += angular * share;
             rigid.turn = exp((angular * share).as_dvec3()) * rigid.turn;

@@ -10,83 +10,88 @@
 //! round, and so an impact passes along a row of balls (Smith and others' generalised reflections).
 //! Friction acts afterwards, on the whole impulse, and can only take energy away.
 
-use super::island::Island;
-use super::unknowns::positive;
+use super::batch::Batch;
+use super::contacts::{parting_mps, press};
+use super::unknowns::ByLane;
+use crate::lanes::{f32x4, is_set, lesser, mask, positives};
 use crate::step::constraint::MIN_BOUNCE_MPS;
 
 /// Any impact that is left after this many rounds does not bounce.
 const MAX_ROUNDS: usize = 32;
 /// Of the usual tolerance. The expansion doubles any error, and nothing corrects it later.
 const TOLERANCE_SHARE: f32 = 0.2;
+const ZERO: f32x4 = f32x4::ZERO;
 
 /// Bounces the points that would meet within `seconds`.
-pub(super) fn bounce(island: &mut Island, seconds: f32) {
+pub(super) fn bounce(batch: &mut Batch, seconds: f32) {
+    let mut islands = batch.islands;
     for _ in 0..MAX_ROUNDS {
-        if !select(island, seconds) {
-            return;
-        }
+        let mut narrow = |lanes: f32x4, batch: &Batch| {
+            let found = batch.passes.gather([0, 1, 2, 3].map(|lane| is_set(lanes, lane)));
+            islands = [0, 1, 2, 3].map(|at| islands[at] && found[at]);
+            islands.contains(&true).then_some(islands)
+        };
+        let Some(islands) = narrow(select(batch, seconds), batch) else { return };
         // A point that another shields never arrives. So first find those that do.
-        compress(island);
-        if !stop_arrivals(island) {
-            return;
-        }
-        compress(island);
-        let Island { contacts, trial, sharing, tolerance, .. } = island;
-        sharing.even_impulses(contacts, tolerance.loosest_mps(), trial);
-        expand(island);
+        compress(batch, islands);
+        let Some(islands) = narrow(stop_arrivals(batch), batch) else { return };
+        compress(batch, islands);
+        let Batch { contacts, trial, sharing, tolerances, .. } = batch;
+        sharing.even_impulses(contacts, tolerances[0].loosest_mps(), trial);
+        expand(batch, islands);
     }
 }
 
-/// Lets only the colliding points take part, and returns whether any of them is bouncy.
-fn select(Island { contacts, now, .. }: &mut Island, seconds: f32) -> bool {
-    let (mut is_bouncy, per_s) = (false, seconds.recip());
-    for manifold in &contacts.manifolds {
-        let speeds = manifold.ends.load(now);
-        for point in &mut contacts.points[manifold.points.clone()] {
-            let (speed, arriving) = (speeds.parting(&point.rows), -positive(point.gap_m) * per_s);
-            let collides = speed < arriving.min(-MIN_BOUNCE_MPS);
-            point.least_speed = if collides { arriving } else { f32::NEG_INFINITY };
-            is_bouncy |= collides && manifold.restitution > 0.0;
+/// Lets only the colliding points take part, and returns the lanes in which any of them is bouncy.
+fn select(Batch { contacts, now, .. }: &mut Batch, seconds: f32) -> f32x4 {
+    let (mut is_bouncy, per_s) = (ZERO, seconds.recip());
+    for bundle in &contacts.bundles {
+        for at in bundle.points.clone() {
+            let (point, arriving) =
+                (&mut contacts.points[at], positives(contacts.tracks[at].gap_m) * -per_s);
+            let collides = parting_mps(bundle, point, now)
+                .simd_lt(lesser(arriving, f32x4::splat(-MIN_BOUNCE_MPS)));
+            point.least_speed = collides.select(arriving, f32x4::splat(f32::NEG_INFINITY));
+            is_bouncy |= collides & bundle.restitution.simd_gt(ZERO);
         }
     }
     is_bouncy
 }
 
 /// Solves a copy of the velocities.
-fn compress(Island { bodies, contacts, joints, now, trial, passes, tolerance, .. }: &mut Island) {
-    trial.zero_like(now);
-    trial.copy_velocities(now);
-    passes.converge(trial, tolerance.scaled(TOLERANCE_SHARE), |trial| {
-        contacts.solve(trial, false) + joints.solve(bodies, trial)
-    });
+fn compress(batch: &mut Batch, islands: ByLane<bool>) {
+    batch.trial.zero_like(&batch.now);
+    batch.trial.copy_velocities(&batch.now);
+    batch.solve_trial(islands, TOLERANCE_SHARE);
 }
 
-/// Has the bouncy manifolds that pushed come to rest, and returns whether there are any.
-fn stop_arrivals(Island { contacts, trial, .. }: &mut Island) -> bool {
-    let mut is_bouncy = false;
-    for manifold in contacts.manifolds.iter().filter(|manifold| manifold.restitution > 0.0) {
-        let points = &mut contacts.points[manifold.points.clone()];
-        if points.iter().any(|point| trial.impulses[point.slot] > 0.0) {
-            points
-                .iter_mut()
-                .filter(|point| point.least_speed.is_finite())
-                .for_each(|point| point.least_speed = 0.0);
-            is_bouncy = true;
+/// Has the bouncy manifolds that pushed come to rest, and returns the lanes that have any.
+fn stop_arrivals(Batch { contacts, trial, .. }: &mut Batch) -> f32x4 {
+    let mut is_bouncy = ZERO;
+    for bundle in &contacts.bundles {
+        let pushes =
+            trial.contacts[bundle.points.clone()].iter().map(|impulses| impulses[0].simd_gt(ZERO));
+        let stops = pushes.fold(ZERO, |any, one| any | one) & bundle.restitution.simd_gt(ZERO);
+        for point in &mut contacts.points[bundle.points.clone()] {
+            point.least_speed &= !(stops & point.least_speed.is_finite());
         }
+        is_bouncy |= stops;
     }
     is_bouncy
 }
 
-fn expand(Island { bodies, contacts, joints, now, trial, .. }: &mut Island) {
-    for manifold in &contacts.manifolds {
-        let mut speeds = manifold.ends.load(trial);
-        for point in &mut contacts.points[manifold.points.clone()] {
-            let compression_ns = trial.impulses[point.slot];
-            speeds.press(&point.rows, manifold.restitution * compression_ns);
-            point.bounce_ns += (1.0 + manifold.restitution) * compression_ns;
+fn expand(
+    Batch { bodies, contacts, joints, now, trial, passes, .. }: &mut Batch,
+    islands: ByLane<bool>,
+) {
+    let lanes = mask(passes.spread(islands));
+    for bundle in &contacts.bundles {
+        for at in bundle.points.clone() {
+            let (point, compression_ns) = (&mut contacts.points[at], trial.contacts[at][0] & lanes);
+            press(bundle, point, trial, bundle.restitution * compression_ns);
+            point.bounce_ns += (bundle.restitution + 1.0) * compression_ns;
         }
-        speeds.store(trial);
     }
-    joints.solve(bodies, trial);
-    now.copy_velocities(trial);
+    joints.solve(bodies, trial, islands, &mut Default::default());
+    passes.owners.copy_velocities(islands, trial, now);
 }

@@ -1,4 +1,4 @@
-//! Coulomb friction at one point, solved exactly.
+//! Coulomb friction at a point, solved exactly, for four points at once.
 //!
 //! With `K` how an impulse changes the slip and `b` the slip that there would be with no friction, the
 //! impulse `λ` is the one within the limit that leaves the least energy:
@@ -10,41 +10,63 @@
 //! The slip that is left is `−α λ`, so friction points straight against it. Shortening the impulse
 //! that would stop the slip does not: at a box's corner, that gives an eighth too little.
 
-use glam::Vec2;
-
-use super::unknowns::positive;
+use crate::lanes::{Each, f32x4, greater, positives};
 
 /// `1 / |λ|` is nearly linear in `α`, so Newton's method needs few steps.
 const MAX_NEWTON_STEPS: usize = 3;
 /// An impulse whose length is this near the limit has the right direction.
 const NEAR_ENOUGH: f32 = 0.01;
 
+/// A vector along a surface.
+pub(super) type Along = [f32x4; 2];
+
+#[inline(always)]
+pub(super) fn dot(a: Along, b: Along) -> f32x4 {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+#[inline(always)]
+fn scaled([x, y]: Along, factor: f32x4) -> Along {
+    [x * factor, y * factor]
+}
+
+#[inline(always)]
+pub(super) fn minus(a: Along, b: Along) -> Along {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+#[inline(always)]
+fn select(mask: f32x4, a: Along, b: Along) -> Along {
+    [mask.select(a[0], b[0]), mask.select(a[1], b[1])]
+}
+
 /// The symmetric matrix `K`, in the two directions along a surface.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Lightness {
-    pub(super) first: f32,
-    pub(super) second: f32,
-    pub(super) mixed: f32,
+    pub(super) first: f32x4,
+    pub(super) second: f32x4,
+    pub(super) mixed: f32x4,
 }
 
 impl Lightness {
-    pub(super) fn times(self, impulse: Vec2) -> Vec2 {
-        Vec2::new(
-            self.first * impulse.x + self.mixed * impulse.y,
-            self.mixed * impulse.x + self.second * impulse.y,
-        )
+    #[inline(always)]
+    pub(super) fn times(self, [x, y]: Along) -> Along {
+        [self.first * x + self.mixed * y, self.mixed * x + self.second * y]
     }
 
-    fn determinant(self) -> f32 {
+    #[inline(always)]
+    fn determinant(self) -> f32x4 {
         self.first * self.second - self.mixed * self.mixed
     }
 
     /// The inverse, times the determinant.
+    #[inline(always)]
     fn adjugate(self) -> Self {
         Self { first: self.second, second: self.first, mixed: -self.mixed }
     }
 
-    fn scaled(self, factor: f32) -> Self {
+    #[inline(always)]
+    fn scaled(self, factor: f32x4) -> Self {
         Self {
             first: self.first * factor,
             second: self.second * factor,
@@ -52,54 +74,79 @@ impl Lightness {
         }
     }
 
-    fn plus(self, alpha: f32) -> Self {
+    #[inline(always)]
+    fn plus(self, alpha: f32x4) -> Self {
         Self { first: self.first + alpha, second: self.second + alpha, ..self }
     }
 
-    /// The impulse that replaces `old`, with which the point slips at `slip`.
-    #[inline]
-    pub(super) fn solve(self, old: Vec2, slip: Vec2, limit: f32) -> Vec2 {
-        let sticking = old - self.adjugate().scaled(self.determinant().recip()).times(slip);
-        if sticking.length_squared() <= limit * limit {
-            return sticking;
-        }
+    #[inline(always)]
+    pub(super) fn inverse(self) -> Self {
+        self.adjugate().scaled(f32x4::ONE / self.determinant())
+    }
+
+    /// The impulse that replaces `old`, with which the point slips at `slip`. Zero where the limit is.
+    /// `mass` is its inverse.
+    #[inline(always)]
+    pub(super) fn solve(self, mass: Self, old: Along, slip: Along, limit: f32x4) -> Along {
+        let (sticking, grips) = (minus(old, mass.times(slip)), limit.simd_gt(f32x4::ZERO));
+        let slides = grips & dot(sticking, sticking).simd_gt(limit * limit);
+        let new =
+            if slides.any() { self.slide(old, slip, limit, sticking, slides) } else { sticking };
+        new.each(|part| part & grips)
+    }
+
+    #[inline(always)]
+    fn slide(self, old: Along, slip: Along, limit: f32x4, sticking: Along, slides: f32x4) -> Along {
         // In units where `b` and the limit are 1, nothing overflows, and `α` is at most 1.
-        let free = slip - self.times(old);
-        let per_mps = free.length_recip();
-        let (free, k) = (free * per_mps, self.scaled(limit * per_mps));
+        let free = minus(slip, self.times(old));
+        let per_mps = f32x4::ONE / dot(free, free).sqrt();
+        let (free, k) = (scaled(free, per_mps), self.scaled(limit * per_mps));
         // The trace is more than either eigenvalue, which bounds it from below. The present slip
         // gives its value if `old` was right already.
-        let (least, guess) = (positive(1.0 - (k.first + k.second)), slip.length() * per_mps);
-        let mut alpha = guess.max(least).min(1.0);
-        for _ in 0..MAX_NEWTON_STEPS {
+        let least = positives(f32x4::ONE - (k.first + k.second));
+        let mut alpha = (dot(slip, slip).sqrt() * per_mps).fast_max(least).fast_min(f32x4::ONE);
+        let mut steps = 0;
+        loop {
             let shifted = k.plus(alpha);
             let along = shifted.adjugate().times(free);
-            let square = along.length_squared();
+            let square = dot(along, along);
             let (length, determinant) = (square.sqrt(), shifted.determinant());
-            if (length - determinant).abs() < NEAR_ENOUGH * determinant {
-                return along * (-limit / length);
+            let is_off = slides & (length - determinant).abs().simd_ge(determinant * NEAR_ENOUGH);
+            if is_off.none() || steps == MAX_NEWTON_STEPS {
+                // Where the slip is too small to be squared, so is any impulse that it could need.
+                let factor = -limit / length;
+                let sliding = scaled(along, factor)
+                    .each(|part| part & factor.is_finite() & length.is_finite());
+                return select(slides, sliding, sticking);
             }
-            let step = (length - determinant) * square / along.dot(shifted.adjugate().times(along));
-            alpha = (alpha + step).max(least);
+            let step =
+                (length - determinant) * square / dot(along, shifted.adjugate().times(along));
+            (alpha, steps) = (is_off.select(greater(alpha + step, least), alpha), steps + 1);
         }
-        let k = k.plus(alpha);
-        let along = k.adjugate().times(free).try_normalize();
-        along.unwrap_or_else(|| -sticking.normalize_or_zero()) * -limit
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
+
     use super::*;
 
     #[test]
     fn a_point_sticks_or_else_friction_is_at_its_limit_and_against_the_slip() {
         // A wheel's: light along its rolling direction, and heavy across it.
-        let k = Lightness { first: 500.0, second: 20.0, mixed: 30.0 };
-        for limit in [1e-5, 1e-3, 1e-2, 1.0] {
-            let before = Vec2::new(3.0, -1.0);
-            let impulse = k.solve(Vec2::ZERO, before, limit);
-            let slip = before + k.times(impulse);
+        let [first, second, mixed] = [500.0, 20.0, 30.0].each(f32x4::splat);
+        let (k, limits, before) =
+            (Lightness { first, second, mixed }, [1e-5, 1e-3, 1e-2, 1.0], Vec2::new(3.0, -1.0));
+        let impulses = k.solve(
+            k.inverse(),
+            Along::default(),
+            before.to_array().map(f32x4::splat),
+            limits.into(),
+        );
+        for (lane, limit) in limits.into_iter().enumerate() {
+            let in_lane = |along: Along| Vec2::from(along.map(|part| part.as_array()[lane]));
+            let (impulse, slip) = (in_lane(impulses), before + in_lane(k.times(impulses)));
             if limit == 1.0 {
                 assert!(slip.length() < 1e-5);
             } else {

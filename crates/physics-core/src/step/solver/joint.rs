@@ -16,7 +16,9 @@ use glam::{DQuat, DVec3};
 
 use super::axis::Axis;
 use super::bodies::Bodies;
-use super::unknowns::{BodyIndex, Unknowns};
+use super::unknowns::{BodyIndex, Lane, Unknowns};
+use crate::lanes::Each;
+use crate::step::layout::Link;
 use crate::{JointDef, JointKind, Vec3, WorldParts};
 
 /// Limits of ±π would be one place. A hinge's stop half a degree short, so that the two can be told apart.
@@ -42,6 +44,7 @@ struct Frame {
 pub(super) struct Joint {
     /// Its row in the world's joints.
     pub(super) row: usize,
+    pub(super) lane: Lane,
     pub(super) def: JointDef,
     pub(super) a: BodyIndex,
     pub(super) b: BodyIndex,
@@ -50,6 +53,8 @@ pub(super) struct Joint {
     /// Where the second body's anchor is now, and how the first body's frame lies.
     pub(super) anchor: DVec3,
     pub(super) rotation: DQuat,
+    /// From each body's centre to that anchor.
+    arms: [DVec3; 2],
     /// The relative motion that it asks for, at the anchor. Any part along a free axis is ignored.
     pub(super) wanted: Screw,
     pub(super) axis: Axis,
@@ -62,15 +67,14 @@ pub(super) struct Joint {
 impl Joint {
     pub(super) fn new(
         state: &WorldParts,
-        row: usize,
-        rows: [usize; 2],
+        (link, lane): (&Link, Lane),
         [a, b]: [BodyIndex; 2],
         bodies: &Bodies,
         slot: usize,
     ) -> Self {
-        let joint = &state.joints[row];
+        let (row, joint) = (link.joint, &state.joints[link.joint]);
         let frame = |side: usize, body: BodyIndex| {
-            let (pose, frame) = (state.bodies[rows[side]].pose, joint.def.frames[side]);
+            let (pose, frame) = (link.pose(state, side), joint.def.frames[side]);
             let origin = pose.translation.as_dvec3() - bodies.rigids[body.0].centre.as_dvec3();
             Frame {
                 arm: origin + (pose.rotation * frame.translation).as_dvec3(),
@@ -79,12 +83,14 @@ impl Joint {
         };
         Self {
             row,
+            lane,
             def: joint.def,
             a,
             b,
             start: [frame(0, a), frame(1, b)],
             anchor: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
+            arms: [DVec3::ZERO; 2],
             wanted: Screw::default(),
             axis: Axis::default(),
             slot,
@@ -107,7 +113,7 @@ impl Joint {
 
     /// Its force times its arm on each body: the torque that turning that body by a radian would meet.
     pub(super) fn stiffness_nm(&self) -> [f32; 2] {
-        self.start.map(|frame| frame.arm.length() as f32 * self.force_n)
+        self.start.each(|frame| frame.arm.as_vec3().length() * self.force_n)
     }
 
     /// Moves to where its bodies are. It returns how far the second frame is from the first, and
@@ -115,6 +121,7 @@ impl Joint {
     fn follow(&mut self, bodies: &Bodies) -> (DVec3, DQuat) {
         let (a, b, [on_a, on_b]) = (&bodies.rigids[self.a.0], &bodies.rigids[self.b.0], self.start);
         (self.anchor, self.rotation) = (b.place() + b.turn * on_b.arm, a.turn * on_a.rotation);
+        self.arms = [self.anchor - a.place(), self.anchor - b.place()];
         (self.anchor - (a.place() + a.turn * on_a.arm), b.turn * on_b.rotation)
     }
 
@@ -146,10 +153,7 @@ impl Joint {
         let ((apart, second), per_s) = (self.follow(bodies), f64::from(drift_s).recip());
         let (spin_a, spin_b) = (now.angular[self.a.0].as_dvec3(), now.angular[self.b.0].as_dvec3());
         let (turn_a, turn_b, along) = (coast[self.a.0], coast[self.b.0], self.direction());
-        let (arm_a, arm_b) = (
-            self.anchor - bodies.rigids[self.a.0].place(),
-            self.anchor - bodies.rigids[self.b.0].place(),
-        );
+        let [arm_a, arm_b] = self.arms;
         let bend =
             |turn: DQuat, spin: DVec3, arm: DVec3| (turn * arm - arm) * per_s - spin.cross(arm);
         self.wanted = Screw {
@@ -158,7 +162,7 @@ impl Joint {
         };
         match self.def.kind {
             JointKind::Prismatic => {
-                let slide_mps = self.relative(bodies, now).linear.dot(along);
+                let slide_mps = self.relative(now).linear.dot(along);
                 self.wanted.linear += (turn_a * along - along) * slide_mps;
                 self.wanted.linear = self.wanted.linear.reject_from_normalized(along);
             }
@@ -224,14 +228,14 @@ impl Joint {
     }
 
     /// The second body's motion less the first's, at the anchor.
-    pub(super) fn relative(&self, bodies: &Bodies, now: &Unknowns) -> Screw {
-        let motion = |body: BodyIndex| {
-            let (angular, arm) =
-                (now.angular[body.0].as_dvec3(), self.anchor - bodies.rigids[body.0].place());
-            Screw { linear: now.linear[body.0].as_dvec3() + angular.cross(arm), angular }
-        };
-        let (a, b) = (motion(self.a), motion(self.b));
-        Screw { linear: b.linear - a.linear, angular: b.angular - a.angular }
+    #[inline(always)]
+    pub(super) fn relative(&self, now: &Unknowns) -> Screw {
+        let [(linear_a, a), (linear_b, b)] = [self.a, self.b]
+            .each(|body| (now.linear[body.0].as_dvec3(), now.angular[body.0].as_dvec3()));
+        Screw {
+            linear: (linear_b + b.cross(self.arms[1])) - (linear_a + a.cross(self.arms[0])),
+            angular: b - a,
+        }
     }
 
     /// Applies the impulses that it has.

@@ -1,4 +1,4 @@
-//! The joints of an island: a forest that spans them, and the rest, each of which closes a loop.
+//! The joints of a batch: a forest that spans them, and the rest, each of which closes a loop.
 //!
 //! All that cannot move counts as one body, so a second joint to the ground closes a loop too. Each
 //! such joint is solved as a tree of its own, by turns with the forest and the contacts.
@@ -15,7 +15,8 @@ use super::bodies::Bodies;
 use super::joint::Joint;
 use super::passes::Change;
 use super::tree::{Node, Tree};
-use super::unknowns::{BodyIndex, Unknowns, positive};
+use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns, positive};
+use crate::lanes::LANES;
 use crate::step::layout::Link;
 use crate::step::sets::Sets;
 use crate::{Vec3, WorldParts};
@@ -27,8 +28,8 @@ const CALMED_SHARE: f32 = 0.25;
 pub(super) struct Joints {
     list: Vec<Joint>,
     nodes: Vec<Node>,
-    /// Each tree's nodes. The forest's come first.
-    trees: Vec<Range<usize>>,
+    /// Each tree's nodes, and its island. The forest's come first.
+    trees: Vec<(Range<usize>, Lane)>,
     /// The joints that close loops. Each has one of the last trees.
     loops: Vec<usize>,
     /// By body.
@@ -36,39 +37,47 @@ pub(super) struct Joints {
     coast: Vec<DQuat>,
     /// The inertia that it needs.
     needs: Vec<f32>,
+    /// While the trees are planted: the bodies that they connect, each joint from either end, and
+    /// whether it has its node.
+    sets: Sets,
+    branches: Vec<(usize, usize, usize)>,
+    is_planted: Vec<bool>,
 }
 
 impl Joints {
-    /// `forces` gets what each joint last bore.
-    pub(super) fn reset<'a>(
-        &mut self,
-        state: &WorldParts,
-        links: impl Iterator<Item = &'a Link>,
-        bodies: &mut Bodies,
-        now: &mut Unknowns,
-        forces: &mut Vec<f32>,
-    ) {
+    pub(super) fn clear(&mut self) {
         self.list.clear();
         self.nodes.clear();
         self.trees.clear();
         self.loops.clear();
         self.is_jointed.clear();
-        for link in links {
-            let ends = link.bodies.map(|row| bodies.end_of(state, row, now).body);
-            self.list.push(Joint::new(state, link.joint, link.bodies, ends, bodies, forces.len()));
-            forces.extend(state.joints[link.joint].load);
-        }
-        if !self.list.is_empty() {
-            self.plant(bodies);
-        }
+    }
+
+    /// `forces` gets what it last bore.
+    pub(super) fn add(
+        &mut self,
+        state: &WorldParts,
+        (link, lane): (&Link, Lane),
+        bodies: &mut Bodies,
+        now: &mut Unknowns,
+        forces: &mut Vec<f32>,
+    ) {
+        let ends = link.bodies.map(|row| bodies.end_of(state, row, now).body);
+        self.list.push(Joint::new(state, (link, lane), ends, bodies, forces.len()));
+        forces.extend(state.joints[link.joint].load);
     }
 
     /// Sorts the joints into trees.
-    fn plant(&mut self, bodies: &Bodies) {
+    pub(super) fn plant(&mut self, bodies: &Bodies) {
+        if self.is_empty() {
+            return;
+        }
         let place = |body: BodyIndex| {
             if bodies.rigids[body.0].is_dynamic() { body } else { BodyIndex::GROUND }
         };
-        let (mut sets, mut branches) = (Sets::new(bodies.rigids.len()), Vec::new());
+        let Self { sets, branches, is_planted, .. } = self;
+        sets.reset(bodies.rigids.len());
+        branches.clear();
         self.is_jointed.resize(bodies.rigids.len(), false);
         for (at, joint) in self.list.iter().enumerate() {
             (self.is_jointed[joint.a.0], self.is_jointed[joint.b.0]) = (true, true);
@@ -81,6 +90,7 @@ impl Joints {
             }
         }
         branches.sort_unstable();
+        let branches = &*branches;
         let from = |body: usize| {
             branches[branches.partition_point(|branch| branch.0 < body)..]
                 .iter()
@@ -89,7 +99,8 @@ impl Joints {
         let hanging = from(BodyIndex::GROUND.0).map(|&(_, body, joint)| (body, Some(joint)));
         let floating = (1..bodies.rigids.len())
             .filter(|&body| sets.first(body) == body && from(body).next().is_some());
-        let mut is_planted = vec![false; self.list.len()];
+        is_planted.clear();
+        is_planted.resize(self.list.len(), false);
         for (root, joint) in hanging.chain(floating.map(|body| (body, None))) {
             let first = self.nodes.len();
             self.nodes.push(Node::new(BodyIndex(root), joint, None));
@@ -107,7 +118,7 @@ impl Joints {
                 }
                 parent += 1;
             }
-            self.trees.push(first..parent);
+            self.trees.push((first..parent, bodies.rigids[root].lane));
         }
         for &at in &self.loops {
             let (first, mut ends) =
@@ -116,7 +127,7 @@ impl Joints {
             let floats = ends[0] != BodyIndex::GROUND;
             self.nodes.extend(floats.then(|| Node::new(ends[0], None, None)));
             self.nodes.push(Node::new(ends[1], Some(at), floats.then_some(0)));
-            self.trees.push(first..self.nodes.len());
+            self.trees.push((first..self.nodes.len(), self.list[at].lane));
         }
     }
 
@@ -129,28 +140,36 @@ impl Joints {
     }
 
     /// Gives each body the inertia that its joints' pull needs, for iterations of this length.
-    pub(super) fn steady(&mut self, bodies: &mut Bodies, seconds: f32) {
+    pub(super) fn steady(&mut self, bodies: &mut Bodies, islands: ByLane<bool>, seconds: f32) {
         if !self.is_empty() {
             self.find_needs(bodies, seconds);
-            for (rigid, need) in bodies.rigids.iter_mut().zip(&self.needs) {
+            for (rigid, need) in
+                bodies.rigids.iter_mut().zip(&self.needs).filter(|(rigid, _)| islands[rigid.lane])
+            {
                 rigid.steadying = positive(need - rigid.moments.min_element());
             }
         }
     }
 
-    /// The same, if some body now needs twice the inertia that it has. Returns whether one did.
-    pub(super) fn steady_more(&mut self, bodies: &mut Bodies, seconds: f32) -> bool {
-        if self.is_empty() {
-            return false;
+    /// The same, in those of the islands where a body now needs twice the inertia that it has. Returns them.
+    pub(super) fn steady_more(
+        &mut self,
+        bodies: &mut Bodies,
+        islands: ByLane<bool>,
+        seconds: f32,
+    ) -> ByLane<bool> {
+        let mut lacking = [false; LANES];
+        if !self.is_empty() {
+            self.find_needs(bodies, seconds);
+            for (rigid, &need) in bodies.rigids.iter().zip(&self.needs) {
+                lacking[rigid.lane] |= islands[rigid.lane]
+                    && need > 2.0 * (rigid.moments.min_element() + rigid.steadying);
+            }
         }
-        self.find_needs(bodies, seconds);
-        let mut all = bodies.rigids.iter().zip(&self.needs);
-        let lacks =
-            all.any(|(rigid, &need)| need > 2.0 * (rigid.moments.min_element() + rigid.steadying));
-        if lacks {
-            self.steady(bodies, seconds);
+        if lacking.contains(&true) {
+            self.steady(bodies, lacking, seconds);
         }
-        lacks
+        lacking
     }
 
     fn find_needs(&mut self, bodies: &Bodies, seconds: f32) {
@@ -167,8 +186,8 @@ impl Joints {
 
     /// Damps the bending between two steadied links. Their inertia changes with the load, which would
     /// otherwise pump that bending up.
-    pub(super) fn calm(&self, bodies: &Bodies, now: &mut Unknowns) {
-        for Joint { a, b, .. } in &self.list {
+    pub(super) fn calm(&self, bodies: &Bodies, now: &mut Unknowns, islands: ByLane<bool>) {
+        for Joint { a, b, .. } in self.list.iter().filter(|joint| islands[joint.lane]) {
             let (first, second) = (&bodies.rigids[a.0], &bodies.rigids[b.0]);
             let inertia = CALMED_SHARE * first.steadying.min(second.steadying);
             if inertia > 0.0 {
@@ -187,60 +206,102 @@ impl Joints {
         self.coast.clear();
         self.coast.extend(self.is_jointed.iter().enumerate().map(turn));
         self.list.iter_mut().for_each(|joint| joint.aim(bodies, now, &self.coast, drift_s, kick_s));
-        self.factor(bodies);
     }
 
     /// Prepares for the last kick.
     pub(super) fn hold(&mut self, bodies: &Bodies, kick_s: f32) {
         self.list.iter_mut().for_each(|joint| joint.hold(bodies, kick_s));
-        self.factor(bodies);
     }
 
-    /// Has each joint ask for its error to be removed. Returns the greatest length and angle of those.
-    pub(super) fn mend(&mut self, bodies: &Bodies) -> (f32, f32) {
-        let errors = self.list.iter_mut().map(|joint| joint.mend(bodies));
-        errors.fold((0.0, 0.0), |(length_m, angle_rad), error| {
-            (error.0.max(length_m), error.1.max(angle_rad))
-        })
-    }
-
-    pub(super) fn factor(&mut self, bodies: &Bodies) {
-        for nodes in &self.trees {
-            Tree { nodes: &mut self.nodes[nodes.clone()], joints: &mut self.list, bodies }.factor();
+    /// Has each joint ask for its error to be removed. Returns each island's greatest length and angle
+    /// of those.
+    pub(super) fn mend(&mut self, bodies: &Bodies) -> ByLane<(f32, f32)> {
+        let mut errors = [(0.0, 0.0); LANES];
+        for joint in &mut self.list {
+            let ((length_m, angle_rad), worst) = (joint.mend(bodies), &mut errors[joint.lane]);
+            *worst = (length_m.max(worst.0), angle_rad.max(worst.1));
         }
+        errors
+    }
+
+    /// Call it when the bodies have moved, before any solve.
+    pub(super) fn factor(&mut self, bodies: &Bodies, islands: ByLane<bool>) {
+        self.for_trees(0..self.trees.len(), bodies, islands, |mut tree, _| tree.factor());
     }
 
     /// Only loops start from their last impulses. The forest needs none, and is solved at once.
-    pub(super) fn warm_start(&mut self, bodies: &Bodies, now: &mut Unknowns) {
+    pub(super) fn warm_start(
+        &mut self,
+        bodies: &Bodies,
+        now: &mut Unknowns,
+        islands: ByLane<bool>,
+    ) {
         let mut loops = self.loops.iter().peekable();
         for (at, joint) in self.list.iter().enumerate() {
-            if loops.next_if_eq(&&at).is_some() {
-                joint.warm_start(bodies, now);
-            } else {
-                now.impulses[joint.slot..][..6].fill(0.0);
+            match (islands[joint.lane], loops.next_if_eq(&&at)) {
+                (false, _) => {}
+                (true, Some(_)) => joint.warm_start(bodies, now),
+                (true, None) => now.impulses[joint.slot..][..6].fill(0.0),
             }
         }
-        self.solve_trees(0..self.trees.len() - self.loops.len(), bodies, now);
+        self.for_trees(0..self.forest(), bodies, islands, |mut tree, _| _ = tree.solve(now));
     }
 
-    /// One pass. It returns what the loops changed, as the forest only follows what others did.
-    pub(super) fn solve(&mut self, bodies: &Bodies, now: &mut Unknowns) -> Change {
-        let forest = self.trees.len() - self.loops.len();
-        let change = self.solve_trees(forest..self.trees.len(), bodies, now);
-        self.solve_trees(0..forest, bodies, now);
-        change
+    /// One pass. It adds what the loops changed, as the forest only follows what others did.
+    pub(super) fn solve(
+        &mut self,
+        bodies: &Bodies,
+        now: &mut Unknowns,
+        islands: ByLane<bool>,
+        changes: &mut ByLane<Change>,
+    ) {
+        self.for_trees(self.forest()..self.trees.len(), bodies, islands, |mut tree, lane| {
+            changes[lane] = changes[lane] + tree.solve(now);
+        });
+        self.for_trees(0..self.forest(), bodies, islands, |mut tree, _| _ = tree.solve(now));
     }
 
-    pub(super) fn has_loops(&self) -> bool {
-        !self.loops.is_empty()
+    /// The same, where the forest was solved just before the rest of the pass. It is spared in an island
+    /// in which that changed nothing.
+    pub(super) fn follow_pass(
+        &mut self,
+        bodies: &Bodies,
+        now: &mut Unknowns,
+        islands: ByLane<bool>,
+        changes: &mut ByLane<Change>,
+    ) {
+        let has_loops = self.have_loops();
+        let has_changed = |lane: Lane| has_loops[lane] || changes[lane].residual > 0.0;
+        self.solve(
+            bodies,
+            now,
+            std::array::from_fn(|lane| islands[lane] && has_changed(lane)),
+            changes,
+        );
     }
 
-    fn solve_trees(&mut self, trees: Range<usize>, bodies: &Bodies, now: &mut Unknowns) -> Change {
-        let Self { list: joints, nodes, .. } = self;
-        self.trees[trees]
-            .iter()
-            .map(|tree| Tree { nodes: &mut nodes[tree.clone()], joints, bodies }.solve(now))
-            .fold(Change::default(), |all, one| all + one)
+    pub(super) fn have_loops(&self) -> ByLane<bool> {
+        std::array::from_fn(|lane| self.loops.iter().any(|&at| self.list[at].lane == lane))
+    }
+
+    /// How many trees the forest has.
+    fn forest(&self) -> usize {
+        self.trees.len() - self.loops.len()
+    }
+
+    fn for_trees(
+        &mut self,
+        trees: Range<usize>,
+        bodies: &Bodies,
+        islands: ByLane<bool>,
+        mut work: impl FnMut(Tree, Lane),
+    ) {
+        for (nodes, lane) in self.trees[trees].iter().filter(|(_, lane)| islands[*lane]) {
+            work(
+                Tree { nodes: &mut self.nodes[nodes.clone()], joints: &mut self.list, bodies },
+                *lane,
+            );
+        }
     }
 
     /// Notes the force that each joint bore in a kick of this length.

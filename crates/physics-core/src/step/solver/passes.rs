@@ -15,10 +15,13 @@
 //! ```text
 //! β = r / r_before      x ← x + β d      d ← β d + g      and if β > 1, d ← 0
 //! ```
+//!
+//! Each island of a batch has its own `β`, and stops by itself.
 
 use std::ops::{Add, Mul, Sub};
 
-use super::unknowns::Unknowns;
+use super::unknowns::{ByLane, Owners, Unknowns};
+use crate::lanes::{LANES, f32x4};
 
 /// In length units a second.
 const TOLERANCE: f32 = 0.01;
@@ -33,8 +36,13 @@ const LEAST_PROGRESS: f32 = 0.01;
 const MAX_MASS_RATIO: f32 = 1e3;
 /// The most passes of one solve. An island with many rows gets fewer, down to the least.
 const MAX_PASSES: usize = 64;
-const MIN_PASSES: usize = 4;
-const MAX_ROW_VISITS: usize = 16_384;
+const MIN_PASSES: usize = 3;
+const MAX_ROW_VISITS: usize = 4096;
+/// An island that stands may have this many at least. What it leaves unsolved would add up to a creep,
+/// and once it is solved one pass keeps it so.
+const STANDING_PASSES: usize = 16;
+/// Up to this many rows, a stack's leniency is for all together.
+const FEW_ROWS: f32 = 48.0;
 
 /// What a pass did.
 #[derive(Debug, Clone, Copy, Default)]
@@ -69,12 +77,21 @@ pub(super) struct Tolerance {
 
 impl Tolerance {
     /// An island `is_stacked` if one of its bodies bears on another, or its joints close a loop.
-    pub(super) fn new(unit_m: f32, heaviest_kg: f32, rows: usize, is_stacked: bool) -> Self {
+    pub(super) fn new(
+        unit_m: f32,
+        heaviest_kg: f32,
+        rows: usize,
+        is_stacked: bool,
+        is_standing: bool,
+    ) -> Self {
+        let least_passes = if is_standing { STANDING_PASSES } else { MIN_PASSES };
+        // The residual is a sum over the rows.
+        let crowd = (rows as f32 / FEW_ROWS).max(1.0).sqrt();
         Self {
             speed_mps: TOLERANCE * unit_m,
             heaviest_kg,
-            leniency: if is_stacked { STACK_LENIENCY } else { LONE_LENIENCY },
-            max_passes: (MAX_ROW_VISITS / rows.max(1)).clamp(MIN_PASSES, MAX_PASSES) as u32,
+            leniency: if is_stacked { (STACK_LENIENCY * crowd).min(1.0) } else { LONE_LENIENCY },
+            max_passes: (MAX_ROW_VISITS / rows.max(1)).clamp(least_passes, MAX_PASSES) as u32,
         }
     }
 
@@ -99,58 +116,114 @@ impl Tolerance {
 /// Makes passes until they change little.
 #[derive(Default)]
 pub(super) struct Passes {
+    pub(super) owners: Owners,
+    /// One island has all the lanes. It counts as the first.
+    pub(super) is_wide: bool,
     before: Unknowns,
     direction: Unknowns,
+    /// Summed over the islands.
     pub(super) count: u32,
 }
 
 impl Passes {
-    /// `pass` has the last word, so every impulse ends within its bounds.
+    /// From something by island to the same by lane.
+    pub(super) fn spread<T: Copy>(&self, values: ByLane<T>) -> ByLane<T> {
+        if self.is_wide { [values[0]; LANES] } else { values }
+    }
+
+    /// From flags by lane to whether each island has one.
+    pub(super) fn gather(&self, flags: ByLane<bool>) -> ByLane<bool> {
+        if self.is_wide { [flags.contains(&true), false, false, false] } else { flags }
+    }
+
+    /// Solves the `open` islands. `pass` is told which lanes to work on, and adds what it changed in
+    /// each. It has the last word, so every impulse ends within its bounds.
     pub(super) fn converge(
         &mut self,
         now: &mut Unknowns,
-        tolerance: Tolerance,
-        mut pass: impl FnMut(&mut Unknowns) -> Change,
+        tolerances: &ByLane<Tolerance>,
+        mut open: ByLane<bool>,
+        mut pass: impl FnMut(&mut Unknowns, ByLane<bool>, &mut ByLane<Change>),
     ) {
-        self.count += 1;
-        let mut last = pass(now);
-        let (first, allowed) = (tolerance.excess(last), tolerance.leniency * tolerance.leniency);
-        if first <= allowed {
-            return;
-        }
-        let enough = (LEAST_PROGRESS * first).max(allowed).min((allowed / 9.0).max(1.0));
-        self.direction.zero_like(now);
-        for passes in 2..=tolerance.max_passes {
-            self.before.copy_from(now);
-            self.count += 1;
-            let change = pass(now);
-            if tolerance.excess(change) <= enough || passes == tolerance.max_passes {
+        let (mut enough, mut last) = ([0.0; LANES], [0.0; LANES]);
+        for passes in 1.. {
+            if !open.contains(&true) {
                 return;
             }
-            if change.residual < last.residual {
-                self.extrapolate(now, change.residual / last.residual);
-            } else {
-                self.direction.zero_like(now);
+            if passes > 1 {
+                self.before.copy_from(now);
             }
-            last = change;
+            let (mut changes, mut betas) = ([Change::default(); LANES], [0.0; LANES]);
+            pass(now, self.spread(open), &mut changes);
+            if self.is_wide {
+                changes[0] = changes.into_iter().fold(Change::default(), Add::add);
+            }
+            let was_open = open;
+            for lane in (0..LANES).filter(|&lane| was_open[lane]) {
+                let (tolerance, Change { residual, .. }) = (&tolerances[lane], changes[lane]);
+                let (excess, allowed) =
+                    (tolerance.excess(changes[lane]), tolerance.leniency * tolerance.leniency);
+                self.count += 1;
+                if passes == 1 {
+                    enough[lane] =
+                        (LEAST_PROGRESS * excess).max(allowed).min((allowed / 9.0).max(1.0));
+                    open[lane] = excess > allowed;
+                } else {
+                    open[lane] = excess > enough[lane] && passes < tolerance.max_passes;
+                }
+                if open[lane] && residual < last[lane] {
+                    betas[lane] = residual / last[lane];
+                }
+                last[lane] = residual;
+            }
+            match passes {
+                _ if !open.contains(&true) => {}
+                1 => self.direction.zero_like(now),
+                _ => self.extrapolate(now, self.spread(betas)),
+            }
         }
     }
 
-    fn extrapolate(&mut self, now: &mut Unknowns, beta: f32) {
-        fn each<T>(now: &mut [T], before: &[T], direction: &mut [T], beta: f32)
-        where
-            T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+    /// An island whose `β` is 0 stays where it is, and forgets its direction.
+    fn extrapolate(&mut self, now: &mut Unknowns, betas: ByLane<f32>) {
+        fn each<T, F>(
+            now: &mut [T],
+            before: &[T],
+            direction: &mut [T],
+            factors: impl Iterator<Item = [F; 2]>,
+        ) where
+            T: Copy + Add<Output = T> + Sub<Output = T> + Mul<F, Output = T>,
         {
-            for ((now, &before), direction) in now.iter_mut().zip(before).zip(direction) {
+            for (((now, &before), direction), [beta, kept]) in
+                now.iter_mut().zip(before).zip(direction).zip(factors)
+            {
                 let onward = *direction * beta;
-                *direction = onward + (*now - before);
+                *direction = onward + (*now - before) * kept;
                 *now = *now + onward;
             }
         }
-        let Self { before, direction, .. } = self;
-        each(&mut now.linear, &before.linear, &mut direction.linear, beta);
-        each(&mut now.angular, &before.angular, &mut direction.angular, beta);
-        each(&mut now.spins, &before.spins, &mut direction.spins, beta);
-        each(&mut now.impulses, &before.impulses, &mut direction.impulses, beta);
+        let Self { owners, before, direction, .. } = self;
+        let kept = betas.map(|beta| f32::from(beta > 0.0));
+        let of = |&lane: &usize| [betas[lane], kept[lane]];
+        each(&mut now.linear, &before.linear, &mut direction.linear, owners.bodies.iter().map(of));
+        each(
+            &mut now.angular,
+            &before.angular,
+            &mut direction.angular,
+            owners.bodies.iter().map(of),
+        );
+        each(&mut now.spins, &before.spins, &mut direction.spins, owners.wheels.iter().map(of));
+        each(
+            &mut now.impulses,
+            &before.impulses,
+            &mut direction.impulses,
+            owners.impulses.iter().map(of),
+        );
+        each(
+            now.contacts.as_flattened_mut(),
+            before.contacts.as_flattened(),
+            direction.contacts.as_flattened_mut(),
+            std::iter::repeat([betas, kept].map(f32x4::from_array)),
+        );
     }
 }

@@ -38,28 +38,55 @@ fn rigid_turn(moments: DVec3, spin: DVec3, seconds: f64) -> (DQuat, DVec3) {
     let DVec3 { x, y, z } = moments;
     let middle = x.min(y).max(x.max(y).min(z));
     let (mut momentum, lightness) = (moments * spin, moments.recip());
-    let mut turn = exp(momentum * (seconds / middle));
-    for (axis, share) in [(0, 0.5), (1, 0.5), (2, 1.0), (1, 0.5), (0, 0.5)] {
-        if moments[axis] != middle {
-            let angle = (lightness[axis] - middle.recip()) * momentum[axis] * seconds * share;
-            let part = exp(DVec3::AXES[axis] * angle);
-            turn *= part;
-            momentum = part.conjugate() * momentum;
-        }
-    }
+    let per_middle = middle.recip();
+    let mut turn = exp(momentum * (seconds * per_middle));
+    let rates = (lightness - per_middle) * seconds;
+    turn_about::<0>(rates.x / 2.0, &mut turn, &mut momentum);
+    turn_about::<1>(rates.y / 2.0, &mut turn, &mut momentum);
+    turn_about::<2>(rates.z, &mut turn, &mut momentum);
+    turn_about::<1>(rates.y / 2.0, &mut turn, &mut momentum);
+    turn_about::<0>(rates.x / 2.0, &mut turn, &mut momentum);
     (turn, momentum * lightness)
 }
 
-/// The rotation about a vector by its length. Nearly every turn is small enough for the series,
-/// which is exact to 1e-11.
-pub(super) fn exp(turn: DVec3) -> DQuat {
-    let square = turn.length_squared() / 4.0;
-    if square > 0.03 {
-        return DQuat::from_scaled_axis(turn);
+/// Turns a body on about one of its own axes, by its momentum about that times `rate`.
+#[inline(always)]
+fn turn_about<const AXIS: usize>(rate: f64, turn: &mut DQuat, momentum: &mut DVec3) {
+    if rate == 0.0 {
+        return;
     }
-    let sinc = 1.0 + square * (-1.0 / 6.0 + square * (1.0 / 120.0 - square * (1.0 / 5040.0)));
-    let cos = 1.0
-        + square
-            * (-0.5 + square * (1.0 / 24.0 - square * (1.0 / 720.0 - square * (1.0 / 40320.0))));
-    DQuat::from_vec4((turn * (sinc / 2.0)).extend(cos))
+    let angle = rate * momentum[AXIS];
+    let (sinc, cos) = half_sinc_cos(angle * angle);
+    let (sin, next, last, mut parts) =
+        (angle * sinc, (AXIS + 1) % 3, (AXIS + 2) % 3, turn.to_array());
+    let rotate = |x: f64, y: f64, sin: f64, cos: f64| (x * cos + y * sin, y * cos - x * sin);
+    (parts[AXIS], parts[3]) = rotate(parts[AXIS], parts[3], sin, cos);
+    (parts[next], parts[last]) = rotate(parts[next], parts[last], sin, cos);
+    (momentum[next], momentum[last]) =
+        rotate(momentum[next], momentum[last], 2.0 * sin * cos, 1.0 - 2.0 * sin * sin);
+    *turn = DQuat::from_array(parts);
+}
+
+/// The rotation about a vector by its length.
+#[inline]
+pub(super) fn exp(turn: DVec3) -> DQuat {
+    let (sinc, cos) = half_sinc_cos(turn.length_squared());
+    DQuat::from_vec4((turn * sinc).extend(cos))
+}
+
+/// `sin(θ/2) / θ` and `cos(θ/2)`, from `θ²`. Nearly every turn is small enough for the series, which is
+/// exact to 1e-11.
+#[inline(always)]
+fn half_sinc_cos(angle_2: f64) -> (f64, f64) {
+    let square = angle_2 / 4.0;
+    if square > 0.03 {
+        let (sin, cos) = libm::sincos(square.sqrt());
+        return (sin / angle_2.sqrt(), cos);
+    }
+    let sinc = 0.5 + square * (-1.0 / 12.0 + square * (1.0 / 240.0 - square * (1.0 / 10080.0)));
+    (
+        sinc,
+        1.0 + square
+            * (-0.5 + square * (1.0 / 24.0 - square * (1.0 / 720.0 - square * (1.0 / 40320.0)))),
+    )
 }

@@ -1,4 +1,4 @@
-//! The three rows of one point of contact, and the speeds that they read and change.
+//! The three rows of a point of contact, and the speeds that they read and change.
 //!
 //! For a direction `d`, at a point `p` of a body with centre `c`, on a wheel with hub `h` and axle `a`:
 //!
@@ -9,55 +9,47 @@
 //! 1 / mass   1/M + j · I⁻¹ j + k² / J
 //! ```
 //!
-//! The rows lie side by side in SIMD lanes: the normal's, and then the two along the surface. A body's
-//! `ω` and its wheel's `s` share four lanes too.
+//! The normal's row comes first, and then the two along the surface. Each SIMD lane holds a point of
+//! another manifold.
 
-use glam::Vec2;
+use std::marker::PhantomData;
 
 use super::bodies::{Bodies, End};
-use super::friction::Lightness;
-use super::unknowns::{BodyIndex, Unknowns, WheelIndex};
-use crate::Vec3;
-use crate::lanes::{Vec3x4, extend, f32x4};
+use super::friction::{Along, Lightness};
+use super::unknowns::{ByLane, Triple, Unknowns};
+use crate::lanes::{Each, LANES, Vec3x4, f32x4};
 
-/// The rows' hold on one of their two bodies.
+/// What is known of the first bodies of four manifolds, or of their second ones.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Levers {
-    angular: Vec3x4,
-    spin: f32x4,
-    /// By row: `I⁻¹ j` and `k / J`.
-    responses: [f32x4; 3],
+pub(super) struct Side {
+    pub(super) ends: ByLane<End>,
+    pub(super) inverse_mass: f32x4,
+    /// Whether any is other than the ground, and whether any is a wheel. If not, that work is spared.
+    pub(super) moves: bool,
+    pub(super) has_wheel: bool,
 }
 
-impl Levers {
-    /// `arm` is from the body's centre to the point, and `spoke` from the wheel's axle.
-    #[inline(always)]
-    pub(super) fn new(bodies: &Bodies, end: End, arm: Vec3, spoke: Vec3, ways: &Vec3x4) -> Self {
-        let (wheel, inverse) =
-            (&bodies.wheels[end.wheel.0], &bodies.rigids[end.body.0].inverse_inertia);
-        let spin = ways.project(wheel.axle.cross(spoke));
-        let angular = Vec3x4::splat(arm).cross(ways) - Vec3x4::splat(wheel.axle) * spin;
-        // The inertia is symmetric, so its columns serve as its rows.
-        let [normal, first, second, _] = f32x4::transpose([
-            angular.project(inverse.x_axis),
-            angular.project(inverse.y_axis),
-            angular.project(inverse.z_axis),
-            spin * wheel.inverse_inertia,
-        ]);
-        Self { angular, spin, responses: [normal, first, second] }
-    }
+/// The two sides of four manifolds, and the directions of their rows.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Ends {
+    pub(super) a: Side,
+    pub(super) b: Side,
+    pub(super) ways: [Vec3x4; 3],
+}
 
-    /// How far the point rises for each radian that its wheel turns.
-    pub(super) fn rise_per_rad(&self) -> f32 {
-        self.spin.as_array()[0]
-    }
+/// A row's hold on a body: `j`, and `I⁻¹ j`.
+#[derive(Debug, Clone, Copy, Default)]
+struct Lever {
+    angular: Vec3x4,
+    response: Vec3x4,
+}
 
-    /// Each row's speed, for this `ω` and `s`.
-    #[inline(always)]
-    fn speeds(&self, turning: f32x4) -> f32x4 {
-        let [x, y, z, spin] = turning.to_array();
-        self.angular.project(Vec3::new(x, y, z)) + self.spin * spin
-    }
+/// The rows' hold on one of their two sides.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Levers {
+    turns: [Lever; 3],
+    /// By row: `k`, and `k / J`.
+    spins: [[f32x4; 2]; 3],
 }
 
 /// An impulse acts along a row on the first body, and against it on the second.
@@ -67,131 +59,238 @@ pub(super) struct Rows {
     pub(super) b: Levers,
 }
 
-impl Rows {
-    /// One over the mass that they show along the normal, and along the surface.
+/// What resists the turning of a side.
+pub(super) struct Inertia {
+    inverse: [Vec3x4; 3],
+    /// The wheels' axles, and one over their inertia about them.
+    wheels: Option<(Vec3x4, f32x4)>,
+}
+
+impl Inertia {
     #[inline(always)]
-    pub(super) fn lightness(&self, ends: &Ends) -> (f32, Lightness) {
-        let coupling = |row: usize| {
-            let own = self.a.speeds(self.a.responses[row]);
-            if ends.is_on_ground() { own } else { own + self.b.speeds(self.b.responses[row]) }
-                .to_array()
-        };
-        let ([normal, ..], [_, first, mixed, _], [_, _, second, _]) =
-            (coupling(0), coupling(1), coupling(2));
-        let linear = ends.inverse_mass();
-        (linear + normal, Lightness { first: linear + first, second: linear + second, mixed })
+    pub(super) fn of(bodies: &Bodies, side: &Side) -> Self {
+        let inverses = side.ends.each(|end| &bodies.rigids[end.body.0].inverse_inertia);
+        let wheels = side.has_wheel.then(|| {
+            let wheels = side.ends.each(|end| &bodies.wheels[end.wheel.0]);
+            (
+                Vec3x4::new(wheels.each(|wheel| wheel.axle)),
+                wheels.each(|wheel| wheel.inverse_inertia).into(),
+            )
+        });
+        let inverse = [
+            Vec3x4::new(inverses.each(|inverse| inverse.x_axis)),
+            Vec3x4::new(inverses.each(|inverse| inverse.y_axis)),
+            Vec3x4::new(inverses.each(|inverse| inverse.z_axis)),
+        ];
+        Self { inverse, wheels }
     }
 }
 
-/// The two bodies of a manifold, and the directions of its rows.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Ends {
-    pub(super) a: End,
-    pub(super) b: End,
-    pub(super) inverse_mass_a: f32,
-    pub(super) inverse_mass_b: f32,
-    pub(super) ways: Vec3x4,
-}
+impl Levers {
+    /// `arm` is from the body's centre to the point, and `spoke` from the wheel's axle. It returns
+    /// what they add to one over the mass: along the normal, and along the surface.
+    #[inline(always)]
+    pub(super) fn set(
+        &mut self,
+        inertia: &Inertia,
+        arm: Vec3x4,
+        spoke: Vec3x4,
+        ways: &[Vec3x4; 3],
+    ) -> [f32x4; 4] {
+        let [x, y, z] = inertia.inverse;
+        for (row, way) in ways.iter().enumerate() {
+            let mut angular = arm.cross(way);
+            if let Some((axle, inverse_inertia)) = inertia.wheels {
+                let spin = way.dot(axle.cross(&spoke));
+                angular -= axle * spin;
+                self.spins[row] = [spin, spin * inverse_inertia];
+            } else {
+                self.spins[row] = Default::default();
+            }
+            self.turns[row] =
+                Lever { angular, response: x * angular.x + y * angular.y + z * angular.z };
+        }
+        let coupling = |row: usize, other: usize| {
+            let own = self.turns[row].angular.dot(self.turns[other].response);
+            if inertia.wheels.is_some() {
+                own + self.spins[row][0] * self.spins[other][1]
+            } else {
+                own
+            }
+        };
+        [coupling(0, 0), coupling(1, 1), coupling(2, 2), coupling(1, 2)]
+    }
 
-/// Their velocities, while the manifold's rows work on them.
-pub(super) struct Speeds<'a> {
-    ends: &'a Ends,
-    /// By row: the first body's less the second's, before any impulse.
-    linear: f32x4,
-    impulse: f32x4,
-    turning_a: f32x4,
-    turning_b: f32x4,
+    /// How far the point rises for each radian that its wheel turns.
+    #[inline(always)]
+    pub(super) fn rise_per_rad(&self) -> f32x4 {
+        self.spins[0][0]
+    }
 }
 
 impl Ends {
-    pub(super) fn is_on_ground(&self) -> bool {
-        self.b.body == BodyIndex::GROUND
+    /// One over the mass that a point shows along the normal and along the surface, from what each side's
+    /// levers add.
+    #[inline(always)]
+    pub(super) fn lightness(&self, a: [f32x4; 4], b: [f32x4; 4]) -> (f32x4, Lightness) {
+        let (linear, [normal, first, second, mixed]) =
+            (self.inverse_mass(), [0, 1, 2, 3].each(|at| a[at] + b[at]));
+        (linear + normal, Lightness { first: linear + first, second: linear + second, mixed })
     }
 
-    pub(super) fn has_wheel(&self) -> bool {
-        self.a.wheel != WheelIndex::NONE || self.b.wheel != WheelIndex::NONE
-    }
-
-    fn inverse_mass(&self) -> f32 {
-        self.inverse_mass_a + self.inverse_mass_b
+    #[inline(always)]
+    fn inverse_mass(&self) -> f32x4 {
+        self.a.inverse_mass + self.b.inverse_mass
     }
 
     /// From its part along each row.
     #[inline(always)]
-    pub(super) fn compose(&self, parts: [f32; 3]) -> Vec3 {
-        self.ways.lane(0) * parts[0] + self.ways.lane(1) * parts[1] + self.ways.lane(2) * parts[2]
+    pub(super) fn compose(&self, parts: Triple) -> Vec3x4 {
+        self.ways[0] * parts[0] + self.ways[1] * parts[1] + self.ways[2] * parts[2]
     }
 
     /// A vector's two parts along the surface.
-    pub(super) fn along(&self, vector: Vec3) -> Vec2 {
-        let [_, first, second, _] = self.ways.project(vector).to_array();
-        Vec2::new(first, second)
+    #[inline(always)]
+    pub(super) fn along(&self, vector: Vec3x4) -> Along {
+        [self.ways[1].dot(vector), self.ways[2].dot(vector)]
     }
 
     #[inline(always)]
-    pub(super) fn load(&self, now: &Unknowns) -> Speeds<'_> {
-        let turning = |end: End| extend(now.angular[end.body.0], now.spins[end.wheel.0]);
-        let (linear, turning_b) = match now.linear[self.a.body.0] {
-            linear if self.is_on_ground() => (linear, f32x4::ZERO),
-            linear => (linear - now.linear[self.b.body.0], turning(self.b)),
-        };
-        let linear = self.ways.project(linear);
-        Speeds { ends: self, linear, impulse: f32x4::ZERO, turning_a: turning(self.a), turning_b }
+    pub(super) fn load<K: Kind>(&self, now: &Unknowns) -> Speeds<'_, K> {
+        let (a, b) = (
+            Turning::of::<K>(&self.a, now),
+            if K::B_MOVES { Turning::of::<K>(&self.b, now) } else { Turning::default() },
+        );
+        let apart = if K::B_MOVES { a.linear - b.linear } else { a.linear };
+        let linear = [self.ways[0].dot(apart), self.ways[1].dot(apart), self.ways[2].dot(apart)];
+        Speeds {
+            ends: self,
+            inverse_mass: self.inverse_mass(),
+            linear,
+            impulse: Triple::default(),
+            a,
+            b,
+            kind: PhantomData,
+        }
     }
 }
 
-impl Speeds<'_> {
-    /// How fast the first body's point moves along each row, relative to the second's.
-    #[inline(always)]
-    fn along(&self, rows: &Rows) -> [f32; 4] {
-        let own =
-            self.linear + self.impulse * self.ends.inverse_mass() + rows.a.speeds(self.turning_a);
-        if self.ends.is_on_ground() { own } else { own - rows.b.speeds(self.turning_b) }.to_array()
-    }
+/// Which terms a bundle's rows have. The hot loops are compiled for each kind, without those that it lacks.
+pub(super) trait Kind {
+    const B_MOVES: bool;
+    const HAS_WHEEL: bool;
+}
 
-    #[inline(always)]
-    pub(super) fn parting(&self, rows: &Rows) -> f32 {
-        self.along(rows)[0]
-    }
+pub(super) struct Has<const B_MOVES: bool, const HAS_WHEEL: bool>;
 
-    #[inline(always)]
-    pub(super) fn slip(&self, rows: &Rows) -> Vec2 {
-        let [_, first, second, _] = self.along(rows);
-        Vec2::new(first, second)
-    }
+impl<const B_MOVES: bool, const HAS_WHEEL: bool> Kind for Has<B_MOVES, HAS_WHEEL> {
+    const B_MOVES: bool = B_MOVES;
+    const HAS_WHEEL: bool = HAS_WHEEL;
+}
 
-    /// Applies an impulse along the normal.
+/// Calls a generic function for the kind of these ends.
+macro_rules! for_kind {
+    ($ends:expr, $function:ident($($argument:expr),*)) => {
+        match ($ends.b.moves, $ends.a.has_wheel || $ends.b.has_wheel) {
+            (false, false) => $function::<Has<false, false>>($($argument),*),
+            (false, true) => $function::<Has<false, true>>($($argument),*),
+            (true, false) => $function::<Has<true, false>>($($argument),*),
+            (true, true) => $function::<Has<true, true>>($($argument),*),
+        }
+    };
+}
+pub(super) use for_kind;
+
+/// One side's velocities.
+#[derive(Default)]
+struct Turning {
+    /// Before any impulse.
+    linear: Vec3x4,
+    angular: Vec3x4,
+    spin: f32x4,
+}
+
+impl Turning {
     #[inline(always)]
-    pub(super) fn press(&mut self, rows: &Rows, impulse: f32) {
-        self.impulse += f32x4::from_array([impulse, 0.0, 0.0, 0.0]);
-        self.turning_a += rows.a.responses[0] * impulse;
-        if !self.ends.is_on_ground() {
-            self.turning_b -= rows.b.responses[0] * impulse;
+    fn of<K: Kind>(Side { ends, .. }: &Side, now: &Unknowns) -> Self {
+        let (linear, angular) = (&now.linear[..], &now.angular[..now.linear.len()]);
+        Self {
+            linear: Vec3x4::new(ends.each(|end| linear[end.body.0])),
+            angular: Vec3x4::new(ends.each(|end| angular[end.body.0])),
+            spin: if K::HAS_WHEEL {
+                ends.each(|end| now.spins[end.wheel.0]).into()
+            } else {
+                f32x4::ZERO
+            },
         }
     }
 
-    /// Applies one along the surface.
     #[inline(always)]
-    pub(super) fn rub(&mut self, rows: &Rows, Vec2 { x, y }: Vec2) {
-        self.impulse += f32x4::from_array([0.0, x, y, 0.0]);
-        self.turning_a += rows.a.responses[1] * x + rows.a.responses[2] * y;
-        if !self.ends.is_on_ground() {
-            self.turning_b -= rows.b.responses[1] * x + rows.b.responses[2] * y;
+    fn speed<K: Kind>(&self, levers: &Levers, row: usize) -> f32x4 {
+        let speed = levers.turns[row].angular.dot(self.angular);
+        if K::HAS_WHEEL { speed + levers.spins[row][0] * self.spin } else { speed }
+    }
+
+    #[inline(always)]
+    fn push<K: Kind>(&mut self, levers: &Levers, row: usize, impulse: f32x4) {
+        self.angular += levers.turns[row].response * impulse;
+        if K::HAS_WHEEL {
+            self.spin += levers.spins[row][1] * impulse;
         }
     }
 
+    #[inline(always)]
+    fn store<K: Kind>(&self, side: &Side, linear: Vec3x4, now: &mut Unknowns) {
+        let count = now.linear.len();
+        let (linears, angulars) = (&mut now.linear[..], &mut now.angular[..count]);
+        for lane in 0..LANES {
+            let End { body, wheel } = side.ends[lane];
+            (linears[body.0], angulars[body.0]) = (linear.lane(lane), self.angular.lane(lane));
+            if K::HAS_WHEEL {
+                now.spins[wheel.0] = self.spin.as_array()[lane];
+            }
+        }
+    }
+}
+
+/// The velocities of both sides, while the rows work on them.
+pub(super) struct Speeds<'a, K> {
+    ends: &'a Ends,
+    inverse_mass: f32x4,
+    /// By row: the first body's less the second's.
+    linear: Triple,
+    impulse: Triple,
+    a: Turning,
+    b: Turning,
+    kind: PhantomData<K>,
+}
+
+impl<K: Kind> Speeds<'_, K> {
+    /// How fast the first body's point moves along a row, relative to the second's.
+    #[inline(always)]
+    pub(super) fn along(&self, rows: &Rows, row: usize) -> f32x4 {
+        let own = self.a.speed::<K>(&rows.a, row);
+        self.linear[row] + if K::B_MOVES { own - self.b.speed::<K>(&rows.b, row) } else { own }
+    }
+
+    /// Applies an impulse along a row.
+    #[inline(always)]
+    pub(super) fn push(&mut self, rows: &Rows, row: usize, impulse: f32x4) {
+        self.impulse[row] += impulse;
+        self.linear[row] += impulse * self.inverse_mass;
+        self.a.push::<K>(&rows.a, row, impulse);
+        if K::B_MOVES {
+            self.b.push::<K>(&rows.b, row, -impulse);
+        }
+    }
+
+    /// No dynamic body is in two lanes, and any other gets back what it had.
     #[inline(always)]
     pub(super) fn store(self, now: &mut Unknowns) {
-        let (ends, [normal, first, second, _]) = (self.ends, self.impulse.to_array());
-        let impulse = ends.compose([normal, first, second]);
-        let mut store = |end: End, inverse_mass: f32, turning: f32x4| {
-            let [x, y, z, spin] = turning.to_array();
-            now.linear[end.body.0] += impulse * inverse_mass;
-            (now.angular[end.body.0], now.spins[end.wheel.0]) = (Vec3::new(x, y, z), spin);
-        };
-        store(ends.a, ends.inverse_mass_a, self.turning_a);
-        if !ends.is_on_ground() {
-            store(ends.b, -ends.inverse_mass_b, self.turning_b);
+        let (Ends { a, b, .. }, impulse) = (self.ends, self.ends.compose(self.impulse));
+        self.a.store::<K>(a, self.a.linear + impulse * a.inverse_mass, now);
+        if K::B_MOVES {
+            self.b.store::<K>(b, self.b.linear - impulse * b.inverse_mass, now);
         }
     }
 }

@@ -9,7 +9,8 @@
 //!
 //! The rows hold only for small moves, so the whole result is shortened until no body goes far.
 
-use super::island::Island;
+use super::batch::Batch;
+use crate::lanes::{LANES, f32x4, is_set, lesser};
 
 /// In length units a second: how fast any body may be moved.
 const MAX_SPEED: f32 = 2.0;
@@ -21,32 +22,36 @@ const JOINT_ERROR: f32 = 1e-5;
 const JOINT_ERROR_RAD: f32 = 1e-4;
 
 /// Call it once in a sub-step of this length.
-pub(super) fn separate(island: &mut Island, seconds: f32) {
-    let Island {
-        bodies, contacts, joints, now, trial, passes, tolerance, unit_m, resting_m, ..
-    } = island;
-    let (error_m, error_rad) = joints.mend(bodies);
-    let overlaps = contacts.points.iter().any(|point| point.gap_m < -2.0 * *resting_m);
-    if !overlaps && error_m < JOINT_ERROR * *unit_m && error_rad < JOINT_ERROR_RAD {
+pub(super) fn separate(batch: &mut Batch, seconds: f32) {
+    let Batch { bodies, contacts, joints, now, trial, passes, unit_m, resting_m, .. } = batch;
+    let errors = joints.mend(bodies);
+    let overlapping = contacts
+        .tracks
+        .iter()
+        .fold(f32x4::ZERO, |any, track| any | track.gap_m.simd_lt(-2.0 * *resting_m));
+    let islands = passes.gather(std::array::from_fn(|lane| {
+        let (error_m, error_rad) = errors[lane];
+        is_set(overlapping, lane)
+            || error_m >= JOINT_ERROR * *unit_m
+            || error_rad >= JOINT_ERROR_RAD
+    }));
+    if !islands.contains(&true) {
         return;
     }
     // What cannot be undone at once is not asked for, or a deep overlap would crowd out the rest.
     let most_m = (MAX_SPEED * seconds).min(MAX_SHIFT) * *unit_m;
-    contacts
-        .points
-        .iter_mut()
-        .for_each(|point| point.least_speed = (-point.gap_m - *resting_m).min(most_m));
-    joints.factor(bodies);
+    for (point, track) in contacts.points.iter_mut().zip(&contacts.tracks) {
+        point.least_speed = lesser(-track.gap_m - *resting_m, f32x4::splat(most_m));
+    }
+    joints.factor(bodies, islands);
     trial.zero_like(now);
-    joints.warm_start(bodies, trial);
-    passes.converge(trial, tolerance.scaled(seconds), |trial| {
-        contacts.solve(trial, false) + joints.solve(bodies, trial)
-    });
-    let longest = |moves: &[crate::Vec3]| {
-        moves.iter().map(|one| one.length()).fold(f32::MIN_POSITIVE, f32::max)
-    };
-    bodies.displace(
-        trial,
-        (most_m / longest(&trial.linear)).min(MAX_TURN_RAD / longest(&trial.angular)).min(1.0),
-    );
+    joints.warm_start(bodies, trial, islands);
+    batch.solve_trial(islands, seconds);
+
+    let (Batch { bodies, trial, .. }, mut shares) = (batch, [1.0_f32; LANES]);
+    for ((rigid, shift), turn) in bodies.rigids.iter().zip(&trial.linear).zip(&trial.angular) {
+        shares[rigid.lane] =
+            shares[rigid.lane].min(most_m / shift.length()).min(MAX_TURN_RAD / turn.length());
+    }
+    bodies.displace(trial, shares);
 }

@@ -13,27 +13,38 @@
 
 use glam::{Mat2, Vec2};
 
-use super::contacts::{Contacts, Manifold, Point};
-use super::unknowns::{Unknowns, positive};
+use super::bundle::{Contacts, Seat};
+use super::contacts::parting_mps;
+use super::unknowns::{Lane, Triple, Unknowns, positive};
+use crate::lanes::{f32x4, is_set};
 
 /// Planes within a quarter of a degree share a load.
 const SAME_PLANE_COSINE: f32 = 0.999_99;
 /// Of the points' spread. It keeps the matrix regular where they lie on a line.
 const LEAST_WIDTH: f32 = 1e-5;
 
-/// Its buffers are used again for each island.
+/// Its buffers are used again for each batch.
 #[derive(Default)]
 pub(super) struct Sharing {
-    /// Each manifold's two bodies, and its place.
+    /// Each manifold's two bodies, and the place of its seat.
     pairs: Vec<([usize; 2], usize)>,
-    /// Each point's place on its plane, and its slot.
-    points: Vec<(Vec2, usize)>,
+    points: Vec<Bearing>,
+}
+
+struct Bearing {
+    /// On its plane.
+    place: Vec2,
+    force: f32,
+    point: usize,
+    lane: Lane,
 }
 
 impl Sharing {
     /// Evens out the forces that a sub-step starts from.
-    pub(super) fn even_forces(&mut self, contacts: &Contacts, resting_m: f32, forces: &mut [f32]) {
-        self.even_out(contacts, forces, |_, point| point.gap_m <= resting_m);
+    pub(super) fn even_forces(&mut self, contacts: &mut Contacts, resting_m: f32) {
+        let mut forces = std::mem::take(&mut contacts.forces);
+        self.even_out(contacts, &mut forces, |_, at| contacts.tracks[at].gap_m.simd_le(resting_m));
+        contacts.forces = forces;
     }
 
     /// Evens out a bounce's impulses, among the points that it has left within this of their limits.
@@ -43,68 +54,71 @@ impl Sharing {
         within_mps: f32,
         now: &mut Unknowns,
     ) {
-        let mut impulses = std::mem::take(&mut now.impulses);
-        self.even_out(contacts, &mut impulses, |manifold, point| {
-            manifold.ends.load(now).parting(&point.rows) <= point.least_speed + within_mps
+        let mut impulses = std::mem::take(&mut now.contacts);
+        self.even_out(contacts, &mut impulses, |seat, at| {
+            let point = &contacts.points[at];
+            parting_mps(&contacts.bundles[seat.bundle], point, now)
+                .simd_le(point.least_speed + within_mps)
         });
-        now.impulses = impulses;
+        now.contacts = impulses;
     }
 
-    /// For each two bodies that meet on one plane with several colliders.
+    /// For each two bodies that meet on one plane with several colliders. `touches` gives a point's mask.
     fn even_out(
         &mut self,
         contacts: &Contacts,
-        forces: &mut [f32],
-        touches: impl Fn(&Manifold, &Point) -> bool,
+        forces: &mut [Triple],
+        touches: impl Fn(&Seat, usize) -> f32x4,
     ) {
         let Self { pairs, points } = self;
-        let bodies = |Manifold { ends, .. }: &Manifold| [ends.a.body.0, ends.b.body.0];
         pairs.clear();
-        pairs.extend(contacts.manifolds.iter().map(bodies).zip(0..));
+        pairs.extend(contacts.seats.iter().map(|seat| seat.ends.map(|end| end.body.0)).zip(0..));
         pairs.sort_unstable();
         for pair in pairs.chunk_by(|a, b| a.0 == b.0).filter(|pair| pair.len() > 1) {
-            let manifolds = pair.iter().map(|&(_, at)| &contacts.manifolds[at]);
-            let own = |manifold: &Manifold| &contacts.points[manifold.points.clone()];
-            let is_loaded = |point: &Point| forces[point.slot] > 0.0;
-            let Some(plane) = manifolds.clone().find(|one| own(one).iter().any(is_loaded)) else {
+            let seats = pair.iter().map(|&(_, at)| &contacts.seats[at]);
+            let ways = |seat: &Seat| {
+                contacts.bundles[seat.bundle].ends.ways.each_ref().map(|way| way.lane(seat.lane))
+            };
+            let force = |seat: &Seat, at: usize| forces[at][0].as_array()[seat.lane];
+            let is_loaded = |seat: &&Seat| contacts.points_of(seat).any(|at| force(seat, at) > 0.0);
+            let Some([normal, across, onward]) = seats.clone().find(is_loaded).map(ways) else {
                 continue;
             };
             points.clear();
-            for manifold in manifolds.filter(|one| one.normal.dot(plane.normal) > SAME_PLANE_COSINE)
-            {
-                for point in own(manifold)
-                    .iter()
-                    .filter(|point| is_loaded(point) || touches(manifold, point))
-                {
-                    points.push((plane.ends.along(point.arm()), point.slot));
-                }
+            for seat in seats.filter(|seat| ways(seat)[0].dot(normal) > SAME_PLANE_COSINE) {
+                let bears =
+                    |&at: &usize| force(seat, at) > 0.0 || is_set(touches(seat, at), seat.lane);
+                points.extend(contacts.points_of(seat).filter(bears).map(|point| {
+                    let arm = contacts.tracks[point].anchors[0].arm.lane(seat.lane);
+                    let place = Vec2::new(arm.dot(across), arm.dot(onward));
+                    Bearing { place, force: force(seat, point), point, lane: seat.lane }
+                }));
             }
-            share(points, forces);
+            share(points);
+            points.iter().for_each(|one| forces[one.point][0].as_mut_array()[one.lane] = one.force);
         }
     }
 }
 
-fn share(points: &mut [(Vec2, usize)], forces: &mut [f32]) {
+fn share(points: &mut [Bearing]) {
     let per_point = (points.len() as f32).recip();
-    let middle = points.iter().map(|&(place, _)| place).sum::<Vec2>() * per_point;
+    let middle = points.iter().map(|point| point.place).sum::<Vec2>() * per_point;
     let (mut spread, mut moment, mut mean) = (Mat2::ZERO, Vec2::ZERO, 0.0);
-    for (place, slot) in points.iter_mut() {
+    for Bearing { place, force, .. } in points.iter_mut() {
         *place -= middle;
         spread += Mat2::from_cols(*place * place.x, *place * place.y);
-        moment += *place * forces[*slot];
-        mean += forces[*slot] * per_point;
+        moment += *place * *force;
+        mean += *force * per_point;
     }
     let size = spread.x_axis.x + spread.y_axis.y;
     let slope = (spread / size + Mat2::IDENTITY * LEAST_WIDTH).inverse() * (moment / size);
     if !slope.is_finite() {
         return;
     }
-    let even = |place: Vec2| mean + slope.dot(place);
-    let pulling = points.iter().filter(|&&(place, _)| even(place) < 0.0);
-    let part = pulling
-        .map(|&(place, slot)| forces[slot] / (forces[slot] - even(place)))
-        .fold(1.0, f32::min);
-    for &(place, slot) in points.iter() {
-        forces[slot] = positive(forces[slot] + (even(place) - forces[slot]) * part);
+    let even = |point: &Bearing| mean + slope.dot(point.place);
+    let pulling = points.iter().filter(|point| even(point) < 0.0);
+    let part = pulling.map(|point| point.force / (point.force - even(point))).fold(1.0, f32::min);
+    for point in points {
+        point.force = positive(point.force + (even(point) - point.force) * part);
     }
 }

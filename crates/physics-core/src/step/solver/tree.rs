@@ -25,6 +25,7 @@ use super::joint::{Joint, Screw};
 use super::passes::Change;
 use super::unknowns::{BodyIndex, Unknowns};
 use crate::JointKind;
+use crate::lanes::Each;
 
 /// How often a solve may be repeated because a motor or a limit took hold or let go...
 const MAX_ROUNDS: usize = 8;
@@ -112,9 +113,14 @@ impl Tree<'_> {
             node.passed_on = node.inertia;
             node.free.clear();
             for s in free_directions(joint, origin) {
-                let u = node.passed_on * s;
+                let u = times(&node.passed_on, &s);
                 let per_d = s.dot(&u).recip();
-                node.passed_on -= (u * per_d) * u.transpose();
+                for (column, part) in node.passed_on.data.0.iter_mut().zip(u.data.0[0]) {
+                    column
+                        .iter_mut()
+                        .zip(u.data.0[0])
+                        .for_each(|(entry, own)| *entry -= own * per_d * part);
+                }
                 node.free.push(Freedom { s, u, per_d, g: 0.0 });
             }
             if let Some(parent) = node.parent {
@@ -148,7 +154,7 @@ impl Tree<'_> {
         for at in (0..self.nodes.len()).rev() {
             let (node, mut push) = (&mut self.nodes[at], 0.0);
             if let Some(joint) = node.joint.map(|joint| &self.joints[joint]) {
-                let has = joint.relative(self.bodies, now);
+                let has = joint.relative(now);
                 let lack = Screw {
                     linear: joint.wanted.linear - has.linear,
                     angular: joint.wanted.angular - has.angular,
@@ -171,7 +177,7 @@ impl Tree<'_> {
                 momentum -= freedom.u * (freedom.g * freedom.per_d);
             }
             if let Some(parent) = node.parent {
-                let passed_on = momentum - node.passed_on * node.lack;
+                let passed_on = momentum - times(&node.passed_on, &node.lack);
                 self.nodes[parent].momentum += passed_on;
             }
         }
@@ -203,17 +209,15 @@ impl Tree<'_> {
             };
             let gained =
                 node.parent.map_or(node.change, |parent| node.change - self.nodes[parent].change);
-            let (gained, had) = (
-                motion_at(gained * node.sign(joint), joint.anchor - origin),
-                joint.relative(self.bodies, now),
-            );
+            let (gained, had) =
+                (motion_at(gained * node.sign(joint), joint.anchor - origin), joint.relative(now));
             let speed = if joint.def.kind == JointKind::Prismatic {
                 had.linear + gained.linear
             } else {
                 had.angular + gained.angular
             };
             let pushed = node.sign(joint)
-                * axis(joint, origin).dot(&(node.inertia * node.change - node.momentum));
+                * axis(joint, origin).dot(&(times(&node.inertia, &node.change) - node.momentum));
             has_changed |= joint.axis.settle(
                 speed.dot(joint.direction()) as f32,
                 now.impulses[slot] + pushed as f32,
@@ -236,9 +240,9 @@ impl Tree<'_> {
             change = change + Change { residual, inverse_mass: rigid.inverse_mass };
             if let Some(joint) = node.joint.map(|joint| &self.joints[joint]) {
                 let [torque, force] =
-                    halves((node.inertia * node.change - node.momentum) * node.sign(joint));
+                    halves((times(&node.inertia, &node.change) - node.momentum) * node.sign(joint));
                 let parts = [force, torque - (joint.anchor - origin).cross(force)]
-                    .map(|part| (joint.rotation.conjugate() * part).as_vec3().to_array());
+                    .each(|part| (joint.rotation.conjugate() * part).as_vec3().to_array());
                 now.impulses[joint.slot..]
                     .iter_mut()
                     .zip(parts.as_flattened())
@@ -249,6 +253,16 @@ impl Tree<'_> {
     }
 }
 
+/// nalgebra's general product spends longer on its loops than on these 36 terms.
+#[inline(always)]
+fn times(matrix: &Matrix6<f64>, vector: &Spatial) -> Spatial {
+    let mut sum = [0.0; 6];
+    for (column, part) in matrix.data.0.iter().zip(vector.data.0[0]) {
+        sum.iter_mut().zip(column).for_each(|(sum, entry)| *sum += entry * part);
+    }
+    sum.into()
+}
+
 fn is_held(joint: &Joint) -> bool {
     joint.axis_slot().is_some() && matches!(joint.axis.known(), Known::Speed(_))
 }
@@ -257,7 +271,7 @@ fn free_directions(joint: Option<&Joint>, origin: DVec3) -> ArrayVec<Spatial, 6>
     match joint {
         None => (0..6).rev().map(|at| Spatial::ith(at, 1.0)).collect(),
         Some(joint) if joint.def.kind == JointKind::Spherical => DVec3::AXES
-            .map(|angular| motion(Screw { angular, linear: DVec3::ZERO }, joint.anchor - origin))
+            .each(|angular| motion(Screw { angular, linear: DVec3::ZERO }, joint.anchor - origin))
             .into_iter()
             .collect(),
         Some(joint) => joint

@@ -1,8 +1,16 @@
 //! What the solver solves for.
 
 use crate::Vec3;
+use crate::lanes::{LANES, f32x4};
 
-/// A body's place in its island.
+/// An island's place in its batch.
+pub(super) type Lane = usize;
+/// Something for each island of a batch.
+pub(super) type ByLane<T> = [T; LANES];
+/// The impulses or forces of four points of contact: along the normal, and then the two of friction.
+pub(super) type Triple = [f32x4; 3];
+
+/// A body's place in its batch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct BodyIndex(pub(super) usize);
 
@@ -11,7 +19,7 @@ impl BodyIndex {
     pub(super) const GROUND: Self = Self(0);
 }
 
-/// A wheel's place in its island.
+/// A wheel's place in its batch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct WheelIndex(pub(super) usize);
 
@@ -20,7 +28,7 @@ impl WheelIndex {
     pub(super) const NONE: Self = Self(0);
 }
 
-/// The velocities of an island, and the impulses that have gone into them.
+/// The velocities of a batch, and the impulses that have gone into them.
 #[derive(Default)]
 pub(super) struct Unknowns {
     /// By body, as are the angular ones.
@@ -28,8 +36,10 @@ pub(super) struct Unknowns {
     pub(super) angular: Vec<Vec3>,
     /// By wheel: its absolute spin about its axle.
     pub(super) spins: Vec<f32>,
-    /// Each contact point, motor and joint owns a run of these.
+    /// Each motor and joint owns a run of these.
     pub(super) impulses: Vec<f32>,
+    /// By point.
+    pub(super) contacts: Vec<Triple>,
 }
 
 impl Unknowns {
@@ -46,17 +56,50 @@ impl Unknowns {
         zero(&mut self.angular, &other.angular);
         zero(&mut self.spins, &other.spins);
         zero(&mut self.impulses, &other.impulses);
+        zero(&mut self.contacts, &other.contacts);
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.copy_velocities(other);
         self.impulses.clone_from(&other.impulses);
+        self.contacts.clone_from(&other.contacts);
     }
 
     pub(super) fn copy_velocities(&mut self, other: &Self) {
         self.linear.clone_from(&other.linear);
         self.angular.clone_from(&other.angular);
         self.spins.clone_from(&other.spins);
+    }
+}
+
+/// The island that each unknown belongs to, but for the contacts', which lie in their islands' lanes.
+#[derive(Default)]
+pub(super) struct Owners {
+    pub(super) bodies: Vec<Lane>,
+    pub(super) wheels: Vec<Lane>,
+    pub(super) impulses: Vec<Lane>,
+}
+
+impl Owners {
+    pub(super) fn clear(&mut self) {
+        [&mut self.bodies, &mut self.wheels, &mut self.impulses].into_iter().for_each(Vec::clear);
+    }
+
+    /// Gives an island all that has been added since the last call.
+    pub(super) fn claim(&mut self, lane: Lane, now: &Unknowns, impulses: usize) {
+        self.bodies.resize(now.linear.len(), lane);
+        self.wheels.resize(now.spins.len(), lane);
+        self.impulses.resize(impulses, lane);
+    }
+
+    /// Copies the velocities of some of the islands.
+    pub(super) fn copy_velocities(&self, lanes: ByLane<bool>, from: &Unknowns, to: &mut Unknowns) {
+        for (body, _) in self.bodies.iter().enumerate().filter(|&(_, &lane)| lanes[lane]) {
+            (to.linear[body], to.angular[body]) = (from.linear[body], from.angular[body]);
+        }
+        for (wheel, _) in self.wheels.iter().enumerate().filter(|&(_, &lane)| lanes[lane]) {
+            to.spins[wheel] = from.spins[wheel];
+        }
     }
 }
 
