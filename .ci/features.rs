@@ -1,9 +1,18 @@
-//! For each kind of world, prints the engine's version and the hash of a pile of boxes.
+//! For each kind of world, prints the engine's version and the hash of a pile of boxes. Then
+//! prints the digests of tracks and cars, which it reads, stores and admits again.
 
+use race::track_collision::{Options, Track};
+use race::{CarSpec, Recording};
 use snapshot::physics_core::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 use snapshot::physics_core::*;
 
-fn main() -> Result<(), Error> {
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
+    piles().and_then(|()| digests())
+}
+
+fn piles() -> Outcome {
     let (mut ours, mut rapier) =
         (World::new(Settings::default())?, RapierWorld::new(Default::default())?);
     let floor = ours.add_body(BodyDef::new(BodyKind::Fixed))?;
@@ -26,5 +35,21 @@ fn main() -> Result<(), Error> {
     }
     println!("{}|{}", snapshot::engine_version(), ours.exact_hash());
     println!("{}|{}", snapshot::rapier_engine_version(), rapier.exact_hash());
+    Ok(())
+}
+
+fn digests() -> Outcome {
+    let (fixtures, options) = (std::env::var("FIXTURES")?, Options::default());
+    for name in ["example.gltf", "exports/float_int.glb"] {
+        let track = Track::open(format!("{fixtures}/tracks/{name}"), &options)?;
+        Track::admit(&track.manifest().to_bytes(), track.manifest().id(), &options)?;
+        println!("{name}|{}", track.manifest().id().digest);
+    }
+    let car = CarSpec::open(format!("{fixtures}/cars/flail.json"), &options.materials)?;
+    CarSpec::admit(&car.to_json(), car.id(), &options.materials)?;
+    println!("flail|{}", car.id().digest);
+    // It holds a manifest and cars, with the digests that a release gave them.
+    let stored = std::fs::read(format!("{fixtures}/formats/recording-v1.race"))?;
+    Recording::from_bytes(&stored)?.start(&options)?;
     Ok(())
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use conformance::golden::{self, Golden, Verdict};
 use conformance::portable::Guest;
 
-use crate::files;
+use crate::files::{self, Claims};
 use crate::output::{Output, progress};
 use crate::parallel::on_every_core;
 use crate::target::{Target, build_folder};
@@ -88,7 +89,9 @@ impl Check {
     fn run(&self, guest: Guest, bless: bool) -> Result<Outcome> {
         let faults = match self {
             Self::Golden(golden) if bless => {
-                return Ok(Ok(match golden.bless(&guest.run(golden)?, &golden::folder())? {
+                let (verdict, text) = golden.bless(&guest.run(golden)?, &golden::folder())?;
+                save(&golden.path(&golden::folder()), text.into())?;
+                return Ok(Ok(match verdict {
                     Verdict::Same => Verdict::Same.to_string(),
                     Verdict::New => "blessed: new".into(),
                     verdict => format!("blessed: {verdict}"),
@@ -111,12 +114,15 @@ fn compare(golden: &Golden, guest: Guest) -> Result<Outcome> {
     Ok(match (golden, golden.check(&guest.run(golden)?, &golden::folder())?) {
         (_, Verdict::Same) => Ok(Verdict::Same.to_string()),
         (Golden::Ours(scene), verdict @ Verdict::Moved { .. }) => {
-            let folder = build_folder().join("golden");
-            let path = folder.join(scene.name).with_extension("race");
-            std::fs::create_dir_all(folder)?;
-            files::write(&path, &guest.record(scene)?)?;
+            let path = build_folder().join("golden").join(scene.name).with_extension("race");
+            save(&path, guest.record(scene)?)?;
             Err(format!("{verdict}: see `cargo xtask replay {} --html moved.html`", path.display()))
         }
         (_, verdict) => Err(verdict.to_string()),
     })
+}
+
+fn save(path: &Path, bytes: Vec<u8>) -> Result<()> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    files::write([(&Claims::default().output(path)?, bytes)])
 }

@@ -45,7 +45,6 @@ enum Command {
     Bench(bench::Args),
 }
 
-#[allow(clippy::print_stderr, reason = "this is the command line")]
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Golden(args) => golden::run(&args),
@@ -59,6 +58,6 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
     };
     result
-        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .inspect_err(|error| output::tell(format_args!("error: {error:#}")))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shape_registry::{Areas, Features, Fingerprint, Mesh, MeshError, Verdict, exposed_areas};
+use shape_registry::{
+    Areas, Features, Fingerprint, Mesh, MeshError, Verdict, check_overlap, exposed_areas,
+};
 use track_collision::{Limits, MeshNode};
 
 use crate::output::{Output, printable, shortened};
@@ -90,6 +92,7 @@ fn read(path: &Path) -> Result<(Part, Fingerprint)> {
         names.push(name);
     }
     let whole = Mesh::merge(&meshes).context("all nodes together")?;
+    check_overlap(&meshes)?;
     let fingerprint = whole.fingerprint(&Vec::from_iter(names.iter().map(String::as_str)));
     let measures = meshes.iter().zip(exposed_areas(&meshes)).map(Measures::of);
     let nodes: Vec<_> =

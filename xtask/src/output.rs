@@ -1,5 +1,6 @@
-//! Results go to standard output, as a table or as JSON. Progress goes to standard error.
+//! Results go to standard output, as a table or as JSON. Progress, warnings and errors go to standard error.
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anyhow::Result;
@@ -39,6 +40,11 @@ impl Output {
             result => Ok(result?),
         }
     }
+}
+
+/// A line on standard error. If nobody is listening there, the exit code must say it all.
+pub(crate) fn tell(line: impl Display) {
+    writeln!(std::io::stderr(), "{line}").ok();
 }
 
 fn aligned(rows: &[Vec<String>]) -> String {

@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::value_parser;
-use conformance::{Fleet, Meter};
+use conformance::{Figures, Fleet, Meter};
 use physics_core::{FRAMES_PER_SECOND, Frame};
 use race::{MAX_CARS, MAX_RECORDED_FRAMES, Race, RaceDef, Recorder, Standing};
+use serde::Serialize;
+use track_collision::{Import, Warning};
 
-use crate::files;
-use crate::output::{Output, printable, progress};
+use crate::files::{self, Claims};
+use crate::output::{Output, printable, progress, shortened, tell};
 use crate::track_source::TrackArgs;
 
 /// Ten minutes of racing.
@@ -43,20 +45,28 @@ pub(crate) struct Args {
     output: Output,
 }
 
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    figures: &'a Figures,
+    warnings: &'a [Warning],
+}
+
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let cars = Fleet::find(&args.fleet, args.cars)?;
-    let track = args.track.import(args.lanes.then_some(args.cars))?.track;
+    let (cars, car_files) = Fleet::find(&args.fleet, args.cars)?;
+    let (Import { track, report, .. }, track_files) =
+        args.track.import(args.lanes.then_some(args.cars))?;
+    let mut claims = Claims::on_inputs(car_files.into_iter().chain(track_files));
+    let record = args.record.as_ref().map(|path| claims.output(path)).transpose()?;
+    let save = args.save.as_ref().map(|path| claims.output(path)).transpose()?;
+    // Now, as they may say why the race cannot start, or will never end.
+    let warnings = report.warnings.iter().map(|warning| vec![format!("warning: {warning}")]);
+    shortened(warnings).flatten().for_each(tell);
+
     let mut def = RaceDef::new(track, cars);
     def.laps = args.laps.unwrap_or(def.laps);
     let frames = args.frames.unwrap_or(DEFAULT_FRAMES);
     def.time_limit_s = frames.div_ceil(FRAMES_PER_SECOND).max(MIN_TIME_LIMIT_S);
-    [&args.record, &args.save]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| files::check_writable(path))?;
-    if let (Some(record), Some(save)) = (&args.record, &args.save) {
-        files::check_apart(record, save)?;
-    }
     let mut recorder = Recorder::new(Race::new(def)?)?;
     let mut meter = Meter::new(recorder.race());
 
@@ -70,20 +80,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     drop(bar);
 
     let race = recorder.race().clone();
-    if let Some(path) = &args.record {
-        files::write(path, &recorder.finish().to_bytes()?)?;
-    }
-    if let Some(path) = &args.save {
-        files::write(path, &race.to_bytes()?)?;
-    }
+    let recording = record.as_ref().map(|_| recorder.finish().to_bytes()).transpose()?;
+    let last_state = save.as_ref().map(|_| race.to_bytes()).transpose()?;
+    files::write(record.iter().zip(recording).chain(save.iter().zip(last_state)))?;
     let (figures, cars) = (meter.figures(&race), Vec::from_iter(race.cars()));
     let state = |Standing { slot, status, .. }: &Standing| {
         let lost = cars[*slot].parts().iter().filter(|part| part.broken.is_some()).count();
         format!("{status}, {:.0}% charge, {lost} parts lost", cars[*slot].charge_pct())
     };
     let rows = figures.rows().into_iter().map(|(name, value)| vec![name.into(), value]);
-    args.output
-        .print(&figures, &Vec::from_iter(rows.chain(standings(&race, &figures.standings, state))))
+    let rows = Vec::from_iter(rows.chain(standings(&race, &figures.standings, state)));
+    args.output.print(&Summary { figures: &figures, warnings: &report.warnings }, &rows)
 }
 
 /// An empty row, a heading, and a row for each car.

@@ -6,7 +6,7 @@ use race::{MAX_RECORDING_BYTES, Race, Recording, RecordingError, RoundEnd, Stand
 use serde::Serialize;
 use track_collision::Options;
 
-use crate::files;
+use crate::files::{self, Claims};
 use crate::output::{Output, progress};
 
 #[derive(clap::Args)]
@@ -38,18 +38,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let recording =
         Recording::from_bytes(&files::read(&args.file, MAX_RECORDING_BYTES)?).with_context(name)?;
     let start = recording.start(&Options::default()).with_context(name)?;
-    if let Some(path) = &args.html {
-        files::check_apart(&args.file, path)?;
-        files::check_writable(path)?;
-    }
+    let mut claims = Claims::on_inputs([args.file.clone()]);
+    let html = args.html.as_ref().map(|path| claims.output(path)).transpose()?;
 
     let frames = recording.frames().end().0 - recording.frames().start().0;
     let bar = progress(frames.into(), "verifying")?;
     let fault = recording.verify_with(start.clone(), |_| bar.inc(1)).err();
     drop(bar);
 
-    if let Some(path) = &args.html {
-        files::write(path, viewer::page(&recording, &start, fault.as_ref()).as_bytes())?;
+    if let Some(html) = &html {
+        files::write([(html, viewer::page(&recording, &start, fault.as_ref()).into())])?;
     }
     let report = Report {
         verified: fault.is_none(),

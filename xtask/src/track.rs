@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use track_collision::{Digest, Import, NodeReport, PieceKind, Report};
 
-use crate::files;
+use crate::files::{self, Claims};
 use crate::output::{Output, printable, shortened};
 use crate::track_source::TrackArgs;
 
@@ -30,9 +30,9 @@ struct Summary<'a> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let import = args.track.import(None)?;
+    let (import, inputs) = args.track.import(None)?;
     if let Some(path) = &args.svg {
-        files::write(path, import.plan_svg().as_bytes())?;
+        files::write([(&Claims::on_inputs(inputs).output(path)?, import.plan_svg().into())])?;
     }
     let Import { track, report, .. } = &import;
     let ground_pieces = track

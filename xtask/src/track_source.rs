@@ -15,15 +15,22 @@ pub(crate) struct TrackArgs {
 }
 
 impl TrackArgs {
-    pub(crate) fn import(&self, lanes: Option<u8>) -> Result<Import> {
-        let options = Options::default();
-        let import = self.source(lanes, &options).and_then(|source| Ok(source.import(&options)?));
-        import.with_context(|| self.track.display().to_string())
+    /// Also returns every file that it is made from.
+    pub(crate) fn import(&self, lanes: Option<u8>) -> Result<(Import, Vec<PathBuf>)> {
+        let (options, name) = (Options::default(), || self.track.display().to_string());
+        let source = self.source(lanes, &options).with_context(name)?;
+        let own = self.fixture().is_none().then(|| self.track.clone());
+        let files = own.into_iter().chain(source.buffer_files().to_vec()).collect();
+        Ok((source.import(&options).with_context(name)?, files))
+    }
+
+    fn fixture(&self) -> Option<Fixture> {
+        self.track.to_str().and_then(Fixture::named)
     }
 
     fn source(&self, lanes: Option<u8>, Options { limits, .. }: &Options) -> Result<TrackSource> {
         let Self { track: path, scale } = self;
-        if let Some(fixture) = path.to_str().and_then(Fixture::named) {
+        if let Some(fixture) = self.fixture() {
             ensure!(lanes.is_none() || *scale == 1.0, "a fixture's lanes cannot be scaled");
             return Ok(fixture.source(lanes)?.scaled(*scale)?);
         }

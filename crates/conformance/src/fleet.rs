@@ -1,15 +1,12 @@
 //! Which cars take part.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use race::{CarSpec, MAX_CARS};
+use race::{CarFile, CarSpec, MAX_CAR_BYTES, MAX_CARS};
 use track_collision::MaterialTable;
 
 use crate::Error;
-
-/// A list of eight files takes far less, so a longer file is a car.
-const MAX_LIST_BYTES: u64 = 65_536;
 
 macro_rules! cars {
     ($($name:literal),*) => { [$(include_bytes!(concat!("../../../fixtures/cars/", $name, ".json"))),*] };
@@ -48,39 +45,56 @@ impl Fleet {
 
     /// The same for a built-in fleet's name, or else for a file: one car, or a JSON list of the
     /// paths of cars from its own folder. They are repeated to fill the grid.
-    pub fn find(name: &Path, count: u8) -> Result<Vec<CarSpec>, Error> {
+    ///
+    /// Also returns every file that was read.
+    pub fn find(name: &Path, count: u8) -> Result<(Vec<CarSpec>, Vec<PathBuf>), Error> {
         let built_in = [("light", Self::Light), ("heavy", Self::Heavy), ("mixed", Self::Mixed)];
         if let Some((_, fleet)) =
             built_in.into_iter().find(|(own, _)| name.as_os_str().eq_ignore_ascii_case(own))
         {
-            return Ok(fleet.cars(count));
+            return Ok((fleet.cars(count), Vec::new()));
         }
-        let refuse = |path: &Path, cause: String| Error::Fleet { path: path.into(), cause };
-        let mut start = Vec::new();
+        // It is read only once, as it may be a pipe.
+        let mut bytes = Vec::new();
         std::fs::File::open(name)
-            .and_then(|file| file.take(MAX_LIST_BYTES).read_to_end(&mut start))
+            .and_then(|file| file.take(MAX_CAR_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|cause| {
-                refuse(name, format!("it is not light, heavy, mixed or a file: {cause}"))
+                refusal(name, format!("it is not light, heavy, mixed or a file: {cause}"))
             })?;
-        let text = encoding_rs::UTF_8.decode(&start).0;
 
-        let mut paths = vec![name.to_path_buf()];
-        if text.trim_start().starts_with('[') {
-            let names: Vec<String> = serde_json::from_str(&text).map_err(|cause| {
-                refuse(name, format!("a fleet lists the paths of cars: {cause}"))
-            })?;
-            paths = names.iter().map(|car| name.with_file_name(car.replace('\\', "/"))).collect();
-        }
-        if !(1..=MAX_CARS).contains(&paths.len()) {
-            return Err(refuse(
-                name,
-                format!("a fleet lists 1 to {MAX_CARS} cars, and not {}", paths.len()),
-            ));
-        }
-        let cars = paths.iter().map(|path| {
-            CarSpec::open(path, &MaterialTable::default())
-                .map_err(|cause| refuse(path, cause.to_string()))
-        });
-        Ok(cars.collect::<Result<Vec<_>, _>>()?.into_iter().cycle().take(count.into()).collect())
+        let (materials, mut files) = (MaterialTable::default(), listed(name, &bytes)?);
+        let read = if files.is_empty() {
+            let car = CarFile::from_json(&bytes, name.parent().unwrap_or(name), &materials);
+            vec![car.map_err(|cause| refusal(name, cause))?]
+        } else {
+            let open = |path: &PathBuf| {
+                CarFile::open(path, &materials).map_err(|cause| refusal(path, cause))
+            };
+            files.iter().map(open).collect::<Result<_, _>>()?
+        };
+        files.push(name.into());
+        files.extend(read.iter().flat_map(|file| file.mesh_files.clone()));
+        Ok((read.into_iter().map(|file| file.car).cycle().take(count.into()).collect(), files))
     }
+}
+
+/// The cars that a fleet's file lists, or none if it is itself a car.
+fn listed(file: &Path, bytes: &[u8]) -> Result<Vec<PathBuf>, Error> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if !text.trim_start().starts_with('[') {
+        return Ok(Vec::new());
+    }
+    let names: Vec<String> = serde_json::from_str(&text)
+        .map_err(|cause| refusal(file, format!("a fleet lists the paths of cars: {cause}")))?;
+    if !(1..=MAX_CARS).contains(&names.len()) {
+        return Err(refusal(
+            file,
+            format!("a fleet lists 1 to {MAX_CARS} cars, and not {}", names.len()),
+        ));
+    }
+    Ok(names.iter().map(|car| file.with_file_name(car.replace('\\', "/"))).collect())
+}
+
+fn refusal(path: &Path, cause: impl ToString) -> Error {
+    Error::Fleet { path: path.into(), cause: cause.to_string() }
 }

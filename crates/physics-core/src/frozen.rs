@@ -6,7 +6,37 @@
 //!
 //! Shared with the crates that store something. It is no part of the API.
 
+use serde::Deserialize;
+
 use crate::{Frame, Quat, Vec3};
+
+/// What every version of every stored format starts with.
+#[derive(Deserialize)]
+pub struct Header {
+    format: String,
+    version: u32,
+}
+
+/// Why a [`Header`] is not one that can be read.
+pub enum Mismatch {
+    /// It is of another format, as this says.
+    Format(String),
+    Version(u32),
+}
+
+impl Header {
+    /// Its version, if it is of this format, and of a version from 1 to `latest`.
+    pub fn check(&self, magic: &str, latest: u32) -> Result<u32, Mismatch> {
+        if !self.format.eq_ignore_ascii_case(magic) {
+            let found: String = self.format.chars().take(2 * magic.len()).collect();
+            Err(Mismatch::Format(format!("its format is not {magic}, but {found:?}")))
+        } else if (1..=latest).contains(&self.version) {
+            Ok(self.version)
+        } else {
+            Err(Mismatch::Version(self.version))
+        }
+    }
+}
 
 /// The stored form of `Live`.
 pub trait Frozen<Live> {

@@ -9,8 +9,8 @@ use crate::sleep::SleepingIsland;
 use crate::step::ContactLoad;
 use crate::table::{Id, IslandId, Table};
 use crate::{
-    Body, BodyId, Collider, ColliderId, Contact, Error, Frame, JointDef, JointId, JointKind,
-    SensorTouch, Settings, Shape, World,
+    Body, BodyId, BodyKind, Collider, ColliderId, Contact, Error, Frame, JointDef, JointId,
+    JointKind, SensorTouch, Settings, Shape, World,
 };
 
 /// All that affects a later frame, as plain data.
@@ -37,6 +37,23 @@ pub struct WorldParts<S = Shape> {
 }
 
 impl<S> WorldParts<S> {
+    /// Each collider's shape, in order of id.
+    #[doc(hidden)]
+    pub fn shapes(&self) -> impl Iterator<Item = (ColliderId, &S)> {
+        self.colliders.iter().map(|(id, collider)| (id, &collider.def.shape))
+    }
+
+    /// How many of its bodies are not fixed, and how many colliders those have.
+    #[doc(hidden)]
+    pub fn moving_counts(&self) -> [usize; 2] {
+        let moves = |body: &Body| body.kind != BodyKind::Fixed;
+        let carriers = self.colliders.iter().filter_map(|(_, one)| self.bodies.get(one.body).ok());
+        [
+            self.bodies.iter().filter(|(_, body)| moves(body)).count(),
+            carriers.filter(|body| moves(body)).count(),
+        ]
+    }
+
     /// The settings that it was simulated with.
     pub fn settings(&self) -> &Settings {
         &self.settings

@@ -53,7 +53,9 @@ pub use recording::{
 };
 pub use round::{EndReason, RoundEnd};
 pub use saving::SavedRace;
-pub use spec::{CAR_VERSION, CarError, CarFault, CarId, CarSpec, Part, PartKind};
+pub use spec::{
+    CAR_VERSION, CarError, CarFault, CarFile, CarId, CarSpec, MAX_CAR_BYTES, Part, PartKind,
+};
 pub use standings::{CarStatus, Standing};
 pub use state::{Break, BreakCause, PartState};
 pub use weather::{MAX_PATCHES, WeatherPatch};

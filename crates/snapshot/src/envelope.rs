@@ -1,5 +1,6 @@
 //! The wire form: a CBOR map around the packed world and game. `docs/formats.md` describes it.
 
+use physics_core::frozen::{Header, Mismatch};
 use physics_core::{Frame, StateHash};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -31,13 +32,6 @@ pub(crate) trait Config: Serialize + DeserializeOwned + Copy {
 impl Config for Settings {
     const MAGIC: &'static str = "backtrack-state";
     const VERSION: u32 = FORMAT_VERSION;
-}
-
-/// What every version starts with.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -151,10 +145,13 @@ impl<C: Config> Contents<C> {
     }
 }
 
-impl Header {
-    fn read(bytes: &[u8]) -> Result<Self, Error> {
-        check_size(bytes.len() as u64, MAX_STATE_BYTES)?;
-        parse(bytes)
+/// Whether the bytes claim to be a state of this kind of world, in a version that can be read.
+fn check_header<C: Config>(bytes: &[u8]) -> Result<(), Error> {
+    check_size(bytes.len() as u64, MAX_STATE_BYTES)?;
+    match parse::<Header>(bytes)?.check(C::MAGIC, C::VERSION) {
+        Ok(_) => Ok(()),
+        Err(Mismatch::Format(cause)) => Err(Error::Envelope(cause)),
+        Err(Mismatch::Version(version)) => Err(Error::Version(version)),
     }
 }
 
@@ -168,19 +165,15 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
 /// Whether the bytes claim to be a state of this kind of world.
 #[cfg(feature = "rapier")]
 pub(crate) fn is_of<C: Config>(bytes: &[u8]) -> bool {
-    Header::read(bytes).is_ok_and(|header| header.format == C::MAGIC)
+    matches!(check_header::<C>(bytes), Ok(()) | Err(Error::Version(_)))
 }
 
 impl<C: Config> Envelope<C> {
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
-        let header = Header::read(bytes)?;
-        if header.format != C::MAGIC {
-            return Err(Error::Envelope(format!("its format is not {}", C::MAGIC)));
-        } else if !(1..=C::VERSION).contains(&header.version) {
-            return Err(Error::Version(header.version));
-        }
+        check_header::<C>(bytes)?;
         let envelope: Self = parse(bytes)?;
-        if envelope.engine_version.len() > MAX_ENGINE_VERSION_BYTES
+        if envelope.format != C::MAGIC
+            || envelope.engine_version.len() > MAX_ENGINE_VERSION_BYTES
             || to_cbor("envelope", &envelope)? != bytes
         {
             return Err(Error::Envelope("its fields are out of order or out of range".into()));

@@ -81,10 +81,10 @@ pub enum AuthoringError {
     #[error("the extras of {owner} are not valid: {cause}")]
     BadExtras { owner: String, cause: String },
     /// The extras are of another version, or not a track's.
-    #[error("the root's extras must have open4wd_version 1 and type \"track\"")]
+    #[error("the scene's extras must have open4wd_version 1 and type \"track\"")]
     NotATrack,
-    /// Two nodes cannot be told apart.
-    #[error("more than one node is named {0:?}")]
+    /// A setting names a node, and two cannot be told apart.
+    #[error("more than one node is named {0:?}, and the scene's extras refer to that name")]
     RepeatedName(String),
     /// A node is scaled unevenly under a rotated parent.
     #[error("node {0:?} is sheared: apply its parents' scale")]
@@ -146,7 +146,9 @@ impl Rejection {
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum CsvError {
     /// No line names the columns.
-    #[error("no header found: a line must name the columns x_m, y_m, w_tr_right_m and w_tr_left_m")]
+    #[error(
+        "no header found: one of the first 100 lines must name the columns x_m, y_m, w_tr_right_m and w_tr_left_m"
+    )]
     NoHeader,
     /// The header lacks a column.
     #[error("line {line}: the header has no column {column}")]
@@ -157,6 +159,12 @@ pub enum CsvError {
     /// A quotation mark would take the rows after it for text.
     #[error("line {line}: a quotation mark is not closed")]
     UnclosedQuote { line: u64 },
+    /// A quoted cell of the header starts with a space, so the separator within it would split it.
+    #[error("line {line}: remove the space between a separator and the quotation mark after it")]
+    SpaceBeforeQuote { line: u64 },
+    /// A row is longer than any spreadsheet's.
+    #[error("line {line} is over the limit of {limit} bytes for a row")]
+    RowTooLong { line: u64, limit: usize },
     /// A cell is empty, or its row ends before it.
     #[error("line {line}: {column} is missing")]
     MissingValue { line: u64, column: &'static str },

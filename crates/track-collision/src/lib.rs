@@ -11,6 +11,8 @@ mod fixture;
 pub mod frozen;
 mod gltf;
 mod import;
+#[doc(hidden)]
+pub mod json;
 mod manifest;
 mod material;
 mod mesh;
@@ -22,6 +24,7 @@ mod report;
 mod ribbon;
 mod route;
 mod source;
+mod spelling;
 mod track;
 
 pub use centre_line::{CentreLine, CentrePoint};
@@ -40,10 +43,12 @@ pub use material::{Fluid, Material, MaterialId, MaterialTable, Scope, Strength, 
 pub use options::{Layout, Limits, Options};
 #[cfg(feature = "rapier")]
 pub use rapier::{RapierTouchEvent, RapierTrack};
-pub use report::{Cost, NodeClass, NodeReport, Report, StripFault, Warning, WarningKind};
+pub use report::{
+    Cost, FacingFault, NodeClass, NodeReport, Obstacle, Report, StripFault, Warning, WarningKind,
+};
 pub use ribbon::{LANE_PITCH_M, Ribbon};
 pub use route::{Route, RouteDef, RouteKind, RoutePlace, RoutePoint};
-pub use source::{MeshNode, TrackSource, WallStrip};
+pub use source::{MeshFile, MeshNode, TrackSource, WallStrip};
 pub use track::{PlacedTrack, Track};
 
 pub use physics_core;

@@ -3,6 +3,7 @@
 use physics_core::Vec3;
 use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::Aabb;
+use shape_registry::weld::{rotated, weld};
 
 /// Positions that round to the same micrometre are one vertex.
 const WELDS_PER_M: f64 = 1e6;
@@ -30,17 +31,10 @@ impl Mesh {
 
     /// The same triangles in the same order, on welded vertices.
     pub(crate) fn welded(&self) -> Self {
-        let mut order: Vec<([i64; 3], u32)> = self.vertices.iter().map(weld_key).zip(0..).collect();
-        order.sort_unstable();
-        let (mut vertices, mut numbers) = (Vec::new(), vec![0; order.len()]);
-        for same in order.chunk_by(|a, b| a.0 == b.0) {
-            same.iter().for_each(|&(_, old)| numbers[old as usize] = vertices.len() as u32);
-            // Adding 0 turns −0 into 0.
-            let positions =
-                same.iter().map(|&(_, old)| (self.vertices[old as usize] + 0.0).to_array());
-            vertices
-                .extend(positions.reduce(|a, b| if b < a { b } else { a }).map(Vec3::from_array));
-        }
+        // Adding 0 turns −0 into 0.
+        let positions = Vec::from_iter(self.vertices.iter().map(|&vertex| vertex + 0.0));
+        let least = |a: Vec3, b: Vec3| if b.to_array() < a.to_array() { b } else { a };
+        let (vertices, numbers) = weld(&positions, |vertex| weld_key(&vertex), least);
         let triangles =
             self.triangles.iter().map(|triangle| triangle.map(|old| numbers[old as usize]));
         Self { vertices, triangles: triangles.collect() }
@@ -92,12 +86,6 @@ impl Mesh {
 
 pub(crate) fn weld_key(vertex: &Vec3) -> [i64; 3] {
     vertex.to_array().map(|x| (f64::from(x) * WELDS_PER_M).round() as i64)
-}
-
-fn rotated(mut triangle: [u32; 3]) -> [u32; 3] {
-    let least = (0..3).min_by_key(|&at| triangle[at]).unwrap_or(0);
-    triangle.rotate_left(least);
-    triangle
 }
 
 /// A sliver thinner than rounding has a normal that points anywhere.

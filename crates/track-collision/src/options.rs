@@ -49,7 +49,11 @@ pub struct Limits {
     pub extent_m: [f64; 3],
     /// All the triangles in a file. By default 3,000,000.
     pub visual_triangles: u64,
-    /// Those that collide. By default 500,000.
+    /// The nodes of a glTF file, with each GPU instance as one. By default 250,000.
+    pub nodes: u64,
+    /// The points in a centre line's file. By default 2,000,000.
+    pub centre_points: u64,
+    /// The triangles that collide. By default 500,000.
     pub collider_triangles: u64,
     /// By default 100.
     pub entities: u64,
@@ -81,6 +85,8 @@ impl Default for Limits {
             file_bytes: 80 << 20,
             extent_m: [500.0, 100.0, 500.0],
             visual_triangles: 3_000_000,
+            nodes: 250_000,
+            centre_points: 2_000_000,
             collider_triangles: 500_000,
             entities: 100,
             destructible_entities: 50,
@@ -108,7 +114,7 @@ impl Limits {
     }
 
     pub(crate) fn budget(&self) -> Budget {
-        Budget { file_bytes: self.file_bytes, triangles: self.visual_triangles }
+        Budget { file_bytes: self.file_bytes, triangles: self.visual_triangles, nodes: self.nodes }
     }
 
     pub(crate) fn check_extent(&self, points: impl Iterator<Item = DVec3>) -> Result<(), Error> {

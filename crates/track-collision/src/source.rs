@@ -1,6 +1,6 @@
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -48,15 +48,9 @@ impl MeshNode {
         Self { material: material.into(), ..self }
     }
 
-    /// Reads every node with triangles from a glTF or GLB file, in world space and depth first.
-    ///
-    /// No convention for tracks applies: names are as in the file, or empty, and all is asphalt.
-    /// Of the limits, only `file_bytes` and `visual_triangles` count.
+    /// The nodes of a [`MeshFile`].
     pub fn read_all(path: impl AsRef<Path>, limits: &Limits) -> Result<Vec<Self>, Error> {
-        let path = path.as_ref();
-        let document = gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
-        let nodes = document.nodes.into_iter().filter(|node| !node.triangles.is_empty());
-        Ok(nodes.map(Self::from_gltf).collect())
+        Ok(MeshFile::open(path, limits)?.nodes)
     }
 
     pub(crate) fn material_in<'a>(&self, table: &'a MaterialTable) -> Result<&'a Material, Error> {
@@ -66,8 +60,31 @@ impl MeshNode {
 
     pub(crate) fn from_gltf(node: gltf::Node) -> Self {
         let gltf::Node { name, vertices, triangles, is_draco, .. } = node;
-        let vertices = vertices.iter().map(|vertex| vertex.to_array()).collect();
+        let vertices = vertices.into_iter().map(|vertex| vertex.to_array()).collect();
         Self { is_draco, ..Self::new(name.unwrap_or_default(), vertices, triangles) }
+    }
+}
+
+/// The meshes of a glTF or GLB file, with no convention for tracks applied.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MeshFile {
+    /// Every node with triangles, in world space and depth first, and then every GPU instance.
+    /// Names are as in the file, or empty, and all is asphalt.
+    pub nodes: Vec<MeshNode>,
+    /// The file itself, and its external buffers.
+    pub files: Vec<PathBuf>,
+}
+
+impl MeshFile {
+    /// Of the limits, only `file_bytes`, `nodes` and `visual_triangles` count.
+    pub fn open(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let gltf::Document { nodes, mut files, .. } =
+            gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
+        files.insert(0, path.into());
+        let nodes = nodes.into_iter().filter(|node| !node.triangles.is_empty());
+        Ok(Self { nodes: nodes.map(MeshNode::from_gltf).collect(), files })
     }
 }
 
@@ -105,6 +122,7 @@ pub struct TrackSource {
     pub(crate) triangles_left_out: usize,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) is_ribbon: bool,
+    pub(crate) buffer_files: Vec<PathBuf>,
 }
 
 impl TrackSource {
@@ -120,6 +138,7 @@ impl TrackSource {
             triangles_left_out: 0,
             warnings,
             is_ribbon: false,
+            buffer_files: Vec::new(),
         }
     }
 
@@ -138,6 +157,11 @@ impl TrackSource {
         } else {
             Ribbon::new(CentreLine::open(path, limits)?.scaled(scale)?).source(limits)
         }
+    }
+
+    /// Where the external buffers of its glTF file are.
+    pub fn buffer_files(&self) -> &[PathBuf] {
+        &self.buffer_files
     }
 
     /// Whether [`open`](Self::open) takes a file of this name for glTF.

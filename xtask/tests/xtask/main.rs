@@ -1,6 +1,7 @@
 //! The command line, as a user runs it.
 
 mod commands;
+mod files;
 mod mesh;
 mod replay;
 mod targets;

@@ -117,3 +117,9 @@ fn a_refusal_names_the_file_and_the_node() {
     let error = mesh(&[&cuboid(6, [1e12; 3])], &[]).unwrap_err();
     assert!(error.contains("0.glb: node \"body\": vertex 0"), "{error}");
 }
+
+#[test]
+fn a_heap_of_nodes_is_refused() {
+    let heap = glb(6, vec![json!({ "mesh": 0 }); 5000].into());
+    assert!(mesh(&[&heap], &[]).unwrap_err().contains("the regions overlap too much"));
+}

@@ -114,9 +114,9 @@ impl Golden {
         Ok(self.read(folder)?.map_or(Verdict::New, |stored| run.compare(&stored)))
     }
 
-    /// Makes a run the golden in `folder`, and returns how it compared with the old one. A run
-    /// that has moved is refused, unless [`PHYSICS_REVISION`] has risen.
-    pub fn bless(&self, run: &Trace, folder: &Path) -> Result<Verdict, Error> {
+    /// How a run compares with the golden in `folder`, and the text that would make it that golden.
+    /// A run that has moved is refused, unless [`PHYSICS_REVISION`] has risen.
+    pub fn bless(&self, run: &Trace, folder: &Path) -> Result<(Verdict, String), Error> {
         let stored = self.read(folder)?;
         let verdict = stored.as_ref().map_or(Verdict::New, |stored| run.compare(stored));
         if let Verdict::Moved { frame, .. } = verdict
@@ -130,10 +130,7 @@ impl Golden {
         }
         let snapshot =
             format!("---\nsource: crates/conformance/tests/conformance/golden.rs\n---\n{run}\n");
-        let written = std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::write(self.path(folder), snapshot));
-        written.map_err(|cause| self.file_error(folder, &cause))?;
-        Ok(verdict)
+        Ok((verdict, snapshot))
     }
 
     fn read(&self, folder: &Path) -> Result<Option<Trace>, Error> {
@@ -147,7 +144,8 @@ impl Golden {
         Ok(Some(Trace(text.to_string())))
     }
 
-    fn path(&self, folder: &Path) -> PathBuf {
+    /// Its file in `folder`.
+    pub fn path(&self, folder: &Path) -> PathBuf {
         folder.join(self.name()).with_extension("snap")
     }
 

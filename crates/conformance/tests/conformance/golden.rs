@@ -23,7 +23,12 @@ fn a_moved_golden_names_its_first_frame_and_needs_a_new_revision() {
     scene.frames = 30;
     let golden = Golden::Ours(scene);
     let run = golden.run().unwrap();
-    assert_eq!(golden.bless(&run, folder).unwrap(), Verdict::New);
+    let bless = || {
+        let (verdict, text) = golden.bless(&run, folder).unwrap();
+        std::fs::write(&path, text).unwrap();
+        verdict
+    };
+    assert_eq!(bless(), Verdict::New);
     assert_eq!(golden.check(&run, folder).unwrap(), Verdict::Same);
 
     let blessed = std::fs::read_to_string(&path).unwrap();
@@ -46,7 +51,7 @@ fn a_moved_golden_names_its_first_frame_and_needs_a_new_revision() {
     assert!(matches!(golden.bless(&run, folder), Err(Error::RevisionNotRaised { frame: 22, .. })));
 
     check(&moved_in(0).replace(&format!("revision: {PHYSICS_REVISION}"), "revision: 0"));
-    assert!(matches!(golden.bless(&run, folder).unwrap(), Verdict::Moved { frame: 21, .. }));
+    assert!(matches!(bless(), Verdict::Moved { frame: 21, .. }));
     assert_eq!(golden.check(&run, folder).unwrap(), Verdict::Same);
 }
 

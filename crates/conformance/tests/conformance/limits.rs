@@ -82,7 +82,7 @@ fn the_course_scenes_use_their_features_and_run_to_a_result() {
 fn the_mixed_fleet_is_eight_different_cars_with_hulls_and_every_skill_and_weapon() {
     let list = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/cars/mixed.json");
     let cars = Fleet::Mixed.cars(8);
-    assert_eq!(Fleet::find(list.as_ref(), 8).unwrap(), cars);
+    assert_eq!(Fleet::find(list.as_ref(), 8).unwrap().0, cars);
     let files =
         BTreeSet::from_iter(cars.iter().map(|car| String::from_utf8(car.to_json()).unwrap()));
     assert!(files.len() == 8 && files.iter().all(|file| file.contains("\"hull\"")));

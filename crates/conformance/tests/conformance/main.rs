@@ -1,6 +1,7 @@
 //! Holds the workspace to its promises.
 
 mod circuits;
+mod exports;
 mod golden;
 mod layering;
 mod limits;

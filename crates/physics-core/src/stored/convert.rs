@@ -85,25 +85,6 @@ impl<S> Definitions<S> {
     }
 }
 
-impl<S> WorldParts<S> {
-    /// Each collider's shape, in order of id.
-    #[doc(hidden)]
-    pub fn shapes(&self) -> impl Iterator<Item = (crate::ColliderId, &S)> {
-        self.colliders.iter().map(|(id, collider)| (id, &collider.def.shape))
-    }
-
-    /// How many of its bodies are not fixed, and how many colliders those have.
-    #[doc(hidden)]
-    pub fn moving_counts(&self) -> [usize; 2] {
-        let moves = |body: &crate::Body| body.kind != BodyKind::Fixed;
-        let carriers = self.colliders.iter().filter_map(|(_, one)| self.bodies.get(one.body).ok());
-        [
-            self.bodies.iter().filter(|(_, body)| moves(body)).count(),
-            carriers.filter(|body| moves(body)).count(),
-        ]
-    }
-}
-
 fn split_table<I: Id, Live, Row, Def>(
     table: &table::Table<I, Live>,
     mut split: impl FnMut(&Live) -> (Row, Def),

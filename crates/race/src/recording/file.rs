@@ -1,8 +1,7 @@
 //! A recording as CBOR. `docs/formats.md` describes it.
 
 use physics_core::Frame;
-use physics_core::frozen::Frozen;
-use serde::Deserialize;
+use physics_core::frozen::{Frozen, Header, Mismatch};
 
 use super::error::at_most;
 use super::terms::{Assets, Terms};
@@ -20,13 +19,6 @@ const MAX_ENGINE_VERSION_BYTES: usize = 128;
 const MAX_BREAKS: usize = 10_000;
 /// A parser's complaint may quote the file.
 const MAX_CAUSE_CHARS: usize = 200;
-
-/// What every version starts with.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct File {
@@ -104,11 +96,10 @@ impl Recording {
             ),
         };
         let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
-        if header.format != MAGIC {
-            return Err(RecordingError::Malformed(format!("its format is not {MAGIC}")));
-        } else if header.version != RECORDING_VERSION {
-            return Err(RecordingError::Version(header.version));
-        }
+        header.check(MAGIC, RECORDING_VERSION).map_err(|mismatch| match mismatch {
+            Mismatch::Format(cause) => RecordingError::Malformed(cause),
+            Mismatch::Version(version) => RecordingError::Version(version),
+        })?;
         let stored: v1::File = serde_cbor::from_slice(bytes).map_err(refuse)?;
         let recording = Self(stored.thaw());
         recording.check().map(|()| recording)

@@ -3,13 +3,13 @@
 use physics_core::frozen::Frozen;
 use physics_core::parry3d::mass_properties::MassProperties;
 use physics_core::{Pose, Vec3};
-use track_collision::MaterialTable;
+use track_collision::{Digest, MaterialTable};
 
 use super::design::{AeroDef, Design, PartDef, metres};
 use super::error::{CarFault, count, percent, within};
 use super::mounts::{KINDS, Slots};
 use super::part::bounds;
-use super::{Admitted, CarError, Part, PartKind, Weapon, file};
+use super::{Admitted, CarError, Part, PartKind, Weapon};
 use crate::Skill;
 use crate::aero::Shell;
 
@@ -74,7 +74,7 @@ pub(super) fn admit(design: Design, materials: &MaterialTable) -> Result<Admitte
     let output_w = within("output_w", defs[battery].output_w.unwrap_or(0.0), 0.001..=most_w)
         .map_err(blame(battery))?;
     Ok(Admitted {
-        digest: file::digest(&design),
+        digest: Digest::of_values(&design),
         torque_pct: percent("torque_ratio", defs[motor].torque_ratio.unwrap_or(0.0), 0.0)
             .map_err(blame(motor))?,
         motor_input_mw: (parts[motor].volume_m3() * POWER_W_PER_M3 * 1e3).round() as u64,

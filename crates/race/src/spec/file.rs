@@ -1,46 +1,86 @@
-//! Reads a car's JSON, and gives it a digest.
+//! Reads a car's JSON, and the meshes that it names.
 
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use physics_core::frozen::{Header, Mismatch};
 use serde::Deserialize;
-use serde_json::Value;
-use track_collision::Digest;
+use serde_json::value::RawValue;
+use track_collision::MaterialTable;
+use track_collision::json::{self, Spelling};
 
 use super::design::{Design, PartDef};
 use super::error::{CarFault, count};
-use super::{CAR_VERSION, CarError};
+use super::{CAR_VERSION, CarError, CarSpec, admit, mesh};
 
-const MAGIC: &str = "backtrack-car";
-/// The largest legal car takes about half of this.
-pub(super) const MAX_FILE_BYTES: usize = 4 << 20;
+pub(super) const MAGIC: &str = "backtrack-car";
+/// No larger car's file is read. The largest legal car takes about half of this.
+pub const MAX_CAR_BYTES: usize = 4 << 20;
 
-/// What every version starts with.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
+/// A car that may name meshes, and the files that those came from.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct CarFile {
+    /// Admitted.
+    pub car: CarSpec,
+    /// Its meshes, and their external buffers.
+    pub mesh_files: Vec<PathBuf>,
+}
+
+impl CarFile {
+    /// Reads a car's file, and the meshes that it names in or under its folder.
+    pub fn open(path: impl AsRef<Path>, materials: &MaterialTable) -> Result<Self, CarError> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_CAR_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| CarFault::File(cause.to_string()))?;
+        Self::from_json(&bytes, path.parent().unwrap_or(path), materials)
+    }
+
+    /// The same for a file that has been read already.
+    pub fn from_json(
+        bytes: &[u8],
+        folder: &Path,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarError> {
+        let (mut design, mut mesh_files) = (parse(bytes)?, Vec::new());
+        admit::check_roll(&design)?;
+        for part in &mut design.parts {
+            if let Some(mesh) = part.mesh.take() {
+                let proxies = mesh::proxies(&mesh, folder, &mut mesh_files);
+                part.proxies.extend(proxies.map_err(|fault| fault.in_part(&part.name))?);
+            }
+        }
+        Ok(Self { car: CarSpec::new(design, materials)?, mesh_files })
+    }
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Design, CarError> {
-    count("bytes in the file", bytes.len(), 0, MAX_FILE_BYTES)?;
+    count("bytes in the file", bytes.len(), 0, MAX_CAR_BYTES)?;
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let syntax = |cause: serde_json::Error| CarFault::Syntax(cause.to_string());
-    let Header { format, version } = serde_json::from_str(&text).map_err(syntax)?;
-    if format != MAGIC {
-        return Err(CarFault::Syntax(format!("its format is {format:?}, and not {MAGIC:?}")).into());
-    } else if version != CAR_VERSION {
-        return Err(CarFault::Version { found: version, expected: CAR_VERSION }.into());
-    }
-    serde_json::from_str(&text)
+    let syntax = |cause| CarFault::Syntax(json::describe(&cause));
+    let header: Header = json::parse(&text, Spelling::Loose).map_err(syntax)?;
+    header.check(MAGIC, CAR_VERSION).map_err(|mismatch| match mismatch {
+        Mismatch::Format(cause) => CarFault::Syntax(cause),
+        Mismatch::Version(found) => CarFault::Version { found, expected: CAR_VERSION },
+    })?;
+    json::parse(&text, Spelling::Loose)
         .map_err(|cause| CarError { part: unreadable_part(&text), fault: syntax(cause) })
 }
 
 /// The name of the first part that cannot be read by itself.
 fn unreadable_part(text: &str) -> Option<String> {
-    let car: Value = serde_json::from_str(text).ok()?;
-    let part = car["parts"].as_array()?.iter().find(|&part| PartDef::deserialize(part).is_err())?;
-    part["name"].as_str().map(String::from)
-}
+    #[derive(Deserialize)]
+    struct Outline {
+        parts: Vec<Box<RawValue>>,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+    }
 
-/// Of the values, so that neither the file's layout nor the way that it writes a number counts.
-pub(super) fn digest(design: &Design) -> Digest {
-    Digest::of_json(&serde_json::to_value(design).expect("a design is plain data"))
+    let Outline { parts } = json::parse(text, Spelling::Loose).ok()?;
+    let part =
+        parts.iter().find(|part| json::parse::<PartDef>(part.get(), Spelling::Loose).is_err())?;
+    json::parse(part.get(), Spelling::Loose).ok().map(|Named { name }| name)
 }

@@ -1,12 +1,12 @@
 //! Turns a part's glTF file into proxies: a hull for each node, with that mesh's volume and areas.
 
 use std::error::Error;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use physics_core::glam::DVec3;
 use physics_core::{Shape, Vec3};
 use shape_registry::{Mesh, exposed_areas};
-use track_collision::{Limits, MeshNode};
+use track_collision::{Limits, MeshFile};
 
 use super::design::{AreasDef, MeshDef, ProxyDef, ShapeDef, metres};
 use super::error::{CarFault, count, within};
@@ -17,12 +17,21 @@ const MAX_TRIANGLES: u64 = 100_000;
 /// A point that is no further than this outside a hull adds nothing to it.
 const HULL_TOLERANCE_M: f32 = 1e-6;
 
-pub(super) fn proxies(def: &MeshDef, folder: &Path) -> Result<Vec<ProxyDef>, CarFault> {
-    measure(def, folder)
+/// Adds the files that it reads to `files`.
+pub(super) fn proxies(
+    def: &MeshDef,
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<ProxyDef>, CarFault> {
+    measure(def, folder, files)
         .map_err(|cause| CarFault::Mesh { file: def.file.clone(), cause: cause.to_string() })
 }
 
-fn measure(def: &MeshDef, folder: &Path) -> Result<Vec<ProxyDef>, Box<dyn Error>> {
+fn measure(
+    def: &MeshDef,
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<ProxyDef>, Box<dyn Error>> {
     let file = def.file.replace('\\', "/");
     if !Path::new(&file)
         .components()
@@ -32,26 +41,33 @@ fn measure(def: &MeshDef, folder: &Path) -> Result<Vec<ProxyDef>, Box<dyn Error>
     }
     let mut limits = Limits::default();
     limits.visual_triangles = MAX_TRIANGLES;
-    let mut nodes = MeshNode::read_all(folder.join(file), &limits)?;
+    let MeshFile { mut nodes, files: read, .. } = MeshFile::open(folder.join(file), &limits)?;
+    files.extend(read);
     count("nodes with triangles", nodes.len(), 1, MAX_PROXIES)?;
-    if let Some(name) =
-        def.materials.keys().find(|&name| nodes.iter().all(|node| node.name != *name))
-    {
-        return Err(format!("it has no node named {name:?}").into());
+    let mut materials = vec![&def.material; nodes.len()];
+    for (name, material) in &def.materials {
+        // If no node has just that name, letter case is ignored.
+        let is_exact = nodes.iter().any(|node| node.name == *name);
+        let is_meant = |own: &String| own == name || !is_exact && own.eq_ignore_ascii_case(name);
+        let meant = Vec::from_iter((0..nodes.len()).filter(|&at| is_meant(&nodes[at].name)));
+        if meant.is_empty() {
+            return Err(format!("it has no node named {name:?}").into());
+        }
+        meant.into_iter().for_each(|at| materials[at] = material);
     }
     let scale = within("its scale", def.scale.unwrap_or(1.0), 1e-6..=1e6)?;
     nodes.iter_mut().flat_map(|node| node.vertices.as_flattened_mut()).for_each(|x| *x *= scale);
 
     let meshes = nodes.iter().map(|node| Mesh::new(node.vertices.clone(), node.triangles.clone()));
     let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
-    let measured = nodes.iter().zip(&meshes).zip(exposed_areas(&meshes));
-    let proxies = measured.map(|((node, mesh), areas)| {
+    let measured = nodes.iter().zip(&meshes).zip(exposed_areas(&meshes)).zip(materials);
+    let proxies = measured.map(|(((node, mesh), areas), material)| {
         let in_node = |cause: &dyn Error| format!("node {:?}: {cause}", node.name);
         let volume = mesh.volume().map_err(|cause| in_node(&cause))?;
         let points_mm = hull_points_mm(&node.vertices).map_err(|cause| in_node(&cause))?;
         let (exposed, projected) = (areas.exposed_m2 * 1e6, areas.projected_m2.map(|m2| m2 * 1e6));
         Ok(ProxyDef {
-            material: def.materials.get(&node.name).unwrap_or(&def.material).clone(),
+            material: material.clone(),
             shape: ShapeDef::Hull { points_mm, areas_mm2: Some(AreasDef { exposed, projected }) },
             position_mm: [0.0; 3],
             axes: None,

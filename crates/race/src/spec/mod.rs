@@ -10,10 +10,10 @@ mod mesh;
 mod mounts;
 mod part;
 mod proxy;
+mod spelling;
 pub(crate) mod v1;
 mod weapon;
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use track_collision::{Digest, MaterialTable};
 
 pub use error::{CarError, CarFault};
+pub use file::{CarFile, MAX_CAR_BYTES};
 pub(crate) use part::{Fastening, Piece};
 pub use part::{Part, PartKind};
 pub(crate) use proxy::Proxy;
@@ -95,19 +96,7 @@ impl CarSpec {
 
     /// Reads a car's file, and the meshes that it names in or under its folder.
     pub fn open(path: impl AsRef<Path>, materials: &MaterialTable) -> Result<Self, CarError> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        std::fs::File::open(path)
-            .and_then(|file| file.take(file::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| CarFault::File(cause.to_string()))?;
-        let mut design = file::parse(&bytes)?;
-        admit::check_roll(&design)?;
-        for part in &mut design.parts {
-            if let Some(mesh) = part.mesh.take() {
-                let proxies = mesh::proxies(&mesh, path.parent().unwrap_or(path));
-                part.proxies.extend(proxies.map_err(|fault| fault.in_part(&part.name))?);
-            }
-        }
-        Self::new(design, materials)
+        Ok(CarFile::open(path, materials)?.car)
     }
 
     /// Reads a car that names no mesh. This touches no file.
@@ -180,8 +169,9 @@ impl CarSpec {
         self.full_power().torque_nm
     }
 
-    fn new(design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
+    fn new(mut design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
         let _span = tracing::debug_span!("admit_car", name = design.name).entered();
+        spelling::respell(&mut design, materials);
         Ok(Self(Arc::new(admit::admit(design, materials)?)))
     }
 

@@ -30,6 +30,32 @@ fn the_way_that_a_file_is_saved_does_not_change_its_digest() {
 }
 
 #[test]
+fn letter_case_and_a_real_for_an_integer_do_not_change_a_car() {
+    /// Every key and text, but for the names that are the author's own.
+    fn shout(value: &mut Value) {
+        match value {
+            Value::Number(number) => *value = json!(number.as_f64()),
+            Value::String(text) => text.make_ascii_uppercase(),
+            Value::Array(items) => items.iter_mut().for_each(shout),
+            Value::Object(fields) => {
+                for (key, mut field) in std::mem::take(fields) {
+                    if key != "name" || field.as_str().unwrap().starts_with("Mount") {
+                        shout(&mut field);
+                    }
+                    fields.insert(key.to_uppercase(), field);
+                }
+            }
+            _ => {}
+        }
+    }
+    for name in ["light", "archer", "flail", "lodestone"] {
+        let mut car = json(name);
+        shout(&mut car);
+        assert_eq!(read(car.to_string().as_bytes()), Ok(fixture(name)));
+    }
+}
+
+#[test]
 fn a_stored_car_is_admitted_only_if_it_is_the_one_expected() {
     let (car, materials) = (fixture("flail"), MaterialTable::default());
     let admit = |id| CarSpec::admit(&car.to_json(), id, &materials).map_err(|error| error.fault);
@@ -305,7 +331,7 @@ fn what_is_not_a_car_is_refused_with_the_cause() {
     assert!(read(&text.as_bytes()[..500]).unwrap_err().contains("EOF while parsing"));
     assert!(read(&vec![b' '; 5 << 20]).unwrap_err().starts_with("the number of bytes in the file"));
     check("light", |car| car["version"] = json!(2), "the car is of format version 2, and not 1");
-    check("light", |car| car["format"] = json!("boat"), "its format is \"boat\"");
+    check("light", |car| car["format"] = json!("boat"), "not backtrack-car, but \"boat\"");
 }
 
 #[test]

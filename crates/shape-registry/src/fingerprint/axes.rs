@@ -2,9 +2,8 @@
 
 use std::array::from_fn;
 
-use crate::vector::Vector;
+use glam::DVec3;
 
-const IDENTITY: [Vector; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 /// A 3 × 3 matrix converges in about five.
 const SWEEPS: usize = 16;
 /// Eigenvalues within this share of the largest are equal.
@@ -15,20 +14,20 @@ const NOISE_SHARE: f64 = 1e-12;
 
 pub(super) struct PrincipalAxes {
     /// The directions of the greatest and the second greatest variance.
-    pub(super) first_two: [Vector; 2],
+    pub(super) first_two: [DVec3; 2],
     /// The variance is the same in all directions, so these are X and Y.
     pub(super) is_degenerate: bool,
 }
 
 impl PrincipalAxes {
     /// The mean of the points must be the origin.
-    pub(super) fn of(points: &[Vector]) -> Self {
+    pub(super) fn of(points: &[DVec3]) -> Self {
         let scatter = |row: usize, column: usize| points.iter().map(|p| p[row] * p[column]).sum();
         let (values, vectors) = diagonalise(from_fn(|row| from_fn(|column| scatter(row, column))));
         let tolerance = EQUAL_SHARE * values.into_iter().fold(0.0, f64::max);
         let exceeds = |a: usize, b: usize| values[a] - values[b] > tolerance;
         if !(0..3).any(|a| (0..3).any(|b| exceeds(a, b))) {
-            return Self { first_two: [IDENTITY[0], IDENTITY[1]], is_degenerate: true };
+            return Self { first_two: [DVec3::X, DVec3::Y], is_degenerate: true };
         }
         // A bubble sort, in which equal eigenvalues keep the order of the input axes.
         let mut order = [0, 1, 2];
@@ -42,9 +41,9 @@ impl PrincipalAxes {
 }
 
 /// The eigenvalues and unit eigenvectors of a symmetric matrix, by cyclic Jacobi rotations.
-fn diagonalise(mut matrix: [Vector; 3]) -> (Vector, [Vector; 3]) {
+fn diagonalise(mut matrix: [[f64; 3]; 3]) -> ([f64; 3], [DVec3; 3]) {
     let noise = NOISE_SHARE * (matrix[0][0] + matrix[1][1] + matrix[2][2]);
-    let mut vectors = IDENTITY;
+    let mut vectors = DVec3::AXES;
     for _ in 0..SWEEPS {
         for (p, q, other) in [(0, 1, 2), (0, 2, 1), (1, 2, 0)] {
             let coupling = matrix[p][q];
@@ -64,8 +63,8 @@ fn diagonalise(mut matrix: [Vector; 3]) -> (Vector, [Vector; 3]) {
             (matrix[p][q], matrix[q][p]) = (0.0, 0.0);
             (matrix[other][p], matrix[other][q]) = turn(matrix[other][p], matrix[other][q]);
             (matrix[p][other], matrix[q][other]) = (matrix[other][p], matrix[other][q]);
-            let turned: [_; 3] = from_fn(|axis| turn(vectors[p][axis], vectors[q][axis]));
-            (vectors[p], vectors[q]) = (turned.map(|pair| pair.0), turned.map(|pair| pair.1));
+            (vectors[p], vectors[q]) =
+                (cos * vectors[p] - sin * vectors[q], sin * vectors[p] + cos * vectors[q]);
         }
     }
     (from_fn(|axis| matrix[axis][axis]), vectors)

@@ -15,7 +15,7 @@ pub use self::index::FingerprintIndex;
 use self::pose::Pose;
 pub use self::similarity::{Similarity, Verdict};
 use crate::Mesh;
-use crate::vector::{mean, sub};
+use crate::geometry::mean;
 
 /// Any change to a hash or a feature needs a new version.
 const VERSION: u32 = 1;
@@ -78,7 +78,7 @@ impl Mesh {
         // Dividing by the size first keeps the covariance of a tiny mesh from underflowing.
         let (centre, size_m) = (mean(&self.vertices), self.bounds.longest_side());
         let centred: Vec<_> =
-            self.vertices.iter().map(|&vertex| sub(vertex, centre).map(|x| x / size_m)).collect();
+            self.vertices.iter().map(|&vertex| (vertex - centre) / size_m).collect();
         let PrincipalAxes { first_two, is_degenerate } = PrincipalAxes::of(&centred);
         let signed_m3 = self.signed_m3();
         let is_mirror = signed_m3 < 0.0;
@@ -93,7 +93,7 @@ impl Mesh {
             aabb_dims: pose.extents(),
             barycenter: pose.barycenter(),
         };
-        let (primary, pca_axes) = (digest(&pose.bytes, node_names), pose.axes);
+        let (primary, pca_axes) = (digest(&pose.bytes, node_names), pose.axes.map(Into::into));
         Fingerprint { version: VERSION, primary, features, pca_axes, is_mirror, is_degenerate }
     }
 }

@@ -2,12 +2,14 @@
 
 use std::array::from_fn;
 
-use crate::vector::{Bounds, Vector, cross, dot, sub};
+use glam::DVec3;
+
+use crate::geometry::Bounds;
 use crate::weld::{reindex, weld};
 
 pub(super) struct Pose {
     /// The rotation's rows, before any mirroring.
-    pub(super) axes: [Vector; 3],
+    pub(super) axes: [DVec3; 3],
     /// After rotating and mirroring, and before scaling. The vertex mean is at the origin.
     pub(super) bounds: Bounds,
     /// After quantising.
@@ -19,30 +21,30 @@ pub(super) struct Pose {
 impl Pose {
     /// Of the four poses that the signs of two axes allow, the one whose bytes sort first.
     pub(super) fn canonical(
-        centred: &[Vector],
+        centred: &[DVec3],
         triangles: &[[u32; 3]],
-        [x, y]: [Vector; 2],
+        [x, y]: [DVec3; 2],
         is_mirror: bool,
     ) -> Self {
-        let pose = |x, y| Self::new(centred, triangles, [x, y, cross(x, y)], is_mirror);
-        let [minus_x, minus_y] = [x, y].map(|axis| sub([0.0; 3], axis));
+        let pose = |x: DVec3, y| Self::new(centred, triangles, [x, y, x.cross(y)], is_mirror);
+        let [minus_x, minus_y] = [x, y].map(|axis| DVec3::ZERO - axis);
         let others = [(x, minus_y), (minus_x, y), (minus_x, minus_y)].into_iter();
         others
             .map(|(x, y)| pose(x, y))
             .fold(pose(x, y), |best, next| if next.bytes < best.bytes { next } else { best })
     }
 
-    fn new(centred: &[Vector], triangles: &[[u32; 3]], axes: [Vector; 3], is_mirror: bool) -> Self {
-        let place = |point: Vector| {
-            let [x, y, z] = axes.map(|axis| dot(axis, point));
-            [if is_mirror { -x } else { x }, y, z]
+    fn new(centred: &[DVec3], triangles: &[[u32; 3]], axes: [DVec3; 3], is_mirror: bool) -> Self {
+        let place = |point: DVec3| {
+            let [x, y, z] = axes.map(|axis| axis.dot(point));
+            DVec3::new(if is_mirror { -x } else { x }, y, z)
         };
         let bounds = Bounds::of(centred.iter().copied().map(place));
         let side = bounds.longest_side();
-        let to_grid = |&point| sub(place(point), bounds.low).map(|x| quantise(x / side));
+        let to_grid = |&point| ((place(point) - bounds.low) / side).to_array().map(quantise);
         let grid: Vec<[u16; 3]> = centred.iter().map(to_grid).collect();
-        let (vertices, new_index) =
-            weld(&grid, |[x, y, z]| u64::from(x) << 32 | u64::from(y) << 16 | u64::from(z));
+        let key = |[x, y, z]: [u16; 3]| u64::from(x) << 32 | u64::from(y) << 16 | u64::from(z);
+        let (vertices, new_index) = weld(&grid, key, |first, _| first);
         let triangles = reindex(triangles, &new_index);
 
         let vertex_count = vertices.len() as u32;
@@ -54,7 +56,7 @@ impl Pose {
     }
 
     pub(super) fn extents(&self) -> [u16; 3] {
-        self.bounds.size().map(|extent| quantise(extent / self.bounds.longest_side()))
+        (self.bounds.size() / self.bounds.longest_side()).to_array().map(quantise)
     }
 
     /// Along each axis, how far the vertex mean is from the nearer face of the bounds.

@@ -1,6 +1,6 @@
 use super::Mesh;
 use super::enclosure::enclosed_triangles;
-use crate::vector::{length, vector_area};
+use crate::geometry::vector_area;
 
 /// The surface of one region that no other region of its part encloses.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -27,6 +27,9 @@ impl Areas {
 /// A triangle is left out if its corners and centroid all lie inside one other watertight region.
 /// A point on that region's surface is not inside. A region that is wound inside out gets the
 /// areas of its outward faces.
+///
+/// Its time grows with the square of the number of regions in one place, so give a stranger's part
+/// to [`check_overlap`](crate::check_overlap) first.
 pub fn exposed_areas(regions: &[Mesh]) -> Vec<Areas> {
     let _span = tracing::debug_span!("exposed_areas", regions = regions.len()).entered();
     let enclosed = enclosed_triangles(regions);
@@ -38,8 +41,8 @@ fn measure(mesh: &Mesh, enclosed: &[bool]) -> Areas {
     let mut areas = Areas::default();
     for (face, _) in mesh.faces().zip(enclosed).filter(|&(_, &is_enclosed)| !is_enclosed) {
         let area = vector_area(face);
-        areas.exposed_m2 += length(area);
-        for (axis, component) in area.into_iter().enumerate() {
+        areas.exposed_m2 += area.length();
+        for (axis, component) in area.to_array().into_iter().enumerate() {
             areas.projected_m2[side(axis, outward * component)] += component.abs();
         }
     }

@@ -18,6 +18,11 @@ pub enum MeshError {
     /// A coordinate is NaN or infinite, or beyond any world.
     #[error("vertex {vertex} is not finite, or over a million km from the origin")]
     BadVertex { vertex: usize },
+    /// Too many regions lie in one place.
+    #[error(
+        "the regions overlap too much: finding their exposed areas would pass the limit of {limit} tests"
+    )]
+    TooMuchOverlap { limit: u64 },
     /// Neither the exact method nor the estimate finds a volume.
     #[error("the mesh encloses no volume: it is flat, or open along X")]
     NoVolume,

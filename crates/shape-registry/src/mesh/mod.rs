@@ -4,16 +4,20 @@ mod areas;
 mod closure;
 mod enclosure;
 mod error;
+mod neighbours;
 mod probe_tree;
 mod section;
 mod volume;
 mod voxel;
 
+use glam::DVec3;
+
 pub use self::areas::{Areas, exposed_areas};
 use self::closure::Closure;
 pub use self::error::MeshError;
+pub use self::neighbours::check_overlap;
 pub use self::volume::Volume;
-use crate::vector::{Bounds, Vector, length, vector_area};
+use crate::geometry::{Bounds, vector_area};
 use crate::weld::{reindex, sort_key, weld};
 
 /// The most vertices, and the most triangles, in one mesh.
@@ -27,7 +31,7 @@ const MAX_COORDINATE_M: f64 = 1e9;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mesh {
     /// Distinct, sorted, and all in use.
-    pub(crate) vertices: Vec<Vector>,
+    pub(crate) vertices: Vec<DVec3>,
     /// Sorted. There is at least one, and each has three different corners.
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) bounds: Bounds,
@@ -40,13 +44,10 @@ impl Mesh {
     ///
     /// Equal positions are welded. Triangles with two equal corners, and vertices that no other
     /// triangle uses, are dropped.
-    pub fn new(
-        mut vertices: Vec<[f64; 3]>,
-        mut triangles: Vec<[u32; 3]>,
-    ) -> Result<Self, MeshError> {
+    pub fn new(vertices: Vec<[f64; 3]>, mut triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
         check(&vertices, &triangles)?;
         // Adding 0 turns -0 into 0.
-        vertices.as_flattened_mut().iter_mut().for_each(|x| *x += 0.0);
+        let vertices = Vec::from_iter(vertices.into_iter().map(|vertex| DVec3::from(vertex) + 0.0));
         triangles.retain(|triangle| {
             let [a, b, c] = triangle.map(|index| vertices[index as usize]);
             a != b && b != c && c != a
@@ -55,7 +56,8 @@ impl Mesh {
             return Err(MeshError::Empty);
         }
         let used = keep_used(&vertices, &mut triangles);
-        let (vertices, new_index) = weld(&used, |vertex| vertex.map(sort_key));
+        let (vertices, new_index) =
+            weld(&used, |vertex| vertex.to_array().map(sort_key), |first, _| first);
         let triangles = reindex(&triangles, &new_index);
         let (bounds, closure) = (Bounds::of(vertices.iter().copied()), Closure::of(&triangles));
         Ok(Self { vertices, triangles, bounds, closure })
@@ -71,7 +73,7 @@ impl Mesh {
         for region in regions {
             let first = vertices.len() as u32;
             triangles.extend(region.triangles.iter().map(|corners| corners.map(|at| first + at)));
-            vertices.extend(&region.vertices);
+            vertices.extend(region.vertices.iter().map(DVec3::to_array));
         }
         Self::new(vertices, triangles)
     }
@@ -83,11 +85,11 @@ impl Mesh {
 
     /// The area of all triangles.
     pub fn surface_area_m2(&self) -> f64 {
-        self.faces().map(|face| length(vector_area(face))).sum()
+        self.faces().map(|face| vector_area(face).length()).sum()
     }
 
     /// The corners of each triangle.
-    fn faces(&self) -> impl Iterator<Item = [Vector; 3]> {
+    fn faces(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices[index as usize]))
     }
 }
@@ -102,9 +104,9 @@ fn check_counts(vertices: usize, triangles: usize) -> Result<(), MeshError> {
     }
 }
 
-fn check(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<(), MeshError> {
+fn check(vertices: &[[f64; 3]], triangles: &[[u32; 3]]) -> Result<(), MeshError> {
     check_counts(vertices.len(), triangles.len())?;
-    let is_sound = |vertex: &Vector| vertex.iter().all(|x| x.abs() <= MAX_COORDINATE_M);
+    let is_sound = |vertex: &[f64; 3]| vertex.iter().all(|x| x.abs() <= MAX_COORDINATE_M);
     if let Some(vertex) = vertices.iter().position(|vertex| !is_sound(vertex)) {
         return Err(MeshError::BadVertex { vertex });
     }
@@ -117,7 +119,7 @@ fn check(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<(), MeshError> {
 }
 
 /// Returns the vertices that `triangles` use, and re-indexes the triangles to match.
-fn keep_used(vertices: &[Vector], triangles: &mut [[u32; 3]]) -> Vec<Vector> {
+fn keep_used(vertices: &[DVec3], triangles: &mut [[u32; 3]]) -> Vec<DVec3> {
     let (mut used, mut new_index) = (Vec::new(), vec![None; vertices.len()]);
     for index in triangles.as_flattened_mut() {
         let old = *index as usize;

@@ -3,7 +3,9 @@
 //! The tree holds the points, not the triangles. Boxes around long thin triangles overlap, so a
 //! ray would visit most of them, while boxes around points never do.
 
-use crate::vector::{Bounds, Vector};
+use glam::DVec3;
+
+use crate::geometry::Bounds;
 
 /// Testing this many points costs about as much as splitting them further.
 const LEAF_POINTS: usize = 8;
@@ -13,7 +15,7 @@ const SLACK_SHARE: f64 = 1e-12;
 /// A balanced k-d tree over Y and Z.
 pub(super) struct ProbeTree {
     /// Each point with its index as given. A node's children hold the two halves of its points.
-    points: Vec<(Vector, usize)>,
+    points: Vec<(DVec3, usize)>,
     /// The root is at 1, and the children of `n` are at `2n` and `2n + 1`.
     nodes: Vec<Rectangle>,
     slack: f64,
@@ -34,7 +36,7 @@ struct Slab {
 
 impl ProbeTree {
     /// No coordinate of a point or of a later triangle may be far above `size`.
-    pub(super) fn new(points: impl Iterator<Item = Vector>, size: f64) -> Self {
+    pub(super) fn new(points: impl Iterator<Item = DVec3>, size: f64) -> Self {
         let mut points: Vec<_> = points.zip(0..).collect();
         let leaves = points.len().div_ceil(LEAF_POINTS).next_power_of_two();
         let mut nodes = vec![Rectangle::default(); 2 * leaves];
@@ -43,12 +45,12 @@ impl ProbeTree {
     }
 
     /// Visits every point in line with the triangle, and some beside it.
-    pub(super) fn visit_near(&self, face: [Vector; 3], mut visit: impl FnMut(Vector, usize)) {
+    pub(super) fn visit_near(&self, face: [DVec3; 3], mut visit: impl FnMut(DVec3, usize)) {
         let [a, b, c] = face;
-        let across = |from: Vector, to: Vector| [from[2] - to[2], to[1] - from[1]];
+        let across = |from: DVec3, to: DVec3| [from.z - to.z, to.y - from.y];
         let directions = [[1.0, 0.0], [0.0, 1.0], across(a, b), across(b, c), across(c, a)];
         let slabs = directions.map(|direction @ [y, z]| {
-            let [a, b, c] = face.map(|corner| y * corner[1] + z * corner[2]);
+            let [a, b, c] = face.map(|corner| y * corner.y + z * corner.z);
             let slack = self.slack * (y.abs() + z.abs());
             Slab { direction, from: a.min(b).min(c) - slack, to: a.max(b).max(c) + slack }
         });
@@ -58,9 +60,9 @@ impl ProbeTree {
     fn descend(
         &self,
         node: usize,
-        points: &[(Vector, usize)],
+        points: &[(DVec3, usize)],
         slabs: &[Slab; 5],
-        visit: &mut impl FnMut(Vector, usize),
+        visit: &mut impl FnMut(DVec3, usize),
     ) {
         if !slabs.iter().all(|slab| slab.meets(&self.nodes[node])) {
             return;
@@ -83,7 +85,7 @@ impl Slab {
     }
 }
 
-fn build(nodes: &mut [Rectangle], node: usize, points: &mut [(Vector, usize)]) {
+fn build(nodes: &mut [Rectangle], node: usize, points: &mut [(DVec3, usize)]) {
     let Bounds { low, high } = Bounds::of(points.iter().map(|&(point, _)| point));
     let centre = [1, 2].map(|axis| (low[axis] + high[axis]) / 2.0);
     let half = [1, 2].map(|axis| (high[axis] - low[axis]) / 2.0);

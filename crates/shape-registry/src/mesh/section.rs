@@ -3,7 +3,7 @@
 //! Ranges hold their lower end and not their upper, and both triangles of an edge compute the same
 //! point on it. So a line through an edge or a corner is counted as one just beside it would be.
 
-use crate::vector::Vector;
+use glam::DVec3;
 
 /// The segment in which a plane of constant Y cuts a triangle.
 #[derive(Clone, Copy)]
@@ -20,25 +20,25 @@ pub(super) struct End {
 
 /// A triangle with its corners in order of Y.
 #[derive(Clone, Copy)]
-pub(super) struct Upright(pub(super) [Vector; 3]);
+pub(super) struct Upright(pub(super) [DVec3; 3]);
 
 impl Upright {
-    pub(super) fn new(mut corners: [Vector; 3]) -> Self {
-        corners.sort_by(|a, b| a[1].total_cmp(&b[1]));
+    pub(super) fn new(mut corners: [DVec3; 3]) -> Self {
+        corners.sort_by(|a, b| a.y.total_cmp(&b.y));
         Self(corners)
     }
 
     pub(super) fn section(&self, y: f64) -> Option<Section> {
         let [bottom, middle, top] = self.0;
-        if y < bottom[1] || y >= top[1] {
+        if y < bottom.y || y >= top.y {
             return None;
         }
-        let cut = |from: Vector, to: Vector| {
-            let share = (y - from[1]) / (to[1] - from[1]);
-            End { x: from[0] + share * (to[0] - from[0]), z: from[2] + share * (to[2] - from[2]) }
+        let cut = |from: DVec3, to: DVec3| {
+            let share = (y - from.y) / (to.y - from.y);
+            End { x: from.x + share * (to.x - from.x), z: from.z + share * (to.z - from.z) }
         };
         let long = cut(bottom, top);
-        let short = if y < middle[1] { cut(bottom, middle) } else { cut(middle, top) };
+        let short = if y < middle.y { cut(bottom, middle) } else { cut(middle, top) };
         let (low, high) = if long.z < short.z { (long, short) } else { (short, long) };
         Some(Section { low, high })
     }

@@ -1,5 +1,5 @@
 use super::{Closure, Mesh, MeshError, voxel};
-use crate::vector::{cross, dot, mean, sub};
+use crate::geometry::mean;
 
 /// A volume below this share of area × longest side is rounding. A tilted sheet whose corners
 /// were stored as `f32` stays under it.
@@ -37,8 +37,8 @@ impl Mesh {
     pub(crate) fn signed_m3(&self) -> f64 {
         let centre = mean(&self.vertices);
         let determinants = self.faces().map(|face| {
-            let [a, b, c] = face.map(|corner| sub(corner, centre));
-            dot(a, cross(b, c))
+            let [a, b, c] = face.map(|corner| corner - centre);
+            a.dot(b.cross(c))
         });
         let signed_m3 = determinants.sum::<f64>() / 6.0;
         if signed_m3.abs() > self.flat_m3() { signed_m3 } else { 0.0 }

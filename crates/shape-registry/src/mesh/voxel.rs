@@ -7,7 +7,6 @@ use std::array::from_fn;
 
 use super::Mesh;
 use super::section::Upright;
-use crate::vector::sub;
 
 /// Lines along each of Y and Z.
 const LINES: usize = 100;
@@ -16,13 +15,13 @@ const OFFSET_Y: f64 = 0.513;
 const OFFSET_Z: f64 = 0.471;
 
 pub(super) fn estimate_m3(mesh: &Mesh) -> f64 {
-    let [_, cell_y, cell_z] = mesh.bounds.size().map(|side| side / LINES as f64);
+    let [_, cell_y, cell_z] = (mesh.bounds.size() / LINES as f64).to_array();
     let rows = from_fn(|row| (row as f64 + OFFSET_Y) * cell_y);
     let columns = from_fn(|column| (column as f64 + OFFSET_Z) * cell_z);
-    let faces = mesh.faces().map(|face| Upright::new(face.map(|at| sub(at, mesh.bounds.low))));
+    let faces = mesh.faces().map(|face| Upright::new(face.map(|at| at - mesh.bounds.low)));
 
     let (mut inside_m, mut crossings) = (0.0, Vec::new());
-    sweep(&rows, faces.map(|face| (face, face.0[0][1], face.0[2][1])), |y, faces| {
+    sweep(&rows, faces.map(|face| (face, face.0[0].y, face.0[2].y)), |y, faces| {
         let sections = faces.iter().filter_map(|face| face.section(y));
         sweep(&columns, sections.map(|cut| (cut, cut.low.z, cut.high.z)), |z, sections| {
             crossings.clear();

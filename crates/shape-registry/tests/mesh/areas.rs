@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use shape_registry::{Areas, exposed_areas};
+use shape_registry::{Areas, MeshError, check_overlap, exposed_areas};
 
 use crate::assert_near;
 use crate::shapes::Shape;
@@ -115,4 +115,15 @@ fn of_32_nested_regions_of_long_thin_triangles_only_the_outermost_is_exposed() {
     let areas = areas(&regions);
     assert_eq!(areas[..31], [Areas::default(); 31]);
     assert_near(areas[31].exposed_m2, 6.0 * std::f64::consts::PI, 1e-3);
+}
+
+#[test]
+fn a_heap_of_regions_is_refused_and_as_many_in_a_row_are_measured() {
+    let cubes = |pitch_m: f64| {
+        let cube = |at| Shape::cube(0.0, 1.0).moved([pitch_m * f64::from(at), 0.0, 0.0]).mesh();
+        Vec::from_iter((0..5000).map(cube))
+    };
+    assert!(matches!(check_overlap(&cubes(0.0)), Err(MeshError::TooMuchOverlap { .. })));
+    assert_eq!(check_overlap(&cubes(1.0)), Ok(()));
+    assert!(exposed_areas(&cubes(1.0)).iter().all(|areas| areas.exposed_m2 == 6.0));
 }

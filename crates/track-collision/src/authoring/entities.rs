@@ -5,22 +5,25 @@ use std::collections::BTreeMap;
 use physics_core::glam::DVec3;
 use physics_core::{Pose, Vec3};
 
-use super::extras::{CurveName, EntityType, NodeExtras};
-use super::scene::{Node, Scene};
+use super::node::Node;
+use super::properties::{CurveName, EntityType};
+use super::scene::Scene;
 use crate::course::{Blame, require};
+use crate::options::check_count;
 use crate::{
-    Course, CourseFault, Entity, EntityKind, Error, Magnet, Motion, MotionCurve, Prop, Turn, mesh,
+    Course, CourseFault, Entity, EntityKind, Error, Limits, Magnet, Motion, MotionCurve, Prop,
+    Turn, mesh,
 };
 
-/// The one material that can be a magnet.
-const MAGNET_MATERIAL: &str = "magnet_floor";
-
-pub(super) fn read(scene: &Scene, course: &mut Course) -> Result<(), Error> {
-    let mut entities = BTreeMap::new();
+pub(super) fn read(scene: &Scene, limits: &Limits, course: &mut Course) -> Result<(), Error> {
+    let (mut entities, mut triangles) = (BTreeMap::new(), 0);
     for (at, node) in scene.nodes.iter().enumerate() {
-        let is_nested = node.gltf.parent.is_some_and(|parent| scene.nodes[parent].entity.is_some());
-        entities.extend(entity(node, is_nested).blame_node(&node.name)?.map(|entity| (at, entity)));
-
+        if let Some(entity_type) = node.entity_type() {
+            let is_nested =
+                node.gltf.parent.is_some_and(|above| scene.nodes[above].entity.is_some());
+            require(!is_nested, "an entity cannot lie under another").blame_node(&node.name)?;
+            entities.insert(at, entity(node, entity_type).blame_node(&node.name)?);
+        }
         let owner = node.entity.and_then(|at| entities.get_mut(&at));
         let pose = owner
             .as_ref()
@@ -30,8 +33,10 @@ pub(super) fn read(scene: &Scene, course: &mut Course) -> Result<(), Error> {
             None => course.magnets.extend(magnet),
             Some(owner) if owner.kind == EntityKind::Visual => {}
             Some(owner) => {
+                triangles += node.gltf.triangles.len() as u64;
+                check_count("triangles in entities and fluids", triangles, limits.prop_triangles)?;
                 owner.magnets.extend(magnet);
-                owner.props.extend((!node.gltf.triangles.is_empty()).then(|| prop(node, pose)));
+                owner.props.extend(node.has_mesh().then(|| prop(node, pose)));
             }
         }
     }
@@ -39,80 +44,68 @@ pub(super) fn read(scene: &Scene, course: &mut Course) -> Result<(), Error> {
     Ok(())
 }
 
-/// Refuses any field that would be ignored.
-fn entity(node: &Node, is_nested: bool) -> Result<Option<Entity>, CourseFault> {
-    let extras = &node.extras;
-    let is = |kind| extras.entity_type == Some(kind);
-    let (speed_mps, is_belt) = (extras.conveyor_velocity_m_s, is(EntityType::KinematicConveyor));
-    require(
-        !extras.has_motion() || is(EntityType::KinematicMove),
-        "only a kinematic_move entity has a motion",
-    )?;
-    require(
-        speed_mps.is_some() == is_belt,
-        "a kinematic_conveyor, and nothing else, has a conveyor_velocity_m_s",
-    )?;
-    require(
-        !extras.visual_only || is(EntityType::Decoration),
-        "only a decoration can be visual_only",
-    )?;
-    let Some(entity_type) = extras.entity_type else {
-        return require(
-            !extras.destructible,
-            "only an entity is destructible: give it an entity_type",
-        )
-        .map(|()| None);
-    };
-    require(!is_nested, "an entity cannot lie under another")?;
-    require(!node.is_flattened(), "an entity cannot have a scale of 0")?;
-    let kind = match entity_type {
-        EntityType::Decoration if extras.visual_only => EntityKind::Visual,
-        EntityType::Decoration => EntityKind::Fixed,
-        EntityType::KinematicMove => EntityKind::Moving(motion(extras)?),
-        EntityType::KinematicConveyor => {
-            EntityKind::Conveyor { speed_mps: speed_mps.unwrap_or_default() }
-        }
-    };
-    let entity = Entity::new(&node.name, node.pose(), kind, Vec::new());
-    Ok(Some(Entity { destructible: extras.destructible, ..entity }))
+/// Whether a node is an entity that is only drawn.
+pub(super) fn is_visual(node: &Node) -> bool {
+    node.entity_type() == Some(EntityType::Decoration) && node.properties.is_visual_only()
 }
 
-fn motion(extras: &NodeExtras) -> Result<Motion, CourseFault> {
-    let curve = match (extras.motion_curve, extras.open_duration_ratio) {
-        (Some(CurveName::Step), ratio) => {
-            MotionCurve::Step { open_duration_ratio: ratio.unwrap_or(0.5) }
+/// It takes from further away only the properties that it can use.
+fn entity(node: &Node, entity_type: EntityType) -> Result<Entity, CourseFault> {
+    require(!node.is_flattened(), "an entity cannot have a scale of 0")?;
+    let kind = match entity_type {
+        _ if is_visual(node) => EntityKind::Visual,
+        EntityType::Decoration => EntityKind::Fixed,
+        EntityType::KinematicMove => EntityKind::Moving(motion(node)?),
+        EntityType::KinematicConveyor => {
+            let missing = CourseFault::Rule("it needs a conveyor_velocity_m_s");
+            EntityKind::Conveyor {
+                speed_mps: node.properties.conveyor_velocity_m_s.ok_or(missing)?,
+            }
         }
-        (_, Some(_)) => {
+    };
+    let destructible = match kind {
+        EntityKind::Visual => node.given().is_destructible(),
+        _ => node.properties.is_destructible(),
+    };
+    Ok(Entity { destructible, ..Entity::new(&node.name, node.pose(), kind, Vec::new()) })
+}
+
+fn motion(node: &Node) -> Result<Motion, CourseFault> {
+    let (given, all) = (node.given(), &node.properties);
+    let curve = match all.motion_curve {
+        Some(CurveName::Step) => {
+            MotionCurve::Step { open_duration_ratio: all.open_duration_ratio.unwrap_or(0.5) }
+        }
+        _ if given.open_duration_ratio.is_some() => {
             return Err(CourseFault::Rule("only the step curve has an open_duration_ratio"));
         }
-        (Some(CurveName::Linear), _) => MotionCurve::Linear,
-        (Some(CurveName::Sin) | None, _) => MotionCurve::Sin,
+        Some(CurveName::Linear) => MotionCurve::Linear,
+        Some(CurveName::Sin) | None => MotionCurve::Sin,
     };
-    let (axis, amplitude_deg) = (extras.rotation_axis, extras.rotation_amplitude_deg);
+    let turn = all.rotation_axis.zip(all.rotation_amplitude_deg);
     require(
-        axis.is_some() == amplitude_deg.is_some(),
+        turn.is_some() || given.rotation_axis.is_none() && given.rotation_amplitude_deg.is_none(),
         "rotation_axis and rotation_amplitude_deg go together",
     )?;
     Ok(Motion {
-        period_ms: extras.period_ms.ok_or(CourseFault::Rule("it needs a period_ms"))?,
-        phase_offset_ms: extras.phase_offset_ms.unwrap_or(0.0),
+        period_ms: all.period_ms.ok_or(CourseFault::Rule("it needs a period_ms"))?,
+        phase_offset_ms: all.phase_offset_ms.unwrap_or(0.0),
         curve,
-        amplitude_m: extras.amplitude_m.unwrap_or(Vec3::ZERO),
-        turn: axis.zip(amplitude_deg).map(|(axis, amplitude_deg)| Turn { axis, amplitude_deg }),
+        amplitude_m: all.amplitude_m.unwrap_or(Vec3::ZERO),
+        turn: turn.map(|(axis, amplitude_deg)| Turn { axis, amplitude_deg }),
     })
 }
 
 fn prop(node: &Node, frame: Pose) -> Prop {
     let vertices = node.gltf.vertices.iter().map(|&vertex| seen_from(frame, vertex));
-    Prop::new(&node.name, &node.material, vertices.collect(), node.gltf.triangles.clone())
+    Prop::new(&node.name, node.material(), vertices.collect(), node.gltf.triangles.clone())
 }
 
 /// It lies at the centroid of its node's surface.
 fn magnet(node: &Node, frame: Pose) -> Result<Option<Magnet>, CourseFault> {
-    let Some(strength_n) = node.extras.magnet_strength_n.filter(|&newtons| newtons != 0.0) else {
+    let Some(strength_n) = node.properties.pull_n().filter(|_| node.can_be_magnet()) else {
         return Ok(None);
     };
-    require(node.material == MAGNET_MATERIAL, "a magnet must be made of magnet_floor")?;
     let faces =
         node.gltf.triangles.iter().map(|face| face.map(|at| node.gltf.vertices[at as usize]));
     let area_m2: f64 = faces.clone().map(mesh::area_m2).sum();

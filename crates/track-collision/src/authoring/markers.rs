@@ -6,47 +6,28 @@ use physics_core::Vec3;
 use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::Aabb;
 
-use super::extras::{LapMode, TrackExtras, TrackType};
-use super::scene::{Node, Scene};
+use super::marker_names::Marker;
+use super::node::Node;
+use super::references::References;
+use super::settings::{LapMode, TrackExtras, TrackType};
 use crate::course::{Blame, Names, require};
 use crate::{Course, CourseFault, Error, RespawnPoint, RouteDef, RouteKind, RoutePoint, Trigger};
 
 /// Unless its author says otherwise, a route whose ends are nearer than this is a loop.
 const LOOP_DISTANCE_M: f32 = 1.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Marker {
-    RoutePoint,
-    Checkpoint,
-    KillZone,
-    RespawnPoint,
-}
-
-impl Marker {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        match name.split_once('_')?.0.to_ascii_lowercase().as_str() {
-            "routepoint" => Some(Self::RoutePoint),
-            "checkpoint" => Some(Self::Checkpoint),
-            "killzone" => Some(Self::KillZone),
-            "respawnpoint" => Some(Self::RespawnPoint),
-            _ => None,
-        }
-    }
-}
-
 /// Returns the names of the route's points.
 pub(super) fn read(
-    scene: &Scene,
+    nodes: &[Node],
     track: &TrackExtras,
     course: &mut Course,
 ) -> Result<Names, Error> {
-    for node in scene.nodes.iter().filter(|node| node.marker.is_some()) {
+    for node in nodes.iter().filter(|node| node.marker.is_some()) {
         require(node.entity.is_none(), "a marker cannot be part of an entity")
             .and(require(!node.is_flattened(), "a marker cannot have a scale of 0"))
             .blame_node(&node.name)?;
     }
-    let all =
-        |marker| Vec::from_iter(scene.nodes.iter().filter(|node| node.marker == Some(marker)));
+    let all = |marker| Vec::from_iter(nodes.iter().filter(|node| node.marker == Some(marker)));
     let points = in_order(all(Marker::RoutePoint), track.route.as_deref())?;
     let checkpoints = in_order(all(Marker::Checkpoint), track.checkpoints.as_deref())?;
 
@@ -73,23 +54,25 @@ fn in_order<'a>(nodes: Vec<&'a Node>, list: Option<&[String]>) -> Result<Vec<&'a
         }
         return Ok(by_number.into_values().collect());
     };
-    let mut unlisted = BTreeMap::from_iter(nodes.into_iter().map(|node| (&node.name, node)));
-    let missing = CourseFault::Rule(
-        "`track` lists it twice, or it is not a marker of that kind in the scene",
-    );
-    let listed =
-        list.iter().map(|name| unlisted.remove(name).ok_or(missing.clone()).blame_node(name));
-    let listed = listed.collect::<Result<_, _>>()?;
+    let references = References::new(nodes.iter().copied().enumerate());
+    let (mut unlisted, mut listed) = (Vec::from_iter(nodes.into_iter().map(Some)), Vec::new());
+    for name in list {
+        let missing = CourseFault::Rule(
+            "`track` lists it twice, or it is not a marker of that kind in the scene",
+        );
+        let node = references.find(name)?.and_then(|at| unlisted[at].take());
+        listed.push(node.ok_or(missing).blame_node(name)?);
+    }
+    let mut unlisted = unlisted.into_iter().flatten();
     unlisted
-        .keys()
-        .try_for_each(|name| require(false, "`track` does not list it").blame_node(name))?;
+        .try_for_each(|node| require(false, "`track` does not list it").blame_node(&node.name))?;
     Ok(listed)
 }
 
 fn route(nodes: &[&Node], track: &TrackExtras) -> Result<Option<RouteDef>, Error> {
     let points = nodes.iter().map(|node| {
-        let width_m = node.extras.width_m.or(track.width_m);
-        let missing = CourseFault::Rule("it needs a width_m, of its own or in the root's `track`");
+        let width_m = node.properties.width_m.or(track.width_m);
+        let missing = CourseFault::Rule("it needs a width_m, of its own or in the scene's `track`");
         width_m.map(|width_m| point(node, width_m)).ok_or(missing).blame_node(&node.name)
     });
     let points: Vec<_> = points.collect::<Result<_, _>>()?;

@@ -1,16 +1,26 @@
 //! Applies what a glTF file's extras say about its nodes. A file without them is all ground.
 
+mod adoption;
 mod entities;
-mod extras;
+mod fields;
+mod marker_names;
 mod markers;
+mod node;
+mod properties;
+mod references;
+mod remarks;
 mod scene;
+mod settings;
+mod usage;
 
+use std::mem::take;
 use std::path::Path;
 
-use crate::course::{Blame, require};
-use crate::gltf;
-use crate::{Error, Limits, MeshNode, TrackSource};
-use scene::Scene;
+use self::remarks::Remarks;
+use self::scene::Scene;
+use crate::course::Blame;
+use crate::spelling::shorten;
+use crate::{Error, Limits, MeshNode, TrackSource, WarningKind, gltf};
 
 pub(crate) fn read(
     bytes: &[u8],
@@ -18,28 +28,49 @@ pub(crate) fn read(
     limits: &Limits,
 ) -> Result<TrackSource, Error> {
     let _span = tracing::debug_span!("read_gltf", bytes = bytes.len()).entered();
-    let scene = Scene::new(gltf::read(bytes, folder, limits.budget())?)?;
-    let count = scene.nodes.iter().map(|node| node.gltf.index as usize + 1).max().unwrap_or(0);
+    let mut document = gltf::read(bytes, folder, limits.budget())?;
+    let count = document.nodes.iter().map(|node| node.index as usize + 1).max().unwrap_or(0);
+    let triangles_in: usize = document.nodes.iter().map(|node| node.triangles.len()).sum();
     let mut source = TrackSource::new(vec![MeshNode::new("", Vec::new(), Vec::new()); count]);
-    let triangles_in: usize = scene.nodes.iter().map(|node| node.gltf.triangles.len()).sum();
-
-    entities::read(&scene, &mut source.course)?;
-    if let Some(root) = &scene.root {
-        source.route_names = markers::read(&scene, &root.track, &mut source.course)?;
-        source.course.weather = root.weather.resolve().blame("the weather")?;
-        (source.course.wind, source.course.gravity) = (root.wind, root.gravity);
-        source.ground_cell_m = root.collision.ground_cell_m.unwrap_or(source.ground_cell_m);
-        source.wall_strips.clone_from(&root.collision.wall_strips);
+    source.buffer_files = take(&mut document.files);
+    let mut remarks = Remarks::default();
+    for name in take(&mut document.unknown_extensions) {
+        remarks.add(WarningKind::ExtensionIgnored { name }, None);
     }
-    for node in scene.nodes {
-        let is_in_place =
-            node.extras.width_m.is_none() || node.marker == Some(markers::Marker::RoutePoint);
-        require(is_in_place, "only a route point has a width_m").blame_node(&node.name)?;
-        if node.entity.is_none() && node.marker.is_none() {
-            let index = node.gltf.index as usize;
-            source.nodes[index] = MeshNode::from_gltf(node.gltf).with_material(node.material);
+
+    let scene = Scene::new(document, &mut remarks)?;
+    usage::check(&scene, &mut remarks)?;
+    remark_on_hidden(&scene, &mut remarks);
+    entities::read(&scene, limits, &mut source.course)?;
+    if let Some(settings) = scene.settings {
+        source.route_names = markers::read(&scene.nodes, &settings.track, &mut source.course)?;
+        source.course.weather = settings.weather.resolve().blame("the weather")?;
+        (source.course.wind, source.course.gravity) = (settings.wind, settings.gravity);
+        source.ground_cell_m = settings.collision.ground_cell_m.unwrap_or(source.ground_cell_m);
+        source.wall_strips = settings.collision.wall_strips;
+    }
+    let is_plain = |node: &node::Node| node.entity.is_none() && node.marker.is_none();
+    for mut node in scene.nodes.into_iter().filter(is_plain) {
+        let (index, material) = (node.gltf.index as usize, String::from(node.material()));
+        // The import names a node that has only its index.
+        if node.is_ours && !node.name.starts_with('#') {
+            node.gltf.name = Some(node.name);
         }
+        source.nodes[index] = MeshNode::from_gltf(node.gltf).with_material(material);
     }
     source.triangles_left_out = triangles_in - source.triangles_held();
+    source.warnings = remarks.warnings;
     Ok(source)
+}
+
+/// Markers and decorations are often hidden on purpose, and touch nothing.
+fn remark_on_hidden(Scene { nodes, .. }: &Scene, remarks: &mut Remarks) {
+    let hidden = nodes.iter().filter(|node| {
+        let is_drawn_only = node.entity.is_some_and(|at| entities::is_visual(&nodes[at]));
+        node.gltf.is_hidden && node.has_mesh() && node.marker.is_none() && !is_drawn_only
+    });
+    for node in hidden {
+        remarks
+            .add(WarningKind::HiddenSolid { node_name: shorten(&node.name) }, Some(node.place()));
+    }
 }

@@ -1,139 +1,218 @@
-//! A file's nodes, each with its extras, its material and its role.
+//! Works out what holds for each node of a file.
+//!
+//! A property may stand on a node, its mesh's data, its ancestors, the scene or the root. Field by
+//! field, the nearest wins.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::rc::Rc;
 
-use physics_core::Pose;
-use physics_core::glam::DVec3;
-
-use super::extras::{NodeExtras, Override, RootExtras, parse};
-use super::markers::Marker;
-use crate::route::facing;
-use crate::source::DEFAULT_MATERIAL;
-use crate::{AuthoringError, gltf};
-
-/// The cosine between two axes of a transform that exporters' rounding can explain.
-const MAX_SHEAR: f64 = 1e-3;
+use super::adoption::adopt;
+use super::fields::{Fields, Picker};
+use super::marker_names::Marker;
+use super::node::Node;
+use super::properties::Properties;
+use super::references::References;
+use super::remarks::Remarks;
+use super::settings::{Override, Settings};
+use crate::AuthoringError;
+use crate::gltf::{self, Extras};
+use crate::spelling::shorten;
 
 pub(super) struct Scene {
     /// None if the file does not say that it is a track.
-    pub(super) root: Option<RootExtras>,
+    pub(super) settings: Option<Settings>,
+    /// Those that stand on the scene or the root.
+    pub(super) properties: Properties,
     /// Parents come first.
     pub(super) nodes: Vec<Node>,
 }
 
-pub(super) struct Node {
-    pub(super) gltf: gltf::Node,
-    /// Its own, or else its index.
-    pub(super) name: String,
-    pub(super) extras: NodeExtras,
-    pub(super) material: String,
-    /// The nearest node at or above it that has an `entity_type`, by its place in the scene.
-    pub(super) entity: Option<usize>,
-    pub(super) marker: Option<Marker>,
-}
-
 impl Scene {
-    pub(super) fn new(document: gltf::Document) -> Result<Self, AuthoringError> {
-        let gltf::Document { extras, nodes } = document;
-        let is_track = extras.get("open4wd_version").is_some() || extras["type"] == "track";
-        let root: Option<RootExtras> = is_track.then(|| parse("the root", &extras)).transpose()?;
-        if root.as_ref().is_some_and(|root| {
-            root.open4wd_version != Some(1.0) || root.kind.as_deref() != Some("track")
-        }) {
-            return Err(AuthoringError::NotATrack);
+    pub(super) fn new(
+        document: gltf::Document,
+        remarks: &mut Remarks,
+    ) -> Result<Self, AuthoringError> {
+        let mut picker = Picker::default();
+        let levels =
+            [&document.scene_extras, &document.root_extras].map(|level| picker.pick(level));
+        let settings = Settings::new(&levels)?;
+        let is_track = settings.is_some();
+        let mut properties = Properties::default();
+        for (fields, owner) in levels.iter().zip(["the scene", "the root"]) {
+            remarks.on_scene(owner, fields, is_track);
+            if is_track {
+                properties = properties.or(&fields.parse(owner)?);
+            }
         }
-        let mut scene = Self { root, nodes: Vec::new() };
-        nodes.into_iter().try_for_each(|node| scene.add(node))?;
-        scene.override_materials()?;
+        for (owner, extras) in document.other_extras.iter().filter(|_| is_track) {
+            remarks.on_unread(owner, &picker.pick(extras));
+        }
+
+        let meshes = Meshes { extras: &document.mesh_extras, read: BTreeMap::new() };
+        let mut nodes = Reader { picker, meshes, remarks, is_track }.nodes(document.nodes)?;
+        adopt(&mut nodes);
+        let mut scene = Self { settings, properties, nodes };
+        scene.find_entities();
+        scene.follow_references()?;
+        scene.inherit();
+        scene.nodes.iter().filter(|_| is_track).try_for_each(Node::check_transform)?;
         Ok(scene)
     }
 
-    fn add(&mut self, gltf: gltf::Node) -> Result<(), AuthoringError> {
-        let name = gltf.name.clone().unwrap_or_else(|| format!("#{}", gltf.index));
-        let parent =
-            gltf.parent.map(|parent| &self.nodes[parent]).filter(|parent| parent.entity.is_some());
-        let is_entity = gltf.extras.get("entity_type").is_some();
-        let is_ours =
-            gltf.extras.is_object() && (self.root.is_some() || is_entity || parent.is_some());
-        let extras = is_ours.then(|| parse(&format!("node {name:?}"), &gltf.extras));
-        let extras: NodeExtras = extras.transpose()?.unwrap_or_default();
+    /// For each node, `of` it and of all the nodes under it, combined by `|`.
+    pub(super) fn over_subtrees<T: Copy + std::ops::BitOr<Output = T>>(
+        nodes: &[Node],
+        of: impl Fn(&Node) -> T,
+    ) -> Vec<T> {
+        let mut all = Vec::from_iter(nodes.iter().map(of));
+        for (at, node) in nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.gltf.parent {
+                all[parent] = all[parent] | all[at];
+            }
+        }
+        all
+    }
 
-        let inherited = parent
-            .map(|parent| &parent.material)
-            .or(self.root.as_ref().and_then(|root| root.material.as_ref()));
-        let node = Node {
-            material: extras
-                .material
-                .as_ref()
-                .or(inherited)
-                .map_or(DEFAULT_MATERIAL, String::as_str)
-                .into(),
-            entity: is_entity
-                .then_some(self.nodes.len())
-                .or(parent.and_then(|parent| parent.entity)),
-            marker: self.root.as_ref().and(Marker::named(&name)),
-            gltf,
-            name,
-            extras,
-        };
-        self.root.iter().try_for_each(|_| node.check_transform())?;
-        self.nodes.push(node);
+    fn find_entities(&mut self) {
+        for at in 0..self.nodes.len() {
+            let above = self.nodes[at].gltf.parent.and_then(|parent| self.nodes[parent].entity);
+            self.nodes[at].entity = self.nodes[at].entity_type().map(|_| at).or(above);
+        }
+    }
+
+    /// An entry of `materials` is as good as a `material` on its node.
+    fn follow_references(&mut self) -> Result<(), AuthoringError> {
+        let Self { settings: Some(settings), nodes, .. } = self else { return Ok(()) };
+        let references = References::new(nodes.iter().enumerate());
+        for strip in &mut settings.collision.wall_strips {
+            if let Some(at) = references.find(&strip.mesh_node)? {
+                strip.mesh_node = nodes[at].gltf.name.clone().unwrap_or_default();
+            }
+        }
+        let has_meshes = Self::over_subtrees(nodes, Node::has_mesh);
+        for Override { mesh_node, material } in &settings.materials {
+            let problem =
+                match references.find(mesh_node)?.map(|at| (&mut nodes[at], has_meshes[at])) {
+                    None => "is not in the scene",
+                    Some((node, _)) if node.entity.is_some() => {
+                        "is an entity, with a material of its own"
+                    }
+                    Some((_, false)) => "has no mesh",
+                    Some((node, _)) if node.own.material.is_some() => {
+                        "has been given a material already"
+                    }
+                    Some((node, _)) => {
+                        node.own.material = Some(material.clone());
+                        continue;
+                    }
+                };
+            return Err(AuthoringError::BadOverride { node: shorten(mesh_node), problem });
+        }
         Ok(())
     }
 
-    fn override_materials(&mut self) -> Result<(), AuthoringError> {
-        let Some(root) = &self.root else { return Ok(()) };
-        let mut by_name = BTreeMap::new();
-        for node in &mut self.nodes {
-            if let Some(twin) = node.gltf.name.clone().and_then(|name| by_name.insert(name, node)) {
-                return Err(AuthoringError::RepeatedName(twin.name.clone()));
-            }
-        }
-        for Override { mesh_node, material } in &root.materials {
-            let problem = match by_name.get_mut(mesh_node) {
-                None => "is not in the scene",
-                Some(node) if node.entity.is_some() => "is an entity, with a material of its own",
-                Some(node) if node.gltf.triangles.is_empty() => "has no mesh",
-                Some(node) if node.extras.material.is_some() => "has been given a material already",
-                Some(node) => {
-                    node.material.clone_from(node.extras.material.insert(material.clone()));
-                    continue;
-                }
+    fn inherit(&mut self) {
+        let mut handed_down: Vec<Properties> = Vec::with_capacity(self.nodes.len());
+        for at in 0..self.nodes.len() {
+            let node = &self.nodes[at];
+            let far = match node.gltf.parent {
+                Some(parent) if node.gltf.is_instance => &self.nodes[parent].properties,
+                Some(parent) => &handed_down[parent],
+                None => &self.properties,
             };
-            return Err(AuthoringError::BadOverride { node: mesh_node.clone(), problem });
+            let (properties, for_children) = (node.given().or(far), node.own.or(far));
+            self.nodes[at].properties = properties;
+            handed_down.push(for_children);
         }
-        Ok(())
     }
 }
 
-impl Node {
-    /// In world space, without its scale. A mirror leaves its forward and up as they point.
-    pub(super) fn pose(&self) -> Pose {
-        let [_, up, back] = self.axes();
-        let up = up.reject_from_normalized(back).normalize_or_zero();
-        facing(self.gltf.transform.translation.as_vec3(), -back.as_vec3(), up.as_vec3())
-    }
+/// Reads what stands on each node and on its mesh.
+struct Reader<'a> {
+    picker: Picker,
+    meshes: Meshes<'a>,
+    remarks: &'a mut Remarks,
+    is_track: bool,
+}
 
-    pub(super) fn is_flattened(&self) -> bool {
-        self.axes().contains(&DVec3::ZERO)
-    }
+/// Many nodes may share a mesh, so its extras are read once.
+struct Meshes<'a> {
+    extras: &'a [Extras],
+    read: BTreeMap<u32, MeshData>,
+}
 
-    fn axes(&self) -> [DVec3; 3] {
-        self.gltf
-            .transform
-            .matrix3
-            .to_cols_array_2d()
-            .map(|axis| DVec3::from(axis).normalize_or_zero())
-    }
+struct MeshData {
+    is_entity: bool,
+    /// A fault counts only where our conventions hold.
+    properties: Result<Properties, AuthoringError>,
+}
 
-    fn check_transform(&self) -> Result<(), AuthoringError> {
-        let [x, y, z] = self.axes();
-        if [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > MAX_SHEAR) {
-            Err(AuthoringError::Sheared(self.name.clone()))
-        } else if self.marker.is_some() && self.gltf.transform.matrix3.determinant() < 0.0 {
-            Err(AuthoringError::MirroredMarker(self.name.clone()))
-        } else {
-            Ok(())
+impl Reader<'_> {
+    fn nodes(mut self, sources: Vec<gltf::Node>) -> Result<Vec<Node>, AuthoringError> {
+        let mut is_group = vec![false; sources.len()];
+        for source in sources.iter().filter(|source| source.name.is_some()) {
+            source.parent.into_iter().for_each(|parent| is_group[parent] = true);
         }
+        let mut nodes: Vec<Node> = Vec::with_capacity(sources.len());
+        // For each node, the name of the nearest at or above it that has one.
+        let mut surnames: Vec<Rc<str>> = Vec::with_capacity(sources.len());
+        for (source, is_group) in sources.into_iter().zip(is_group) {
+            let above = source.parent.map(|parent| surnames[parent].clone()).unwrap_or_default();
+            let given = source.name.as_deref().filter(|name| !name.is_empty());
+            let name = given.map_or_else(|| format!("{above}#{}", source.index), String::from);
+            surnames.push(given.map_or(above, |name| shorten(name).into()));
+            let is_under_ours = source.parent.is_some_and(|parent| nodes[parent].is_ours);
+            nodes.push(self.node(source, name, is_under_ours, is_group)?);
+        }
+        Ok(nodes)
     }
+
+    fn node(
+        &mut self,
+        mut gltf: gltf::Node,
+        name: String,
+        is_under_ours: bool,
+        is_group: bool,
+    ) -> Result<Node, AuthoringError> {
+        let (extras, owner) = (gltf.extras.take(), format!("node {:?}", shorten(&name)));
+        let fields = self.picker.pick(&extras);
+        let is_ours = self.is_track || is_under_ours || is_entity(&fields);
+        let data = gltf.mesh.map(|mesh| match self.meshes.read.entry(mesh) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let owner = format!("the mesh of {owner}");
+                let fields = self.picker.pick(&self.meshes.extras[mesh as usize]);
+                let is_entity = is_entity(&fields);
+                self.remarks.on_node(
+                    &owner,
+                    &fields,
+                    is_ours || is_entity,
+                    gltf.transform.translation,
+                );
+                entry.insert(MeshData { is_entity, properties: fields.parse(&owner) })
+            }
+        });
+        let is_ours = is_ours || data.as_ref().is_some_and(|data| data.is_entity);
+        self.remarks.on_node(&owner, &fields, is_ours, gltf.transform.translation);
+        let marker = gltf.name.as_deref().and_then(|name| Marker::named(name, is_group));
+        let node = Node {
+            own: is_ours.then(|| fields.parse(&owner)).transpose()?.unwrap_or_default(),
+            data: (data.filter(|_| is_ours).map(|data| data.properties.clone()).transpose()?)
+                .unwrap_or_default(),
+            properties: Properties::default(),
+            entity: None,
+            marker: marker.filter(|_| self.is_track),
+            gltf,
+            name,
+            is_ours,
+        };
+        self.remarks.on_name(&node, marker, is_group, self.is_track);
+        Ok(node)
+    }
+}
+
+/// Outside a track's file, a key such as `entityType` is some other game's.
+fn is_entity(fields: &Fields) -> bool {
+    fields.is_spelt_as_ours("entity_type")
 }

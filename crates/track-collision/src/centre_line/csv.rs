@@ -1,56 +1,37 @@
 //! Reads a centre line from text that may have been through a spreadsheet.
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::StringRecord;
 
-use crate::{CentrePoint, CsvError};
+use super::rows::{MAX_ROW_BYTES, Rows};
+use crate::options::check_count;
+use crate::{CentrePoint, CsvError, Error, Warning, WarningKind, spelling};
 
-/// All but the last are required.
-const COLUMNS: [&str; 5] = ["x_m", "y_m", "w_tr_right_m", "w_tr_left_m", "banking_rad"];
+const COLUMNS: [&str; 6] = ["x_m", "y_m", "w_tr_right_m", "w_tr_left_m", "z_m", "banking_rad"];
+/// The first so many of those must be there.
+const REQUIRED: usize = 4;
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// The header is looked for among this many lines that are not empty.
+const MAX_TITLE_LINES: usize = 100;
 /// How many characters of a bad cell a message shows.
 const MAX_QUOTED_CHARS: usize = 40;
 
-pub(super) fn read(text: &str) -> Result<Vec<CentrePoint>, CsvError> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (header, body) = Header::find(&text)?;
-    let mut numbers = Numbers::default();
-    let mut points = Vec::new();
-    for (row, line) in rows(body, header.separator) {
-        // A quoted note may span lines, but not lines that are themselves rows.
-        let is_row =
-            |text: &str| text.bytes().filter(|&byte| byte == header.separator).count() >= 3;
-        if let Some(cell) = row.iter().find(|cell| cell.lines().skip(1).any(is_row)) {
-            return Err(CsvError::UnclosedQuote {
-                line: header.line + line - cell.matches('\n').count() as u64,
-            });
-        }
+pub(super) fn read(text: &str, max_points: u64) -> Result<(Vec<CentrePoint>, Vec<Warning>), Error> {
+    let (header, mut rows) = Header::find(text)?;
+    let (mut numbers, mut points) = (Numbers::default(), Vec::new());
+    while let Some((row, line)) = rows.next()? {
         let is_units = points.is_empty()
-            && row.iter().any(|cell| column_name(cell) == "m")
-            && !row.as_slice().contains(|c: char| c.is_ascii_digit());
-        if !is_blank_or_comment(&row) && !is_units {
-            points.push(header.point(&row, header.line + line, &mut numbers)?);
+            && !row.as_slice().contains(|c: char| c.is_ascii_digit())
+            && row.iter().any(|cell| cell.contains(['m', 'M']) && column_name(cell) == "m");
+        if !is_blank_or_comment(row) && !is_units {
+            points.push(header.point(row, line, &mut numbers)?);
+            check_count("points in its centre line", points.len() as u64, max_points)?;
         }
     }
-    Ok(points)
-}
-
-/// Each row, with the line on which it ends.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = (StringRecord, u64)> {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let mut reader = builder.from_reader(text.as_bytes());
-    std::iter::from_fn(move || {
-        let mut row = StringRecord::new();
-        // Text in memory, with rows of any length, cannot fail to be read.
-        reader.read_record(&mut row).ok()?.then(|| {
-            let end = reader.position();
-            (row, end.line() - u64::from(text.as_bytes()[..end.byte() as usize].ends_with(b"\n")))
-        })
-    })
+    Ok((points, header.warnings))
 }
 
 fn is_blank_or_comment(row: &StringRecord) -> bool {
-    let mut filled = row.iter().filter(|cell| !cell.is_empty());
+    let mut filled = row.iter().map(str::trim).filter(|cell| !cell.is_empty());
     // A label such as "#1", or a spreadsheet's "#N/A", starts a row that holds numbers.
     let is_number = |cell: &str| cell.replace(',', ".").parse::<f64>().is_ok();
     filled.next().is_none_or(|first| {
@@ -58,51 +39,63 @@ fn is_blank_or_comment(row: &StringRecord) -> bool {
     })
 }
 
-/// Makes `x_m` of `# x_m`, `"x m"` and `x (m)`.
+/// Makes `x_m` of `# X_m`, `"x m"` and `x (m)`.
 fn column_name(cell: &str) -> String {
     let words = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_")
+    words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
 struct Header {
-    line: u64,
-    separator: u8,
     /// The place of each of [`COLUMNS`] in a row.
-    places: [Option<usize>; 5],
+    places: [Option<usize>; COLUMNS.len()],
     width: usize,
+    warnings: Vec<Warning>,
 }
 
 impl Header {
-    /// Finds the first line that names two of the columns. Also returns the text after it.
-    fn find(text: &str) -> Result<(Self, &str), CsvError> {
-        let mut rest = text;
-        for (candidate, line) in text.split_inclusive('\n').zip(1..) {
-            rest = &rest[candidate.len()..];
-            let candidate = candidate.to_lowercase();
-            // Every column's name has an m in it, and no number has.
-            for separator in SEPARATORS.into_iter().filter(|_| candidate.contains('m')) {
-                let names: Vec<_> =
-                    candidate.split(char::from(separator)).map(column_name).collect();
+    /// Finds the first row that names two of the columns. Also returns the rows after it.
+    ///
+    /// Each line is tried afresh, so a stray quotation mark in a title hides nothing.
+    fn find(text: &str) -> Result<(Self, Rows<'_>), CsvError> {
+        let starts = text.split_inclusive(['\n', '\r']).scan(0, |end, line| {
+            *end += line.len();
+            // NumPy writes the header as a comment.
+            let cells = line.trim_start_matches(['#', ' ']);
+            Some((*end - cells.len(), cells))
+        });
+        let filled = starts.filter(|(_, cells)| cells.contains(char::is_alphanumeric));
+        let mut bytes_left = 2 * SEPARATORS.len() * MAX_ROW_BYTES;
+        for (start, _) in filled.take(MAX_TITLE_LINES) {
+            for separator in SEPARATORS {
+                let mut rows = Rows::new(text, start, separator);
+                let Ok(Some((row, line))) = rows.next() else { continue };
+                let names = Vec::from_iter(row.iter().map(column_name));
                 if names.iter().filter(|name| COLUMNS.contains(&name.as_str())).count() >= 2 {
-                    return Ok((Self::new(line, separator, &names)?, rest));
+                    return Ok((Self::new(row, line, &names)?, rows));
                 }
+                bytes_left = bytes_left.checked_sub(row.len()).ok_or(CsvError::NoHeader)?;
             }
         }
         Err(CsvError::NoHeader)
     }
 
-    fn new(line: u64, separator: u8, names: &[String]) -> Result<Self, CsvError> {
+    fn new(row: &StringRecord, line: u64, names: &[String]) -> Result<Self, CsvError> {
+        // After a space a quotation mark is only text, so the separators behind it split the cell.
+        let is_split = |cell: &str| cell.trim().starts_with('"') && cell.matches('"').count() == 1;
+        if row.iter().any(is_split) {
+            return Err(CsvError::SpaceBeforeQuote { line });
+        }
         let places = COLUMNS.map(|column| names.iter().position(|name| name == column));
+        let mut warnings = Vec::new();
         for (at, column) in COLUMNS.into_iter().enumerate() {
             match names.iter().filter(|&name| name == column).count() {
-                0 if at < COLUMNS.len() - 1 => {
-                    return Err(CsvError::MissingColumn { line, column });
-                }
-                0 | 1 => {}
+                0 if at < REQUIRED => return Err(CsvError::MissingColumn { line, column }),
+                0 => warnings.extend(near_miss(names, column)),
+                1 => {}
                 _ => return Err(CsvError::RepeatedColumn { line, column }),
             }
         }
-        Ok(Self { line, separator, places, width: names.len() })
+        Ok(Self { places, width: names.len(), warnings })
     }
 
     fn point(
@@ -111,18 +104,26 @@ impl Header {
         line: u64,
         numbers: &mut Numbers,
     ) -> Result<CentrePoint, CsvError> {
-        if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
+        if row.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(CsvError::ExtraCells { line, cells: row.len(), columns: self.width });
         }
-        let mut values = [0.0; 5];
+        let mut values = [0.0; COLUMNS.len()];
         for ((value, place), column) in values.iter_mut().zip(self.places).zip(COLUMNS) {
             if let Some(place) = place {
-                *value = numbers.parse(row.get(place).unwrap_or_default(), line, column)?;
+                *value = numbers.parse(row.get(place).unwrap_or_default().trim(), line, column)?;
             }
         }
-        let [x, y, right_m, left_m, banking_rad] = values;
-        Ok(CentrePoint { position: [x, 0.0, -y], left_m, right_m, banking_rad })
+        let [x, y, right_m, left_m, z, banking_rad] = values;
+        // The file's widths are as seen from above, and ours lie in the banked surface.
+        let [left_m, right_m] = [left_m, right_m].map(|plan_m| plan_m / libm::cos(banking_rad));
+        Ok(CentrePoint { position: [x, z, -y], left_m, right_m, banking_rad })
     }
+}
+
+fn near_miss(names: &[String], column: &'static str) -> Option<Warning> {
+    let found = names.iter().find(|name| spelling::near_miss(name, &[column]).is_some())?;
+    let (owner, found, meant) = ("the header".into(), spelling::shorten(found), column.into());
+    Some(Warning::new(WarningKind::NearMiss { owner, found, meant }, None))
 }
 
 /// Parses numbers with either decimal mark, so long as the whole file keeps to one.

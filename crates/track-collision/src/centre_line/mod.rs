@@ -1,4 +1,5 @@
 mod csv;
+mod rows;
 
 use std::path::Path;
 
@@ -6,7 +7,7 @@ use physics_core::glam::DVec3;
 
 use crate::error::check_range;
 use crate::options::check_count;
-use crate::{Error, Limits, source};
+use crate::{Error, Limits, Warning, source};
 
 /// Past this bank, a road's "up" would no longer follow from the vertical.
 const MAX_BANKING_RAD: f64 = 1.5;
@@ -17,9 +18,10 @@ const MAX_BANKING_RAD: f64 = 1.5;
 pub struct CentrePoint {
     /// In metres, with +Y up.
     pub position: [f64; 3],
-    /// From the point to the road's left edge, seen in the direction of travel.
+    /// From the point to the road's left edge, seen in the direction of travel, and measured in the
+    /// banked surface. It is negative if the whole road lies to the right.
     pub left_m: f64,
-    /// From the point to the road's right edge.
+    /// The same to the right edge. The two must add up to more than 0.
     pub right_m: f64,
     /// The road's roll, within ±1.5. Positive raises the left edge, as suits a right-hand bend.
     pub banking_rad: f64,
@@ -39,10 +41,10 @@ impl CentrePoint {
         let Self { left_m, right_m, banking_rad, .. } = *self;
         if !(self.place().is_finite() && (left_m + right_m + banking_rad).is_finite()) {
             Some("a value that is not finite")
-        } else if left_m < 0.0 || right_m < 0.0 || left_m + right_m == 0.0 {
-            Some("a negative width, or none")
         } else if banking_rad.abs() > MAX_BANKING_RAD {
             Some("a banking beyond ±1.5 rad: is it in degrees?")
+        } else if left_m + right_m <= 0.0 {
+            Some("widths that add up to no road")
         } else {
             None
         }
@@ -53,6 +55,8 @@ impl CentrePoint {
 #[derive(Debug, Clone, PartialEq)]
 pub struct CentreLine {
     points: Vec<CentrePoint>,
+    /// On the file that it came from.
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl CentreLine {
@@ -60,19 +64,22 @@ impl CentreLine {
     pub fn new(points: Vec<CentrePoint>) -> Result<Self, Error> {
         match points.iter().zip(1..).find_map(|(found, at)| Some((at, found.problem()?))) {
             Some((point, problem)) => Err(Error::BadPoint { point, problem }),
-            None => Ok(Self { points }),
+            None => Ok(Self { points, warnings: Vec::new() }),
         }
     }
 
     /// Reads the TUM racetrack format: the columns `x_m`, `y_m`, `w_tr_right_m`, `w_tr_left_m` and
-    /// optionally `banking_rad`. Seen from above, the file's x is our X and its y is our −Z.
+    /// optionally `z_m` and `banking_rad`. The file's x, y and z are our X, −Z and Y. Its widths are
+    /// as seen from above, so a banked road is wider than they are.
     ///
     /// The file may be as a spreadsheet saves it: columns in any order and letter case, split by
     /// commas, semicolons, tabs or bars, with decimal commas, empty rows, and a title on top.
     pub fn from_csv(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         let _span = tracing::debug_span!("read_csv", bytes = bytes.len()).entered();
         check_count("bytes", bytes.len() as u64, limits.file_bytes)?;
-        Self::new(csv::read(&encoding_rs::UTF_8.decode(bytes).0)?)
+        let (points, warnings) =
+            csv::read(&encoding_rs::UTF_8.decode(bytes).0, limits.centre_points)?;
+        Ok(Self { warnings, ..Self::new(points)? })
     }
 
     /// Reads a file with [`from_csv`](Self::from_csv).
@@ -87,7 +94,7 @@ impl CentreLine {
             point.position = point.position.map(|x| x * scale);
             (point.left_m, point.right_m) = (point.left_m * scale, point.right_m * scale);
         }
-        Self::new(self.points)
+        Ok(Self { warnings: self.warnings, ..Self::new(self.points)? })
     }
 
     /// The points, as given.

@@ -16,7 +16,7 @@ const MAX_PLACE_M: f32 = MAX_COORDINATE_M / 100.0;
 pub(crate) struct Names(pub(crate) Vec<String>);
 
 impl Names {
-    pub(super) fn of_point(&self, at: usize) -> String {
+    pub(crate) fn of_point(&self, at: usize) -> String {
         let numbered = || format!("point {} of the route", at + 1);
         self.0.get(at).map_or_else(numbered, |name| format!("node {name:?}"))
     }

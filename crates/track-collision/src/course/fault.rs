@@ -2,6 +2,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::Error;
+use crate::spelling::shorten;
 
 /// What is wrong with one piece of a [`Course`](crate::Course).
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -27,7 +28,7 @@ pub(crate) trait Blame<T>: Sized {
     fn blame(self, owner: impl Display) -> Result<T, Error>;
 
     fn blame_node(self, name: &str) -> Result<T, Error> {
-        self.blame(format_args!("node {name:?}"))
+        self.blame(format_args!("node {:?}", shorten(name)))
     }
 }
 

@@ -1,10 +1,8 @@
-//! Reads positions and indices through accessors: packed, interleaved, sparse or quantised.
-
-use physics_core::glam::DVec3;
+//! Reads vectors and indices through accessors: packed, interleaved, sparse or quantised.
 
 use super::GltfError;
 use super::buffers::{Buffers, range};
-use super::schema::{Accessor, Sparse, SparseList};
+use super::schema::{Accessor, Root, Sparse, SparseList, get};
 
 /// An accessor without a view is zeros that take no room in the file, so nothing else bounds them.
 /// Zeros make only degenerate triangles, and a real mesh has few.
@@ -45,10 +43,9 @@ impl Component {
         }
     }
 
-    /// Reads three components from the start of `bytes`.
-    pub(super) fn position(self, bytes: &[u8], is_normalized: bool) -> DVec3 {
-        let axis = |axis: usize| self.number(&bytes[axis * self.size()..], is_normalized);
-        DVec3::new(axis(0), axis(1), axis(2))
+    /// Reads components from the start of `bytes`.
+    pub(super) fn vector<const N: usize>(self, bytes: &[u8], is_normalized: bool) -> [f64; N] {
+        std::array::from_fn(|at| self.number(&bytes[at * self.size()..], is_normalized))
     }
 
     fn number(self, bytes: &[u8], is_normalized: bool) -> f64 {
@@ -71,44 +68,72 @@ impl Component {
 
 /// One accessor. Its count must have been paid for before it is read.
 pub(super) struct AccessorReader<'a> {
-    pub(super) index: u32,
+    index: u32,
     pub(super) source: &'a Accessor,
-    pub(super) buffers: &'a Buffers<'a>,
+    buffers: &'a Buffers<'a>,
 }
 
-impl AccessorReader<'_> {
-    pub(super) fn positions(&self) -> Result<Vec<DVec3>, GltfError> {
+impl<'a> AccessorReader<'a> {
+    pub(super) fn new(
+        root: &'a Root,
+        index: u32,
+        buffers: &'a Buffers<'a>,
+        owner: impl FnOnce() -> String,
+    ) -> Result<Self, GltfError> {
+        Ok(Self { index, source: get(&root.accessors, "accessor", index, owner)?, buffers })
+    }
+
+    pub(super) fn check_count(&self, count: u64) -> Result<(), GltfError> {
+        let problem = "has not as many elements as those that it goes with";
+        (self.source.count == count).then_some(()).ok_or(self.bad(problem))
+    }
+
+    /// Of 3 or 4 components, or the 16 of a matrix.
+    pub(super) fn vectors<const N: usize>(&self) -> Result<Vec<[f64; N]>, GltfError> {
+        self.check_has_data().and_then(|()| self.offsets())
+    }
+
+    /// The same for a morph target, which may well be nearly all zeros.
+    pub(super) fn offsets<const N: usize>(&self) -> Result<Vec<[f64; N]>, GltfError> {
+        let (shape, problem) = match N {
+            3 => ("VEC3", "must be a VEC3 of a known component type"),
+            4 => ("VEC4", "must be a VEC4 of a known component type"),
+            _ => ("MAT4", "must be a MAT4 of a known component type"),
+        };
         let kind = Component::from_code(self.source.component_type)
-            .filter(|_| self.source.shape == "VEC3")
-            .ok_or(self.bad("holds positions, so must be a VEC3 of a known component type"))?;
-        self.read(3 * kind.size(), |bytes| kind.position(bytes, self.source.normalized))
+            .filter(|_| self.source.shape == shape)
+            .ok_or(self.bad(problem))?;
+        self.read(N * kind.size(), [0.0; N], |bytes| kind.vector(bytes, self.source.normalized))
     }
 
     pub(super) fn indices(&self) -> Result<Vec<u32>, GltfError> {
         let kind = Component::for_indices(self.source.component_type)
             .filter(|_| self.source.shape == "SCALAR")
             .ok_or(self.bad("holds indices, so must be a SCALAR of unsigned integers"))?;
-        self.read(kind.size(), |bytes| kind.bits(bytes))
+        self.check_has_data()?;
+        self.read(kind.size(), 0, |bytes| kind.bits(bytes))
     }
 
-    fn read<T: Clone + Default>(
+    fn check_has_data(&self) -> Result<(), GltfError> {
+        let Accessor { buffer_view, count, ref sparse, .. } = *self.source;
+        let zeros = count.saturating_sub(sparse.as_ref().map_or(0, |sparse| sparse.count));
+        let has_data = buffer_view.is_some() || zeros <= MAX_IMPLICIT_ZEROS;
+        has_data.then_some(()).ok_or(self.bad("claims many elements but has no data for them"))
+    }
+
+    fn read<T: Clone>(
         &self,
         size: usize,
+        zero: T,
         decode: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>, GltfError> {
         let Accessor { buffer_view, byte_offset, count, ref sparse, .. } = *self.source;
-        let patches = match sparse {
-            Some(sparse) => self.patches(sparse, size)?,
-            None => Vec::new(),
-        };
+        let patches = sparse.as_ref().map(|sparse| self.patches(sparse, size)).transpose()?;
         let mut values = match buffer_view {
             Some(view) => self.elements(view, byte_offset, count, size)?.map(&decode).collect(),
-            None if count > patches.len() as u64 + MAX_IMPLICIT_ZEROS => {
-                return Err(self.bad("claims many elements but has no data for them"));
-            }
-            None => vec![T::default(); count as usize],
+            None => vec![zero; count as usize],
         };
-        for (at, bytes) in patches {
+        for (at, bytes) in patches.into_iter().flatten() {
             let value = values.get_mut(at as usize);
             *value.ok_or(self.bad("has a sparse index past its count"))? = decode(bytes);
         }
@@ -116,7 +141,11 @@ impl AccessorReader<'_> {
     }
 
     /// The index and the bytes of each element that a sparse accessor replaces.
-    fn patches(&self, sparse: &Sparse, size: usize) -> Result<Vec<(u32, &[u8])>, GltfError> {
+    fn patches(
+        &self,
+        sparse: &Sparse,
+        size: usize,
+    ) -> Result<impl Iterator<Item = (u32, &[u8])>, GltfError> {
         if sparse.count > self.source.count {
             return Err(self.bad("has more sparse values than elements"));
         }
@@ -125,8 +154,8 @@ impl AccessorReader<'_> {
         let list = |list: &SparseList, size| {
             self.elements(list.buffer_view, list.byte_offset, sparse.count, size)
         };
-        let indices = list(&sparse.indices, kind.size())?.map(|bytes| kind.bits(bytes));
-        Ok(indices.zip(list(&sparse.values, size)?).collect())
+        let indices = list(&sparse.indices, kind.size())?.map(move |bytes| kind.bits(bytes));
+        Ok(indices.zip(list(&sparse.values, size)?))
     }
 
     /// Slices that each start with an element of `size` bytes.

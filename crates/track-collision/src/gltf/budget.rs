@@ -12,8 +12,11 @@ pub(crate) struct Budget {
     /// For the file and its external buffers together. All that Draco and meshopt decompress
     /// may add up to as much again.
     pub(crate) file_bytes: u64,
-    /// Over all instances. The file may store three vertices for each, used or not.
+    /// Over all instances. The file may store three vertices for each, used or not. A vertex
+    /// counts again for each attribute that poses it.
     pub(crate) triangles: u64,
+    /// Each GPU instance counts as one.
+    pub(crate) nodes: u64,
 }
 
 /// What is left of a [`Budget`].
@@ -23,6 +26,8 @@ pub(super) struct Allowance {
     pub(super) decoded_bytes: Meter,
     pub(super) triangles: Meter,
     pub(super) vertices: Meter,
+    pub(super) primitives: Meter,
+    pub(super) nodes: Meter,
 }
 
 impl Allowance {
@@ -30,12 +35,15 @@ impl Allowance {
         // No allocation can be larger, which matters on 32-bit targets.
         let bytes = budget.file_bytes.min(isize::MAX as u64);
         let triangles = budget.triangles.min(MAX_TRIANGLES);
+        let nodes = budget.nodes.min(u32::MAX.into());
         Self {
             file_bytes: Meter::new(bytes, |limit| GltfError::TooManyBytes { limit }),
             #[cfg(any(feature = "draco", feature = "meshopt"))]
             decoded_bytes: Meter::new(bytes, |limit| GltfError::TooManyDecodedBytes { limit }),
             triangles: Meter::new(triangles, |limit| GltfError::TooManyTriangles { limit }),
             vertices: Meter::new(3 * triangles, |limit| GltfError::TooManyVertices { limit }),
+            primitives: Meter::new(triangles, |limit| GltfError::TooManyPrimitives { limit }),
+            nodes: Meter::new(nodes, |limit| GltfError::TooManyNodes { limit }),
         }
     }
 }

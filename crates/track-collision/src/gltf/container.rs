@@ -1,45 +1,23 @@
 //! Finds and parses the JSON of a `.gltf` or `.glb` file, and refuses what cannot be read.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use super::GltfError;
-use super::error::shorten;
 use super::schema::{Asset, Root};
+use crate::json::{self, Spelling};
+use crate::spelling::shorten;
 
 const GLB_MAGIC: &[u8] = b"glTF";
 const GLB_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
 const BINARY_CHUNK: &[u8] = b"BIN\0";
-const GEOMETRY_EXTENSIONS: [&str; 4] = [
-    "KHR_mesh_quantization",
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-];
-/// Extensions are named `VENDOR_topic_detail`. None on these topics can move a triangle.
-const HARMLESS_TOPICS: [&str; 11] = [
-    "animation",
-    "audio",
-    "image",
-    "light",
-    "lights",
-    "material",
-    "materials",
-    "technique",
-    "techniques",
-    "texture",
-    "xmp",
-];
 
-/// Also returns the binary chunk, if the file is a GLB with one.
-pub(super) fn open(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), GltfError> {
+/// The JSON, and the binary chunk if the file is a GLB with one.
+pub(super) fn open(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&[u8]>), GltfError> {
     let (json, binary) = if bytes.starts_with(GLB_MAGIC) { split(bytes)? } else { (bytes, None) };
-    let root = parse(json)?;
-    check_version(root.asset.as_ref().ok_or(GltfError::NotGltf)?)?;
-    match root.extensions_required.iter().find(|name| !is_understood(name)) {
-        Some(name) => Err(GltfError::UnsupportedExtension { name: shorten(name) }),
-        None => Ok((root, binary)),
-    }
+    Ok((encoding_rs::UTF_8.decode(json).0, binary))
 }
 
 fn split(glb: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
@@ -65,38 +43,37 @@ fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }
 
-fn parse(json: &[u8]) -> Result<Root, GltfError> {
+pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
     #[derive(Deserialize)]
-    struct Header {
+    struct Start {
         asset: Asset,
     }
 
-    // Some exporters write names in a legacy encoding, or pad the JSON with zeros.
-    let text = String::from_utf8_lossy(json);
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
     if !text.trim_start().starts_with('{') {
         return Err(GltfError::NotGltf);
     }
-    serde_json::from_str(text).or_else(|error| {
+    let root: Root = json::parse(text, Spelling::Exact).or_else(|error| {
         if error.is_eof() {
-            return Err(GltfError::Truncated { bytes: json.len() as u64 });
+            return Err(GltfError::Truncated { bytes: text.len() as u64 });
         }
         // Version 1 has another schema, and its version is the more useful complaint.
-        if let Ok(Header { asset }) = serde_json::from_str(text) {
+        if let Ok(Start { asset }) = serde_json::from_str(text) {
             check_version(&asset)?;
         }
-        Err(GltfError::Json { reason: error.to_string() })
-    })
+        Err(GltfError::Json { reason: json::describe(&error) })
+    })?;
+    check_version(root.asset.as_ref().ok_or(GltfError::NotGltf)?).map(|()| root)
 }
 
-fn check_version(asset: &Asset) -> Result<(), GltfError> {
-    match asset.version.split('.').next() {
-        Some("2") => Ok(()),
-        _ => Err(GltfError::Version { version: shorten(&asset.version) }),
+/// A later 2.x can be read as 2.0, unless it says otherwise.
+fn check_version(Asset { version, min_version, .. }: &Asset) -> Result<(), GltfError> {
+    match min_version {
+        _ if version.split('.').next() != Some("2") => {
+            Err(GltfError::Version { version: shorten(version) })
+        }
+        Some(least) if !least.parse().is_ok_and(|least: f64| least <= 2.0) => {
+            Err(GltfError::MinVersion { version: shorten(least) })
+        }
+        _ => Ok(()),
     }
-}
-
-fn is_understood(extension: &str) -> bool {
-    GEOMETRY_EXTENSIONS.contains(&extension)
-        || extension.split('_').nth(1).is_some_and(|topic| HARMLESS_TOPICS.contains(&topic))
 }

@@ -1,33 +1,70 @@
 //! Decodes a primitive compressed with `KHR_draco_mesh_compression`.
 
-use draco_core::{
-    DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointAttribute, PointIndex,
-};
-use physics_core::glam::DVec3;
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointIndex};
 
 use super::GltfError;
 use super::accessor::Component;
 use super::budget::Allowance;
 use super::buffers::{Buffers, range};
-use super::schema::Draco;
+use super::schema::{Attributes, Draco};
 
-pub(super) fn decode(
-    draco: &Draco,
-    is_normalized: bool,
-    buffers: &Buffers,
-    allowance: &Allowance,
-    place: &str,
-) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), GltfError> {
-    let (stream, _) = buffers.view(draco.buffer_view, || place.into())?;
-    let mesh = decompress(stream, allowance, place)?;
-    let positions = (draco.attributes.position)
-        .and_then(|id| mesh.attribute_by_unique_id(id))
-        .and_then(|attribute| positions(attribute, mesh.num_points(), is_normalized))
-        .ok_or_else(|| GltfError::Draco {
+/// A primitive, decompressed.
+pub(super) struct Stream<'a> {
+    mesh: Mesh,
+    /// The ids of those that it holds.
+    pub(super) attributes: &'a Attributes,
+    pub(super) triangles: Vec<[u32; 3]>,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(
+        draco: &'a Draco,
+        buffers: &Buffers,
+        allowance: &Allowance,
+        place: &str,
+    ) -> Result<Self, GltfError> {
+        let (bytes, _) = buffers.view(draco.buffer_view, || place.into())?;
+        let mesh = decompress(bytes, allowance, place)?;
+        let triangles = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
+        Ok(Self { mesh, attributes: &draco.attributes, triangles })
+    }
+
+    pub(super) fn point_count(&self) -> usize {
+        self.mesh.num_points()
+    }
+
+    pub(super) fn vectors<const N: usize>(
+        &self,
+        id: u32,
+        is_normalized: bool,
+        place: &str,
+    ) -> Result<Vec<[f64; N]>, GltfError> {
+        self.decode(id, is_normalized).ok_or_else(|| GltfError::Draco {
             place: place.into(),
-            reason: "it holds no usable positions".into(),
-        })?;
-    Ok((positions, mesh.faces().iter().map(|face| face.map(|point| point.0)).collect()))
+            reason: format!("its attribute {id} is missing, or does not suit its use"),
+        })
+    }
+
+    fn decode<const N: usize>(&self, id: u32, is_normalized: bool) -> Option<Vec<[f64; N]>> {
+        let attribute = self.mesh.attribute_by_unique_id(id)?;
+        let kind = match attribute.data_type() {
+            _ if usize::from(attribute.num_components()) != N => return None,
+            DataType::Int8 => Component::I8,
+            DataType::Uint8 => Component::U8,
+            DataType::Int16 => Component::I16,
+            DataType::Uint16 => Component::U16,
+            DataType::Uint32 => Component::U32,
+            DataType::Float32 => Component::F32,
+            _ => return None,
+        };
+        let stride = u64::try_from(attribute.byte_stride()).ok()?;
+        let vector = |point| {
+            let offset = stride.checked_mul(attribute.mapped_index(PointIndex(point)).0.into())?;
+            let bytes = range(attribute.buffer().data(), offset, (N * kind.size()) as u64)?;
+            Some(kind.vector(bytes, is_normalized))
+        };
+        (0..self.point_count() as u32).map(vector).collect()
+    }
 }
 
 fn decompress(stream: &[u8], allowance: &Allowance, place: &str) -> Result<Mesh, GltfError> {
@@ -49,25 +86,5 @@ fn decompress(stream: &[u8], allowance: &Allowance, place: &str) -> Result<Mesh,
     // At least the stream's length, or many primitives could decode one long stream for nothing.
     allowance.decoded_bytes.spend(attributes.sum::<usize>().max(stream.len()) as u64)?;
     allowance.triangles.spend(mesh.num_faces() as u64)?;
-    allowance.vertices.spend(mesh.num_points() as u64)?;
     Ok(mesh)
-}
-
-fn positions(attribute: &PointAttribute, count: usize, is_normalized: bool) -> Option<Vec<DVec3>> {
-    let kind = match (attribute.num_components(), attribute.data_type()) {
-        (3, DataType::Int8) => Component::I8,
-        (3, DataType::Uint8) => Component::U8,
-        (3, DataType::Int16) => Component::I16,
-        (3, DataType::Uint16) => Component::U16,
-        (3, DataType::Uint32) => Component::U32,
-        (3, DataType::Float32) => Component::F32,
-        _ => return None,
-    };
-    let stride = u64::try_from(attribute.byte_stride()).ok()?;
-    let position = |point| {
-        let offset = stride.checked_mul(attribute.mapped_index(PointIndex(point)).0.into())?;
-        let bytes = range(attribute.buffer().data(), offset, 3 * kind.size() as u64)?;
-        Some(kind.position(bytes, is_normalized))
-    };
-    (0..count as u32).map(position).collect()
 }

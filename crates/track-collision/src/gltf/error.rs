@@ -1,7 +1,6 @@
 //! What can be wrong with a glTF file.
 
-/// How many characters of a name or URI a message shows.
-const MAX_QUOTED_CHARS: usize = 100;
+use crate::spelling::shorten;
 
 /// Why the geometry of a glTF or GLB file could not be read.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -14,6 +13,9 @@ pub enum GltfError {
     /// The file is not glTF 2.
     #[error("the file is glTF version {version}, and only version 2 can be read")]
     Version { version: String },
+    /// The file says that a reader of glTF 2.0 would get it wrong.
+    #[error("the file's minVersion asks for glTF {version}, and only 2.0 can be read")]
+    MinVersion { version: String },
     /// The file ends early.
     #[error("the file is truncated: it ends too early, after {bytes} bytes")]
     Truncated { bytes: u64 },
@@ -56,6 +58,12 @@ pub enum GltfError {
     /// A triangle uses a vertex that does not exist.
     #[error("{place} uses index {index}, but has only {vertices} vertices")]
     IndexOutOfRange { place: String, index: u32, vertices: usize },
+    /// A skin cannot be posed.
+    #[error("the skin of {node} has node {joint} as a joint, which is not in the scene")]
+    JointNotInScene { node: String, joint: u32 },
+    /// A primitive's joints or weights do not fit it, or its skin.
+    #[error("{place} {problem}")]
+    BadSkin { place: String, problem: &'static str },
     /// An accessor does not suit its use, or does not fit its data.
     #[error("accessor {accessor} {problem}")]
     BadAccessor { accessor: u32, problem: &'static str },
@@ -98,6 +106,12 @@ pub enum GltfError {
     /// There are more vertices than the budget's triangles could use.
     #[error("the meshes exceed the limit of {limit} vertices")]
     TooManyVertices { limit: u64 },
+    /// The nodes and their GPU instances are over budget.
+    #[error("the file exceeds the limit of {limit} nodes")]
+    TooManyNodes { limit: u64 },
+    /// There are more primitives and morph targets than the budget has triangles.
+    #[error("the meshes exceed the limit of {limit} primitives and morph targets")]
+    TooManyPrimitives { limit: u64 },
 }
 
 /// How a message names a node or a mesh, such as `node 3 "Road"`.
@@ -106,8 +120,4 @@ pub(super) fn label(kind: &str, index: u32, name: Option<&str>) -> String {
         Some(name) => format!("{kind} {index} {:?}", shorten(name)),
         None => format!("{kind} {index}"),
     }
-}
-
-pub(super) fn shorten(text: &str) -> String {
-    text.chars().take(MAX_QUOTED_CHARS).collect()
 }

@@ -4,7 +4,9 @@
 
 use meshopt_rs::index::buffer::decode_index_buffer;
 use meshopt_rs::index::sequence::decode_index_sequence;
-use meshopt_rs::vertex::filter::{decode_filter_exp, decode_filter_oct_8, decode_filter_oct_16};
+use meshopt_rs::vertex::filter::{
+    decode_filter_exp, decode_filter_oct_8, decode_filter_oct_16, decode_filter_quat,
+};
 
 use super::budget::Meter;
 use super::schema::Meshopt;
@@ -77,15 +79,16 @@ fn unfilter(
             bytes = words.into_iter().flat_map(u32::to_le_bytes).collect();
         }
         ("OCTAHEDRAL", 4) => decode_filter_oct_8(bytes.as_chunks_mut().0),
-        ("OCTAHEDRAL", 8) => {
+        (name @ ("OCTAHEDRAL" | "QUATERNION"), 8) => {
             let mut halves: Vec<_> =
                 bytes.as_chunks().0.iter().map(|&half| u16::from_le_bytes(half)).collect();
-            decode_filter_oct_16(halves.as_chunks_mut().0);
+            let decode =
+                if name == "QUATERNION" { decode_filter_quat } else { decode_filter_oct_16 };
+            decode(halves.as_chunks_mut().0);
             bytes = halves.into_iter().flat_map(u16::to_le_bytes).collect();
         }
-        ("OCTAHEDRAL", _) => return Err(BAD_STRIDE),
-        // The filters for rotations and colours.
-        _ => return Err("its filter is not one for positions"),
+        ("OCTAHEDRAL" | "QUATERNION", _) => return Err(BAD_STRIDE),
+        _ => return Err("its filter is not one for geometry"),
     }
     Ok(bytes)
 }

@@ -1,32 +1,33 @@
 //! Walks the tree of nodes and composes their transforms.
 
 use physics_core::glam::{DAffine3, DMat4, DQuat, DVec3};
-use serde_json::Value;
 
 use super::error::label;
 use super::schema::{self, Root, Scene, get};
-use super::{Document, GltfError, Node};
+use super::{GltfError, Node};
 
 /// Far beyond any modelled hierarchy, and low enough that walking up from every node is cheap.
 const MAX_DEPTH: usize = 1024;
 
-/// The scene's nodes, as yet without geometry.
-pub(super) fn walk(root: &Root) -> Result<Document, GltfError> {
+/// The index of the scene that a viewer shows, if the file has any.
+pub(super) fn default_of(root: &Root) -> Result<Option<usize>, GltfError> {
+    match root.scene {
+        Some(index) => {
+            get(&root.scenes, "scene", index, || "the file".into()).map(|_| Some(index as usize))
+        }
+        None => Ok(root.scenes.first().map(|_| 0)),
+    }
+}
+
+/// A scene's nodes, as yet without geometry or extras.
+pub(super) fn walk(root: &Root, scene: Option<usize>) -> Result<Vec<Node>, GltfError> {
     let parents = find_parents(root)?;
     reject_cycles(root, &parents)?;
-    let scene = match root.scene {
-        Some(index) => Some(get(&root.scenes, "scene", index, || "the file".into())?),
-        None => root.scenes.first(),
-    };
     let tops = match scene {
-        Some(scene) => tops_of(scene, root, &parents)?,
+        Some(scene) => tops_of(&root.scenes[scene], root, &parents)?,
         None => (0..).zip(&parents).filter(|(_, up)| up.is_none()).map(|(top, _)| top).collect(),
     };
-    let extras = match (&root.extras, scene) {
-        (Value::Null, Some(scene)) => &scene.extras,
-        (extras, _) => extras,
-    };
-    Ok(Document { extras: extras.clone(), nodes: descend(root, &tops)? })
+    descend(root, &tops)
 }
 
 fn find_parents(root: &Root) -> Result<Vec<Option<u32>>, GltfError> {
@@ -88,10 +89,6 @@ fn descend(root: &Root, tops: &[u32]) -> Result<Vec<Node>, GltfError> {
 
 fn visit(root: &Root, index: u32, parent: Option<usize>, seen: &[Node]) -> Result<Node, GltfError> {
     let node = &root.nodes[index as usize];
-    // Even where the file calls it optional: reading on would silently lose all copies but one.
-    if node.extensions.instancing.is_some() {
-        return Err(GltfError::UnsupportedExtension { name: "EXT_mesh_gpu_instancing".into() });
-    }
     let local = local_transform(node);
     let transform = parent.map_or(local, |parent| seen[parent].transform * local);
     if !transform.is_finite() {
@@ -101,24 +98,31 @@ fn visit(root: &Root, index: u32, parent: Option<usize>, seen: &[Node]) -> Resul
         index,
         name: node.name.clone(),
         parent,
-        extras: node.extras.clone(),
+        mesh: node.mesh,
+        is_hidden: node.is_hidden() || parent.is_some_and(|parent| seen[parent].is_hidden),
         transform,
-        vertices: Vec::new(),
-        triangles: Vec::new(),
-        is_draco: false,
+        ..Node::default()
     })
 }
 
 fn local_transform(node: &schema::Node) -> DAffine3 {
-    if let Some(matrix) = &node.matrix {
-        return DAffine3::from_mat4(DMat4::from_cols_array(matrix));
+    match &node.matrix {
+        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+        None => compose(node.translation, node.rotation, node.scale),
     }
+}
+
+pub(super) fn compose(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
     // Exporters round the quaternion, which would scale the mesh a little.
-    let rotation = node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array);
+    let rotation = rotation.map_or(DQuat::IDENTITY, DQuat::from_array);
     DAffine3::from_scale_rotation_translation(
-        node.scale.map_or(DVec3::ONE, DVec3::from_array),
+        scale.map_or(DVec3::ONE, DVec3::from_array),
         rotation / rotation.length(),
-        node.translation.map_or(DVec3::ZERO, DVec3::from_array),
+        translation.map_or(DVec3::ZERO, DVec3::from_array),
     )
 }
 

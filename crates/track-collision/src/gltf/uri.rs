@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use super::GltfError;
 use super::budget::Meter;
-use super::error::shorten;
+use crate::spelling::shorten;
 
 pub(super) fn load(
     buffer: u32,
@@ -50,7 +50,7 @@ fn embedded(uri: &str) -> Option<Vec<u8>> {
 }
 
 /// Reads the URI the same way on every system, so a backslash always separates folders.
-fn relative_path(uri: &str) -> Option<PathBuf> {
+pub(super) fn relative_path(uri: &str) -> Option<PathBuf> {
     let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     // A colon marks a scheme, a drive or an alternate data stream.
     let escapes =

@@ -1,5 +1,6 @@
 //! From meshes as they were made to a manifest: clean, verify, merge.
 
+mod advice;
 mod buried;
 mod props;
 mod sheets;
@@ -15,6 +16,7 @@ use crate::{
     Error, NodeReport, Options, RegionKey, Report, Track, TrackManifest, TrackSource, Warning,
     WarningKind,
 };
+use advice::Surface;
 use solid::Solid;
 
 /// A track, and what its author should know about it.
@@ -42,6 +44,10 @@ impl TrackSource {
         let triangles_dropped = solids.iter().map(|solid| solid.dropped).sum();
         solids.retain(|solid| !solid.mesh.triangles.is_empty());
         sheets::make_two_sided(&mut solids);
+        // Cutting faces away opens closed meshes, so the advice is on them as they were drawn.
+        let mut surfaces = Vec::from_iter(solids.iter().filter(|_| !self.is_ribbon).map(|solid| {
+            Surface { name: solid.name.clone(), mesh: solid.mesh.clone(), is_permanent: true }
+        }));
         buried::remove(&mut solids)?;
         for Solid { name, key, .. } in
             solids.extract_if(.., |solid| solid.mesh.triangles.is_empty())
@@ -57,6 +63,8 @@ impl TrackSource {
         // A ribbon's route fits it by design, and is finer than an author's may be.
         if !self.is_ribbon {
             track.check_fit(&limits, &self.route_names)?;
+            surfaces.extend(advice::of_entities(&track));
+            warnings.extend(advice::warnings(&track, surfaces, &self.route_names));
         }
         warnings.extend(props::warnings(&track));
         let nodes = solids

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use physics_core::glam::DVec3;
 
 use super::sheets;
-use crate::{Course, Error, Options, Prop, Track, TrackSource, Warning, WarningKind, mesh};
+use crate::{
+    Course, Error, MaterialTable, Options, Prop, Track, TrackSource, Warning, WarningKind, mesh,
+};
 
 pub(super) fn clean(source: &TrackSource, options: &Options) -> Result<Course, Error> {
     let mut course = source.course.clone();
@@ -22,18 +24,18 @@ pub(super) fn clean(source: &TrackSource, options: &Options) -> Result<Course, E
     }
     course.check(&options.limits, &source.route_names)?;
 
-    course.zones.iter_mut().for_each(|zone| make_canonical(zone, false));
-    for prop in course.entities.iter_mut().flat_map(|entity| &mut entity.props) {
-        let is_solid =
-            options.materials.find(&prop.material).is_ok_and(|(_, found)| !found.is_fluid());
-        make_canonical(prop, is_solid);
-    }
+    course.zones.iter_mut().for_each(|zone| make_canonical(zone, &options.materials));
+    let props = course.entities.iter_mut().flat_map(|entity| &mut entity.props);
+    props.for_each(|prop| make_canonical(prop, &options.materials));
     Ok(course)
 }
 
-fn make_canonical(prop: &mut Prop, is_solid: bool) {
+/// Admission refuses a material that is not in the table.
+fn make_canonical(prop: &mut Prop, materials: &MaterialTable) {
+    let Ok((_, material)) = materials.find(&prop.material) else { return };
+    prop.material.clone_from(&material.name);
     let mut mesh = prop.mesh().canonical();
-    if is_solid {
+    if !material.is_fluid() {
         sheets::add_reverses(&mut mesh, &BTreeSet::new());
     }
     (prop.vertices, prop.triangles) = (mesh.vertices, mesh.triangles);

@@ -27,8 +27,9 @@ pub(super) fn clean(
     let mut nodes = Vec::new();
     for (node, index) in source.nodes.iter().zip(0..).filter(|(node, _)| !node.triangles.is_empty())
     {
-        if !node.material_in(&options.materials)?.is_fluid() {
-            nodes.push((node, index));
+        let material = node.material_in(&options.materials)?;
+        if !material.is_fluid() {
+            nodes.push((node, RegionKey { material: material.name.clone(), node_index: index }));
         }
     }
     let triangles = nodes.iter().map(|(node, _)| node.triangles.len() as u64).sum();
@@ -38,7 +39,7 @@ pub(super) fn clean(
     let meshes: Vec<Mesh> = meshes.collect::<Result<_, _>>()?;
     options.limits.check_extent(meshes.iter().flat_map(|mesh| mesh.faces().flatten()))?;
 
-    let solids = nodes.iter().zip(names).zip(meshes).map(|((&(node, node_index), name), given)| {
+    let solids = nodes.into_iter().zip(names).zip(meshes).map(|(((_, key), name), given)| {
         let mesh = given.canonical();
         let dropped = given.triangles.len() - mesh.triangles.len();
         if dropped > 0 {
@@ -47,24 +48,19 @@ pub(super) fn clean(
             let kind = WarningKind::TrianglesDropped { node_name: name.clone(), count: dropped };
             warnings.push(Warning::new(kind, example.map(mesh::centroid)));
         }
-        Solid {
-            key: RegionKey { material: node.material.clone(), node_index },
-            name,
-            mesh,
-            dropped,
-        }
+        Solid { key, name, mesh, dropped }
     });
     Ok(solids.collect())
 }
 
-fn distinct_names(nodes: &[(&MeshNode, u32)]) -> Vec<String> {
+fn distinct_names(nodes: &[(&MeshNode, RegionKey)]) -> Vec<String> {
     let mut uses = BTreeMap::from([(String::new(), 1)]);
     nodes.iter().for_each(|(node, _)| *uses.entry(node.name.clone()).or_default() += 1);
-    let names = nodes.iter().map(|(node, index)| {
+    let names = nodes.iter().map(|(node, key)| {
         let mut name = node.name.clone();
         if uses[&name] > 1 {
             while uses.contains_key(&name) {
-                name = format!("{name}#{index}");
+                name = format!("{name}#{}", key.node_index);
             }
         }
         name

@@ -1,19 +1,12 @@
 //! A manifest as JSON. `docs/formats.md` describes it.
 
-use physics_core::frozen::Frozen;
-use serde::Deserialize;
+use physics_core::frozen::{Frozen, Header, Mismatch};
 
 use super::{Digest, MANIFEST_VERSION, ManifestId, TrackManifest, v1};
 use crate::Rejection;
+use crate::json::{self, Spelling};
 
 const MAGIC: &str = "backtrack-track-manifest";
-
-/// What every version starts with.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-}
 
 impl TrackManifest {
     /// The form to store or send. [`Track::admit`](crate::Track::admit) reads it.
@@ -30,18 +23,18 @@ impl TrackManifest {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8], expected: ManifestId) -> Result<Self, Rejection> {
-        let malformed = |cause: serde_json::Error| Rejection::Malformed(cause.to_string());
-        let header: Header = serde_json::from_slice(bytes).map_err(malformed)?;
-        if header.format != MAGIC {
-            return Err(Rejection::Malformed(format!("its format is not {MAGIC}")));
+        let malformed = |cause| Rejection::Malformed(json::describe(&cause));
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let header: Header = json::parse(&text, Spelling::Loose).map_err(malformed)?;
+        let version = header.check(MAGIC, MANIFEST_VERSION).map_err(|mismatch| match mismatch {
+            Mismatch::Format(cause) => Rejection::Malformed(cause),
+            Mismatch::Version(found) => Rejection::Version { found, expected: MANIFEST_VERSION },
+        })?;
+        if version != expected.version {
+            return Err(Rejection::Version { found: version, expected: expected.version });
         }
-        if let Some(expected) =
-            [MANIFEST_VERSION, expected.version].into_iter().find(|&v| v != header.version)
-        {
-            return Err(Rejection::Version { found: header.version, expected });
-        }
-        let v1::Manifest { format: _, version, regions, collision, course } =
-            serde_json::from_slice(bytes).map_err(malformed)?;
+        let v1::Manifest { format: _, version: _, regions, collision, course } =
+            json::parse(&text, Spelling::Loose).map_err(malformed)?;
         let collision = collision.ok_or(Rejection::CollisionMissing)?;
         let id = ManifestId { version, digest: Digest::of(&regions, &collision, &course) };
         if id != expected {

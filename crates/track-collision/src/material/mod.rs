@@ -4,6 +4,7 @@ use physics_core::{Collider, Surface};
 
 use crate::Error;
 use crate::error::check_range;
+use crate::spelling::shorten;
 
 /// What a track or a car is made of.
 #[derive(Debug, Clone, PartialEq)]
@@ -149,10 +150,13 @@ impl MaterialTable {
         self.materials.iter()
     }
 
-    /// Finds a material by name.
+    /// Finds a material by name. If none has just that name, letter case is ignored.
     pub fn find(&self, name: &str) -> Result<(MaterialId, &Material), Error> {
-        let mut all = (0..).map(MaterialId).zip(&self.materials);
-        all.find(|(_, found)| found.name == name).ok_or_else(|| Error::UnknownMaterial(name.into()))
+        let all = || (0..).map(MaterialId).zip(&self.materials);
+        let found = all().find(|(_, found)| found.name == name);
+        let found =
+            found.or_else(|| all().find(|(_, found)| found.name.eq_ignore_ascii_case(name)));
+        found.ok_or_else(|| Error::UnknownMaterial(shorten(name)))
     }
 
     /// The material of a collider whose `user_data` came from [`MaterialId::user_data`].

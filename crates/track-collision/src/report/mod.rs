@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::mesh::{self, Mesh};
 use crate::{RegionKey, Track, cut};
-pub use warning::{StripFault, Warning, WarningKind};
+pub use warning::{FacingFault, Obstacle, StripFault, Warning, WarningKind};
 
 /// Advice from an import.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -40,6 +40,29 @@ pub enum WarningKind {
         "fluid-not-convex: {node_name:?} fills its whole convex hull: split it into convex nodes"
     )]
     FluidNotConvex { node_name: String },
+    /// A key, a name or a column is nearly one of ours.
+    #[error("near-miss: {owner}: {found:?} means nothing here: did you mean {meant:?}?")]
+    NearMiss { owner: String, found: String, meant: String },
+    /// A property of ours stands where it has no effect.
+    #[error("property-unused: {owner}: {key} has no effect, as {reason}")]
+    PropertyUnused { owner: String, key: &'static str, reason: &'static str },
+    /// A file uses the conventions for tracks, but does not say that it is one.
+    #[error(
+        "not-marked-as-track: {owner} has {sign}, which counts only if the scene has open4wd_version 1 and type \"track\""
+    )]
+    NotMarkedAsTrack { owner: String, sign: &'static str },
+    /// The file requires an extension that is not known, but does not use it on geometry.
+    #[error("extension-ignored: the file requires {name:?}, which is taken to move no triangle")]
+    ExtensionIgnored { name: String },
+    /// Cars will meet something that no viewer shows.
+    #[error("hidden-solid: {node_name:?} is not visible, but cars will still meet it")]
+    HiddenSolid { node_name: String },
+    /// Cars will pass through a surface, since only its front collides.
+    #[error("faces-wrong-way: {node_name:?} {fault}, and only fronts collide: check its normals")]
+    FacesWrongWay { node_name: String, fault: FacingFault },
+    /// A car that keeps to the route will not finish.
+    #[error("cannot-finish: {owner} {obstacle}")]
+    CannotFinish { owner: String, obstacle: Obstacle },
     /// The road runs into its own walls.
     #[error("centre-line-crosses: the road runs over itself after points {} and {}, and its walls block it", points[0], points[1])]
     CentreLineCrosses { points: [usize; 2] },
@@ -49,6 +72,54 @@ pub enum WarningKind {
         if *widened { ", so the bend was widened" } else { "" }
     )]
     TightBend { point: usize, radius_m: f64, width_m: f64, widened: bool },
+}
+
+/// How a surface faces the wrong way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FacingFault {
+    /// A closed mesh faces inwards.
+    #[error("is inside out")]
+    InsideOut,
+    /// Two neighbouring faces disagree on which side is the front.
+    #[error("has faces that are flipped against their neighbours")]
+    FlippedFaces,
+    /// A sheet faces down, and is neither an underside nor a ceiling.
+    #[error("faces down")]
+    FacesDown,
+    /// The route lies on its back.
+    #[error("turns its back on the route")]
+    BackToRoute,
+}
+
+/// What keeps a car from finishing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Obstacle {
+    /// A route point or a respawn point faces over 60° away from where the route leads.
+    #[error("faces across the route, or against it: turn it to face along")]
+    FacesOffRoute,
+    /// A car is killed as soon as it is put back.
+    #[error("puts cars back into the kill zone {zone:?}")]
+    RespawnsInKillZone { zone: String },
+    /// A car falls as soon as it is put back.
+    #[error("puts cars back where there is no ground under them")]
+    RespawnsOverNothing,
+    /// A kill zone covers the grid, the finish, or the route's whole width.
+    #[error("kills cars across the whole width of the route")]
+    KillsAcrossRoute,
+    /// No car within the route's width enters a checkpoint.
+    #[error("lies off the route, so no car enters it")]
+    CheckpointOffRoute,
+    /// The route passes a checkpoint only before the one that comes before it.
+    #[error("is passed before the checkpoint that must be entered first")]
+    CheckpointOutOfOrder,
+    /// Something that neither moves nor breaks stands across the route's whole width.
+    #[error("blocks the whole width of the route")]
+    BlocksRoute,
 }
 
 /// Why a wall's declaration does not hold. Rings and triangles count from 0.

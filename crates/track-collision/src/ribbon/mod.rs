@@ -82,7 +82,8 @@ impl Ribbon {
         self.check(limits)?;
         let spline = Spline::new(&self.centre_line)?;
         let given = self.rings(&spline, limits)?;
-        let mut warnings = advice::tight_bends(&given, |ring| self.folds(ring));
+        let mut warnings = self.centre_line.warnings.clone();
+        warnings.extend(advice::tight_bends(&given, |ring| self.folds(ring)));
         let rings = self.unfolded(&spline, given.clone(), limits)?;
         warnings.extend(advice::crossings(&rings, &given, self.wall_height_m + HEADROOM_M));
 
@@ -149,9 +150,11 @@ impl Ribbon {
         (widest_m / self.quad_width_m).ceil() as u64
     }
 
-    /// From the centre line to the road's edge on the inside of the bend.
+    /// From the centre line to the road's edge on the inside of the bend. It is negative if all of the
+    /// road lies outside the line.
     fn inside_m(&self, ring: &Ring) -> f64 {
-        self.span_m(ring)[usize::from(ring.curvature_per_m > 0.0)].abs()
+        let [left_m, right_m] = self.span_m(ring);
+        if ring.curvature_per_m > 0.0 { right_m } else { -left_m }
     }
 
     fn folds(&self, ring: &Ring) -> bool {

@@ -107,9 +107,9 @@ fn each_authoring_mistake_is_named() {
         |f| f["extras"]["materials"][0]["mesh_node"] = json!("pond"),
         "\"pond\", which has been given a material already",
     );
-    check(|f| f["nodes"][1]["name"] = json!("road"), "more than one node is named \"road\"");
+    check(|f| f["nodes"][0]["name"] = json!("kerb"), "more than one node is named \"kerb\"");
     check(
-        |f| f["nodes"][2] = json!({ "name": "RoutePoint_1", "scale": [-1, 1, 1] }),
+        |f| f["nodes"][0] = json!({ "name": "RoutePoint_1", "scale": [-1, 1, 1] }),
         "\"RoutePoint_1\" is a marker",
     );
     let shear = |f: &mut Value| {

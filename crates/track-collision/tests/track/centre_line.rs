@@ -1,6 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use track_collision::{CentreLine, Error, Limits, Options, Ribbon};
+use track_collision::{CentreLine, Error, Import, Limits, Options, Ribbon};
+
+use crate::example::assert_warns;
 
 const CLEAN: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,1.5,1\n10.25,0,1,1\n10,-12.5,1,1\n";
 
@@ -39,6 +41,10 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         ),
         "note,w_tr_left_m,y_m,x_m,w_tr_right_m\n#1,1,0,0,1.5\n,1,0,1.025e1,1\nb,1,-12.5,10,1"
             .into(),
+        "# x_m,y_m,\"note, free\",w_tr_right_m,w_tr_left_m,v_mps\n0,0,,1.5,1,9\n10.25,0,\"a, b\",1,1,9\n10,-12.5,,1,1,9"
+            .into(),
+        CLEAN.replace('\n', ",\n").replacen(",\n", ",\"a\nnote\"\n", 1),
+        CLEAN.replacen('\n', &"\n".repeat(2 << 20), 1),
     ];
     for text in saved {
         assert_eq!(read(&text), read(CLEAN), "{text}");
@@ -53,6 +59,12 @@ fn a_bad_file_is_refused_with_its_cause_and_place() {
     };
     check("", "no header found");
     check("0,0,1,1\n", "no header found");
+    check("x_m, y_m, \"a, b\", w_tr_right_m, w_tr_left_m", "line 1: remove the space");
+    check(&format!("{CLEAN}{}", ",".repeat(2 << 20)), "line 5 is over the limit");
+    check(&format!("{CLEAN}{}", ",,\"\n\"".repeat(1 << 20)), "line 5 is over the limit");
+    for end in ["\r", "\r\n"] {
+        check(&format!("{CLEAN}\n1,?,1,1").replace('\n', end), "line 6: y_m is");
+    }
     check("title\nx_m,y_m,w_tr_right_m\n", "line 2: the header has no column w_tr_left_m");
     check(&format!("x_m,{CLEAN}"), "line 1: the header has the column x_m twice");
     check(&CLEAN.replace("10.25", "ten"), "line 3: x_m is \"ten\"");
@@ -64,16 +76,63 @@ fn a_bad_file_is_refused_with_its_cause_and_place() {
         &CLEAN.replace("10.25", "# bend,\"the hairpin\n10.25"),
         "line 3: a quotation mark is not closed",
     );
-    check(&CLEAN.replace("1.5", "-1.5"), "point 1 of the centre line has a negative width");
+    check(
+        &CLEAN.replace("1.5", "-1.5"),
+        "point 1 of the centre line has widths that add up to no road",
+    );
     check(
         "x_m,y_m,w_tr_right_m,w_tr_left_m,banking_rad\n0,0,1,1,20",
         "point 1 of the centre line has a banking",
     );
 }
 
+/// Anticlockwise from above, with these cells after `x_m` and `y_m`.
+fn circle(columns: &str, cells: impl Fn(f64) -> String) -> Import {
+    let rows = (0..64)
+        .map(|step| f64::from(step) / 64.0 * std::f64::consts::TAU)
+        .map(|rad| format!("{},{},{}\n", 10.0 * libm::cos(rad), 10.0 * libm::sin(rad), cells(rad)));
+    let line = read(format!("x_m,y_m,{columns}\n{}", String::from_iter(rows))).unwrap();
+    Ribbon::new(line).source(&Limits::default()).unwrap().import(&Options::default()).unwrap()
+}
+
+/// How far the road's two edges are from the middle of the circle, seen from above.
+fn radii_m(import: &Import) -> [f32; 2] {
+    let start = import.track.route().unwrap().start();
+    [-0.5, 0.5]
+        .map(|side| (start.position + start.right() * side * start.width_m).with_y(0.0).length())
+}
+
+#[test]
+fn heights_one_sided_widths_and_banked_widths_follow_the_format() {
+    let hill =
+        circle("z_m,w_tr_right_m,w_tr_left_m", |rad| format!("{},1,1", 1.0 - libm::cos(rad)));
+    let route = hill.track.route().unwrap();
+    assert!((route.point_at(route.length_um() / 2).position.y - 2.0).abs() < 1e-3);
+
+    let cases = [("-1,3,0", [7.0, 9.0]), ("14,-12,0", [22.0, 24.0]), ("1,1,-0.6", [9.0, 11.0])];
+    for (cells, expected_m) in cases {
+        let import = circle("w_tr_right_m,w_tr_left_m,banking_rad", |_| cells.into());
+        let errors_m =
+            radii_m(&import).into_iter().zip(expected_m).map(|(found, meant)| found - meant);
+        assert!(errors_m.map(f32::abs).all(|m| m < 1e-4), "{cells}: {:?}", radii_m(&import));
+        assert_eq!(import.report.warnings, []);
+    }
+}
+
+#[test]
+fn a_column_that_is_nearly_one_of_ours_is_named() {
+    let import = circle("w_tr_right_m,w_tr_left_m,Z,banking_deg,v_mps", |_| "1,1,0,0,0".into());
+    assert_warns(Ok(import), &["did you mean \"z_m\"", "did you mean \"banking_rad\""]);
+}
+
 #[test]
 fn a_file_past_the_limit_is_refused() {
     let mut limits = Limits::default();
+    limits.centre_points = 2;
+    assert!(matches!(
+        CentreLine::from_csv(CLEAN.as_bytes(), &limits),
+        Err(Error::TooMany { count: 3, .. })
+    ));
     limits.file_bytes = CLEAN.len() as u64 - 1;
     assert!(matches!(
         CentreLine::from_csv(CLEAN.as_bytes(), &limits),

@@ -4,30 +4,7 @@ use physics_core::{Frame, Settings, Vec3, World};
 use serde_json::{Value, json};
 use track_collision::*;
 
-fn example() -> Value {
-    serde_json::from_slice(include_bytes!("../../../../fixtures/tracks/example.gltf")).unwrap()
-}
-
-fn node<'a>(file: &'a mut Value, name: &str) -> &'a mut Value {
-    file["nodes"].as_array_mut().unwrap().iter_mut().find(|node| node["name"] == name).unwrap()
-}
-
-/// Sets a field of a node, or of the root's extras if no node is named.
-fn set(file: &mut Value, name: &str, path: &str, value: Value) {
-    let start = if name.is_empty() { &mut file["extras"] } else { node(file, name) };
-    *path.split('/').fold(start, |value, key| &mut value[key]) = value;
-}
-
-fn import(file: &Value) -> Result<Import, Error> {
-    let options = Options::default();
-    TrackSource::from_gltf(file.to_string().as_bytes(), &options.limits)?.import(&options)
-}
-
-fn edited(name: &str, path: &str, value: Value) -> Result<Import, Error> {
-    let mut file = example();
-    set(&mut file, name, path, value);
-    import(&file)
-}
+use crate::example::{edited, example, import, set};
 
 #[test]
 fn the_example_has_each_feature_where_it_was_drawn() {
@@ -157,7 +134,7 @@ fn each_authoring_mistake_names_its_node() {
         ("rotor", "extras/rotation_axis", Value::Null, "go together"),
         ("rotor", "extras/rotation_amplitude_deg", json!(361), "outside 1 to 360"),
         ("belt", "extras/conveyor_velocity_m_s", json!(-11), "outside -10 to 10"),
-        ("belt", "extras/conveyor_velocity_m_s", Value::Null, "has a conveyor_velocity_m_s"),
+        ("belt", "extras/conveyor_velocity_m_s", Value::Null, "needs a conveyor_velocity_m_s"),
         ("belt", "extras/period_ms", json!(900), "only a kinematic_move"),
         ("tape", "extras/material", json!("sand"), "none of its materials has a strength"),
         ("tape", "extras/destructible", json!("yes"), "neither true nor false"),
@@ -203,7 +180,11 @@ fn each_mistake_in_the_root_names_its_field_or_node() {
         ("weather/type", json!("normal"), "the weather: normal weather leaves no patches"),
         ("weather/temperature_c", json!(1), "the weather: temperature_c is 1, outside 2 to 35"),
         ("weather/friction_modifier", json!(0.2), "friction_modifier is 0.2, outside 0.3 to 0.9"),
-        ("weather/spawn_rate_per_min", json!(2.5), "must be a whole number"),
+        (
+            "weather/spawn_rate_per_min",
+            json!(2.5),
+            "spawn_rate_per_min: invalid value: floating point `2.5`, expected a whole number",
+        ),
         ("wind/speed_mps", json!(31), "the wind: speed_mps is 31"),
         ("gravity/direction", json!([0, 0, 0]), "gravity: its direction"),
         ("gravity/strength_mps2", json!(1), "gravity: strength_mps2 is 1, outside 1.6 to 25"),

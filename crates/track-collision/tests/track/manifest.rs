@@ -107,3 +107,15 @@ fn admission_holds_a_manifest_to_the_limits_and_to_the_expected_version() {
     );
     assert_refused(Track::admit(&bytes[..bytes.len() / 2], id, &Options::default()), "malformed");
 }
+
+#[test]
+fn a_manifest_may_be_respelt() {
+    let track = import(&walled()).track;
+    let text = String::from_utf8(track.manifest().to_bytes()).unwrap();
+    let respelt = format!(
+        "\u{feff}{}",
+        text.replace("\"version\":1", "\"Version\":1.0").replace("[0,", "[0e0,")
+    );
+    let admitted = Track::admit(respelt.as_bytes(), track.manifest().id(), &Options::default());
+    assert_eq!(admitted.unwrap().manifest(), track.manifest());
+}

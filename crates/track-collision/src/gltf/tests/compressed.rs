@@ -69,6 +69,40 @@ fn draco_is_decoded_or_its_feature_is_named() {
 
 #[test]
 #[cfg(feature = "draco")]
+fn draco_may_leave_the_positions_uncompressed_and_be_morphed() {
+    const PRIMITIVE: &str = "meshes/0/primitives/0";
+    // At this speed the points keep their order.
+    let raised = [A, B, C, D].map(|[x, y, _]| [x, y, 2.0]);
+    let expected = SQUARE.map(|triangle| triangle.map(|[x, y, _]| [x, y, 2.0]));
+    let plain = (draco_square(10).vectors(&format!("{PRIMITIVE}/attributes/POSITION"), &raised))
+        .with(
+            &format!("{PRIMITIVE}/extensions/KHR_draco_mesh_compression/attributes"),
+            json!({ "NORMAL": 0 }),
+        );
+    check(plain, Ok(&expected));
+    let morphed = (draco_square(10).with(&format!("{PRIMITIVE}/targets"), json!([{}])))
+        .vectors(&format!("{PRIMITIVE}/targets/0/POSITION"), &[[0.0, 0.0, 2.0]; 4]);
+    check(morphed.with("meshes/0/weights", [1]), Ok(&expected));
+}
+
+#[test]
+#[cfg(feature = "meshopt")]
+fn meshopt_may_filter_the_rotations_of_instances() {
+    // Three components of 0, and then their scale with the place of the fourth: half a turn about Z.
+    let rotation: [u8; 8] = [0, 0, 0, 0, 0, 0, 0xfe, 0x7f];
+    let mut data = [0; 1024];
+    let length = encode_vertex_buffer(&mut data, &[rotation], Default::default()).unwrap();
+    let meshopt = json!({ "buffer": 0, "byteOffset": File::square().binary.len(), "byteLength": length,
+        "mode": "ATTRIBUTES", "filter": "QUATERNION", "count": 1, "byteStride": 8 });
+    let accessor = json!({ "bufferView": 2, "componentType": 5122, "normalized": true, "count": 1, "type": "VEC4" });
+    let file = (File::square().view(2, &data[..length]).with("accessors/2", accessor))
+        .with("bufferViews/2/extensions/EXT_meshopt_compression", meshopt)
+        .with("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/ROTATION", 2);
+    check(file, Ok(&SQUARE.map(|triangle| triangle.map(|[x, y, z]| [-x, -y, z]))));
+}
+
+#[test]
+#[cfg(feature = "draco")]
 fn draco_stays_within_the_budget() {
     let file = draco_square(5);
     assert!(read(&file.glb(), None, BUDGET).unwrap().nodes[0].is_draco);

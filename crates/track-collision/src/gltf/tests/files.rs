@@ -23,8 +23,32 @@ fn only_what_geometry_needs_matters() {
         .with("images", json!([{ "uri": "missing.webp" }]))
         .with("buffers/1/uri", "missing.bin");
     check(file.clone(), Ok(&SQUARE));
+    for name in
+        ["KHR_node_visibility", "KHR_physics_rigid_bodies", "EXT_mesh_features", "ACME_score"]
+    {
+        let file = file.clone().with("extensionsRequired/1", name);
+        let file = file.with(&format!("nodes/0/extensions/{name}"), json!({}));
+        let document = read(&file.glb(), None, BUDGET).unwrap();
+        assert_eq!(
+            document.unknown_extensions,
+            Vec::from_iter(name.starts_with("ACME").then_some(name))
+        );
+    }
     check(file.clone().with("extensionsRequired/1", "ACME_mesh_warp"), Err("ACME_mesh_warp"));
-    check(file.with("nodes/0/extensions/EXT_mesh_gpu_instancing", json!({})), Err("instancing"));
+    for part in ["meshes/0/primitives/0", "accessors/0", "bufferViews/0", "buffers/0"] {
+        let zipped = file.clone().with(&format!("{part}/extensions/ACME_zip"), json!({}));
+        check(zipped.clone(), Ok(&SQUARE));
+        check(zipped.with("extensionsRequired/1", "ACME_zip"), Err("needs the extension ACME_zip"));
+    }
+}
+
+#[test]
+fn a_later_minor_version_is_read_unless_it_says_that_it_cannot_be() {
+    let later = File::square().with("asset/version", "2.1");
+    check(later.clone().with("asset/minVersion", "2.0"), Ok(&SQUARE));
+    for least in ["2.1", "2.10", "3.0"] {
+        check(later.clone().with("asset/minVersion", least), Err("minVersion asks for glTF"));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Nodes, primitives, accessors and budgets.
 
 use super::*;
+use crate::gltf::Extras;
 
 const MODE: &str = "meshes/0/primitives/0/mode";
 
@@ -70,11 +71,14 @@ fn the_default_scene_gives_the_nodes_and_the_extras() {
         .with("nodes/2/mesh", 0)
         .with("scenes", json!([{ "nodes": [2] }, { "nodes": [1], "extras": "scene" }]))
         .with("scene", 1);
-    let Document { extras, nodes } = read(&file.glb(), None, BUDGET).unwrap();
-    let tree: Vec<_> = nodes.iter().map(|node| (node.index, node.parent, &node.extras)).collect();
-    assert_eq!(tree, [(1, None, &json!(5)), (0, Some(0), &Value::Null)]);
-    assert_eq!(extras, "scene");
-    assert_eq!(read(&file.with("extras", "root").glb(), None, BUDGET).unwrap().extras, "root");
+    let document = read(&file.with("extras", "root").glb(), None, BUDGET).unwrap();
+    let text = |extras: &Extras| extras.as_ref().map(ToString::to_string).unwrap_or_default();
+    let tree = document.nodes.iter().map(|node| (node.index, node.parent, text(&node.extras)));
+    assert_eq!(Vec::from_iter(tree), [(1, None, "5".into()), (0, Some(0), String::new())]);
+    assert_eq!(
+        [&document.scene_extras, &document.root_extras].map(text),
+        ["\"scene\"", "\"root\""]
+    );
 }
 
 #[test]
@@ -123,4 +127,30 @@ fn meshes_that_share_positions_take_only_what_they_use() {
     let budget = Budget { triangles: 2, ..BUDGET };
     let document = read(&file.with("meshes/1", mesh).glb(), None, budget).unwrap();
     assert!(document.nodes.iter().all(|node| node.vertices.len() == 3));
+}
+
+#[test]
+fn an_integer_may_be_written_as_a_real() {
+    check(square_with("accessors/1/count", 6.0).with("nodes/0/mesh", 0.0), Ok(&SQUARE));
+    check(square_with("accessors/1/count", 6.5), Err("expected a whole number"));
+    check(square_with("nodes/0/mesh", 4_294_967_296.0), Err("expected u32"));
+    check(square_with("nodes/0/mesh", -1.0), Err("expected u32"));
+}
+
+#[test]
+fn an_attribute_of_the_authors_own_is_not_taken_for_ours() {
+    check(square_with("meshes/0/primitives/0/attributes/_POSITION", 1), Ok(&SQUARE));
+}
+
+#[test]
+fn nodes_and_all_other_lists_are_bounded() {
+    let mut nodes = vec![json!({}); BUDGET.nodes as usize];
+    nodes[0] = json!({ "mesh": 0 });
+    let full = square_with("nodes", nodes);
+    check(full.clone(), Ok(&SQUARE));
+    check(full.with("nodes/30000", json!({})), Err("limit of 30000 nodes"));
+
+    // Three bytes of text, and over two hundred of memory.
+    let swarm = format!(r#"{{ "nodes": [{}{{}}] }}"#, "{},".repeat(1_000_000));
+    check_result(read(swarm.as_bytes(), None, BUDGET), Err("its lists need over 128 MiB"));
 }

@@ -3,6 +3,7 @@
 mod compressed;
 mod files;
 mod geometry;
+mod posed;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{Budget, Document, GltfError, read};
 
-const BUDGET: Budget = Budget { file_bytes: 1 << 22, triangles: 1000 };
+const BUDGET: Budget = Budget { file_bytes: 1 << 22, triangles: 1000, nodes: 30_000 };
 /// The corners of a unit square.
 const A: [f64; 3] = [0.0, 0.0, 0.0];
 const B: [f64; 3] = [1.0, 0.0, 0.0];
@@ -98,7 +99,7 @@ impl File {
     }
 }
 
-fn floats(points: &[[f64; 3]]) -> Vec<u8> {
+fn floats<const N: usize>(points: &[[f64; N]]) -> Vec<u8> {
     points.as_flattened().iter().flat_map(|&value| (value as f32).to_le_bytes()).collect()
 }
 

@@ -1,8 +1,9 @@
+mod values;
+
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 use super::v1::{Collision, Course, Region};
@@ -32,18 +33,15 @@ impl Digest {
             feed.bytes(strip.tolerance_m.to_le_bytes())
         });
         feed.list(&collision.single_collider_nodes, |feed, name| feed.text(name));
-        feed.value(&serde_json::to_value(course).expect("a course is plain data"));
+        feed.bytes(values::bytes(course));
         Self(feed.0.finalize().into())
     }
 
-    /// Of JSON's values: neither the order of fields, nor a field that is null, nor the way that a
-    /// number is written counts.
-    // Shared with `race`. It is no part of the API, which would tie it to `serde_json`.
+    /// Of a frozen type's values: neither the order of fields, nor a field that is null, counts.
+    // Shared with `race`. It is no part of the API.
     #[doc(hidden)]
-    pub fn of_json(value: &Value) -> Self {
-        let mut feed = Feed(Sha256::new());
-        feed.value(value);
-        Self(feed.0.finalize().into())
+    pub fn of_values(value: &impl Serialize) -> Self {
+        Self(Sha256::digest(values::bytes(value)).into())
     }
 }
 
@@ -71,26 +69,6 @@ impl Feed {
 
     fn point(&mut self, point: &[f32; 3]) -> &mut Self {
         self.bytes(point.map(f32::to_le_bytes).as_flattened())
-    }
-
-    fn value(&mut self, value: &Value) -> &mut Self {
-        match value {
-            Value::Null | Value::Bool(_) => {
-                self.bytes("b").bytes(u64::from(*value == true).to_le_bytes())
-            }
-            Value::Number(number) => {
-                self.bytes("n").bytes(number.as_f64().unwrap_or(0.0).to_le_bytes())
-            }
-            Value::String(text) => self.bytes("s").text(text),
-            Value::Array(items) => self.bytes("a").list(items, Self::value),
-            Value::Object(fields) => {
-                let mut fields =
-                    Vec::from_iter(fields.iter().filter(|(_, value)| !value.is_null()));
-                fields.sort_by_key(|&(name, _)| name);
-                self.bytes("o")
-                    .list(&fields, |feed, (name, value)| feed.bytes("s").text(name).value(value))
-            }
-        }
     }
 
     fn points(&mut self, points: &[[f32; 3]]) -> &mut Self {

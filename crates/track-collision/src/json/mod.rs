@@ -1,0 +1,52 @@
+//! Reads JSON as people and their tools write it, in bounded memory.
+//!
+//! Shared with `race`. It is no part of the API, which would tie that to `serde_json`.
+
+mod lenient;
+
+use std::cell::Cell;
+
+use serde::{Deserialize, Deserializer};
+
+use self::lenient::{Lenient, Rules};
+
+/// What is parsed may take this much more memory than its text does.
+const SPARE_BYTES: usize = 128 << 20;
+/// Enough for the list of the fields that a parser expected.
+const COMPLAINT_END_BYTES: usize = 250;
+
+/// How the names of fields and variants are matched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// Byte for byte, for a format that others define.
+    Exact,
+    /// By their letters and digits, in either case.
+    Loose,
+}
+
+/// Parses a whole text. An integer may be written as `1.0` or `1e0`.
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str, spelling: Spelling) -> serde_json::Result<T> {
+    let mut source = serde_json::Deserializer::from_str(text);
+    let value = read(&mut source, text.len(), spelling)?;
+    source.end().map(|()| value)
+}
+
+/// The same from any source, which holds about `bytes` of text.
+pub(crate) fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+    source: D,
+    bytes: usize,
+    spelling: Spelling,
+) -> Result<T, D::Error> {
+    let rules = Rules { spelling, bytes_left: Cell::new(bytes.saturating_add(SPARE_BYTES)) };
+    T::deserialize(Lenient::new(source, &rules))
+}
+
+/// A parser's complaint. It may quote the file, so the middle of a long one is left out.
+pub fn describe(error: &impl ToString) -> String {
+    let text = error.to_string();
+    if text.len() <= 2 * COMPLAINT_END_BYTES {
+        return text;
+    }
+    let [from, to] = [COMPLAINT_END_BYTES, text.len() - COMPLAINT_END_BYTES];
+    format!("{}…{}", &text[..text.floor_char_boundary(from)], &text[text.ceil_char_boundary(to)..])
+}
