@@ -11,13 +11,13 @@ mod fixture;
 pub mod frozen;
 mod gltf;
 mod import;
-#[doc(hidden)]
-pub mod json;
 mod manifest;
 mod material;
 mod mesh;
 mod near;
 mod options;
+#[doc(hidden)]
+pub mod parsing;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod report;

@@ -13,6 +13,8 @@ use crate::{Error, mesh};
 /// thousands each, and would take hours.
 const FINDS_PER_TRIANGLE: u64 = 64;
 const SPARE_FINDS: u64 = 4_000_000;
+/// Among slivers a search can look at countless boxes and find none, so this many count as a find.
+const LOOKS_PER_FIND: u64 = 6;
 
 /// Counts what the searches of one pass have found.
 pub(crate) struct Searches {
@@ -39,7 +41,9 @@ impl Searches {
             let ([a, b, c], normal) = (mesh::edges(triangle), mesh::normal(triangle));
             [a, b, c, (triangle[0], normal), (triangle[0], -normal)]
         });
+        let looks = Cell::new(0);
         let touches = |other: Aabb| {
+            looks.set(looks.get() + 1);
             let (centre, half) = (other.center().as_dvec3(), other.half_extents().as_dvec3());
             let reaches = |&(origin, outward): &(DVec3, DVec3)| {
                 (centre - origin).dot(outward)
@@ -48,7 +52,8 @@ impl Searches {
             other.intersects(&bounds) && planes.iter().all(reaches)
         };
         list.extend(tree.leaves(|node| touches(node.aabb())));
-        self.found.set(self.found.get() + (list.len() - before) as u64);
+        let finds = (looks.get() / LOOKS_PER_FIND).max((list.len() - before) as u64);
+        self.found.set(self.found.get() + finds);
         check_count("overlaps between triangles", self.found.get(), self.limit)
     }
 }

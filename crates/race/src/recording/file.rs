@@ -2,9 +2,11 @@
 
 use physics_core::Frame;
 use physics_core::frozen::{Frozen, Header, Mismatch};
+use track_collision::parsing::{self, Spelling};
 
 use super::error::at_most;
 use super::terms::{Assets, Terms};
+use super::texts::{MAX_TEXT_BYTES, ShortTexts};
 use super::{
     MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION, Recording,
     RecordingError, Sample, v1,
@@ -78,6 +80,7 @@ impl Recording {
     /// The form to store or send.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
         let _span = tracing::debug_span!("write_recording").entered();
+        at_most("bytes in its match's id", self.0.terms.match_id.len(), MAX_TEXT_BYTES)?;
         let bytes =
             serde_cbor::to_vec(&v1::File::freeze(&self.0)).expect("a recording is plain data");
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES).map(|()| bytes)
@@ -95,12 +98,16 @@ impl Recording {
                 cause.to_string().escape_debug().take(MAX_CAUSE_CHARS).collect(),
             ),
         };
+        let ShortTexts = serde_cbor::from_slice(bytes).map_err(refuse)?;
         let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
         header.check(MAGIC, RECORDING_VERSION).map_err(|mismatch| match mismatch {
             Mismatch::Format(cause) => RecordingError::Malformed(cause),
             Mismatch::Version(version) => RecordingError::Version(version),
         })?;
-        let stored: v1::File = serde_cbor::from_slice(bytes).map_err(refuse)?;
+        // Reading the header has shown that nothing follows the map.
+        let source = &mut serde_cbor::Deserializer::from_slice(bytes);
+        let stored: v1::File =
+            parsing::read(source, bytes.len(), Spelling::Exact).map_err(refuse)?;
         let recording = Self(stored.thaw());
         recording.check().map(|()| recording)
     }

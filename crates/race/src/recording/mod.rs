@@ -4,6 +4,7 @@ mod error;
 mod file;
 mod recorder;
 mod terms;
+mod texts;
 mod v1;
 mod view;
 

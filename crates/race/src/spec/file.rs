@@ -7,7 +7,7 @@ use physics_core::frozen::{Header, Mismatch};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use track_collision::MaterialTable;
-use track_collision::json::{self, Spelling};
+use track_collision::parsing::{self, Spelling};
 
 use super::design::{Design, PartDef};
 use super::error::{CarFault, count};
@@ -58,13 +58,13 @@ impl CarFile {
 pub(super) fn parse(bytes: &[u8]) -> Result<Design, CarError> {
     count("bytes in the file", bytes.len(), 0, MAX_CAR_BYTES)?;
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let syntax = |cause| CarFault::Syntax(json::describe(&cause));
-    let header: Header = json::parse(&text, Spelling::Loose).map_err(syntax)?;
+    let syntax = |cause| CarFault::Syntax(parsing::describe(&cause));
+    let header: Header = parsing::json(&text, Spelling::Loose).map_err(syntax)?;
     header.check(MAGIC, CAR_VERSION).map_err(|mismatch| match mismatch {
         Mismatch::Format(cause) => CarFault::Syntax(cause),
         Mismatch::Version(found) => CarFault::Version { found, expected: CAR_VERSION },
     })?;
-    json::parse(&text, Spelling::Loose)
+    parsing::json(&text, Spelling::Loose)
         .map_err(|cause| CarError { part: unreadable_part(&text), fault: syntax(cause) })
 }
 
@@ -79,8 +79,8 @@ fn unreadable_part(text: &str) -> Option<String> {
         name: String,
     }
 
-    let Outline { parts } = json::parse(text, Spelling::Loose).ok()?;
+    let Outline { parts } = parsing::json(text, Spelling::Loose).ok()?;
     let part =
-        parts.iter().find(|part| json::parse::<PartDef>(part.get(), Spelling::Loose).is_err())?;
-    json::parse(part.get(), Spelling::Loose).ok().map(|Named { name }| name)
+        parts.iter().find(|part| parsing::json::<PartDef>(part.get(), Spelling::Loose).is_err())?;
+    parsing::json(part.get(), Spelling::Loose).ok().map(|Named { name }| name)
 }

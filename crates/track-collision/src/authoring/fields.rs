@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::gltf::Extras;
-use crate::json::{self, Spelling};
+use crate::parsing::{self, Spelling};
 use crate::{AuthoringError, spelling};
 
 /// The keys of [`Properties`](super::properties::Properties), and then those of the scene alone.
@@ -125,8 +125,8 @@ pub(super) fn parse<'a, 'k, T: Deserialize<'a>>(
     let mut track = serde_path_to_error::Track::new();
     let object = MapDeserializer::<_, serde_json::Error>::new(entries);
     let object = serde_path_to_error::Deserializer::new(object, &mut track);
-    json::read(object, bytes, Spelling::Loose).map_err(|cause| {
-        let complaint = json::describe(&format!("{}: {cause}", track.path()));
+    parsing::read(object, bytes, Spelling::Loose).map_err(|cause| {
+        let complaint = parsing::describe(&format!("{}: {cause}", track.path()));
         // Its line and column are within one value, and not within the file.
         let place = format!(" at line {} column {}", cause.line(), cause.column());
         complaint.trim_end_matches(&place).into()

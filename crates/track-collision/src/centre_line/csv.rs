@@ -12,6 +12,8 @@ const REQUIRED: usize = 4;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for among this many lines that are not empty.
 const MAX_TITLE_LINES: usize = 100;
+/// The search gives up once it has read this much, over all its tries.
+const MAX_SEARCHED_BYTES: usize = 32 * MAX_ROW_BYTES;
 /// How many characters of a bad cell a message shows.
 const MAX_QUOTED_CHARS: usize = 40;
 
@@ -64,16 +66,17 @@ impl Header {
             Some((*end - cells.len(), cells))
         });
         let filled = starts.filter(|(_, cells)| cells.contains(char::is_alphanumeric));
-        let mut bytes_left = 2 * SEPARATORS.len() * MAX_ROW_BYTES;
+        let mut bytes_left = MAX_SEARCHED_BYTES;
         for (start, _) in filled.take(MAX_TITLE_LINES) {
             for separator in SEPARATORS {
                 let mut rows = Rows::new(text, start, separator);
-                let Ok(Some((row, line))) = rows.next() else { continue };
-                let names = Vec::from_iter(row.iter().map(column_name));
-                if names.iter().filter(|name| COLUMNS.contains(&name.as_str())).count() >= 2 {
-                    return Ok((Self::new(row, line, &names)?, rows));
+                if let Ok(Some((row, line))) = rows.next() {
+                    let names = Vec::from_iter(row.iter().map(column_name));
+                    if names.iter().filter(|name| COLUMNS.contains(&name.as_str())).count() >= 2 {
+                        return Ok((Self::new(row, line, &names)?, rows));
+                    }
                 }
-                bytes_left = bytes_left.checked_sub(row.len()).ok_or(CsvError::NoHeader)?;
+                bytes_left = bytes_left.checked_sub(rows.place()).ok_or(CsvError::NoHeader)?;
             }
         }
         Err(CsvError::NoHeader)

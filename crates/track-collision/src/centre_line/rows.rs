@@ -30,7 +30,7 @@ impl<'a> Rows<'a> {
 
     /// With the line on which it starts. Empty lines are not rows.
     pub(super) fn next(&mut self) -> Result<Option<(&StringRecord, u64)>, CsvError> {
-        let from = self.start + self.reader.position().byte() as usize;
+        let from = self.place();
         let empty = self.text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         self.reader.get_mut().set_limit((empty + MAX_ROW_BYTES) as u64);
         // Text in memory fails to be read only if the limit cuts a character in two.
@@ -47,6 +47,11 @@ impl<'a> Rows<'a> {
         } else {
             Ok(is_read.then_some((&self.row, line)))
         }
+    }
+
+    /// How far into the text it has read.
+    pub(super) fn place(&self) -> usize {
+        self.start + self.reader.position().byte() as usize
     }
 
     fn line_at(&mut self, place: usize) -> u64 {

@@ -19,6 +19,8 @@ const FLUSH_M: f64 = 5e-5;
 const PROBE_M: f64 = 2e-4;
 /// Where along an open edge the surface is looked for.
 const PROBES: [f64; 3] = [0.1, 0.5, 0.9];
+/// Open edges are searched this many at a time, as a mesh of loose triangles has millions.
+const BATCH_EDGES: usize = 1 << 17;
 /// A face that falls away from the edge by under a degree is level with it.
 const LEVEL_SINE: f64 = 0.02;
 
@@ -72,43 +74,53 @@ fn close_flush_edges(
     normals: &mut [[Vec3; 3]],
     regions: &[&Mesh],
 ) -> Result<(), Error> {
-    let (mut open, mut probes) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
     for (triangle, corners) in ground.faces().enumerate() {
-        let face = mesh::normal(corners);
-        for edge in (0..3).filter(|&edge| normals[triangle][edge].dot(face.as_vec3()) < OPEN_COSINE)
-        {
-            let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-            let along = (to - from).normalize();
-            open.push((triangle, edge));
-            probes.extend(PROBES.map(|share| Probe {
-                point: from.lerp(to, share),
-                along,
-                face,
-                outward: along.cross(face),
-            }));
+        let face = mesh::normal(corners).as_vec3();
+        let edges = (0..3).filter(|&edge| normals[triangle][edge].dot(face) < OPEN_COSINE);
+        open.extend(edges.map(|edge| (triangle, edge)));
+    }
+    let searches = Searches::among(regions.iter().map(|mesh| mesh.triangles.len()).sum());
+    for batch in open.chunks(BATCH_EDGES) {
+        let probes = Vec::from_iter(batch.iter().flat_map(|&(triangle, edge)| {
+            PROBES.map(|share| Probe::new(ground.corners(ground.triangles[triangle]), edge, share))
+        }));
+        let continues = continuing(&probes, regions, &searches)?;
+        let edges = probes.chunks(PROBES.len()).zip(continues.chunks(PROBES.len()));
+        for (&(triangle, edge), (probes, continues)) in batch.iter().zip(edges) {
+            if !continues.contains(&false) {
+                normals[triangle][edge] = probes[0].face.as_vec3();
+            }
         }
     }
+    Ok(())
+}
+
+/// For each probe, whether the surface goes on past it.
+fn continuing(
+    probes: &[Probe],
+    regions: &[&Mesh],
+    searches: &Searches,
+) -> Result<Vec<bool>, Error> {
     let boxes: Vec<_> = probes.iter().map(|probe| mesh::bounds([probe.point], 0.0)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-    let mut continues = vec![false; probes.len()];
-    let (searches, mut near) =
-        (Searches::among(regions.iter().map(|mesh| mesh.triangles.len()).sum()), Vec::new());
+    let (mut continues, mut near) = (vec![false; probes.len()], Vec::new());
     for corners in regions.iter().flat_map(|mesh| mesh.faces()) {
         searches.find(&tree, corners, FLUSH_M + PROBE_M, &mut near)?;
         for at in near.drain(..).map(|at| at as usize) {
             continues[at] = continues[at] || probes[at].goes_on_in(corners);
         }
     }
-    let edges = probes.chunks(PROBES.len()).zip(continues.chunks(PROBES.len()));
-    for ((triangle, edge), (probes, continues)) in open.into_iter().zip(edges) {
-        if !continues.contains(&false) {
-            normals[triangle][edge] = probes[0].face.as_vec3();
-        }
-    }
-    Ok(())
+    Ok(continues)
 }
 
 impl Probe {
+    fn new(corners: [DVec3; 3], edge: usize, share: f64) -> Self {
+        let (from, to, face) = (corners[edge], corners[(edge + 1) % 3], mesh::normal(corners));
+        let along = (to - from).normalize();
+        Self { point: from.lerp(to, share), along, face, outward: along.cross(face) }
+    }
+
     fn goes_on_in(&self, triangle: [DVec3; 3]) -> bool {
         let (normal, rounding_m) = (mesh::normal(triangle), mesh::rounding_m(triangle));
         let beyond = self.point + self.along.cross(normal) * PROBE_M;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::GltfError;
 use super::schema::{Asset, Root};
-use crate::json::{self, Spelling};
+use crate::parsing::{self, Spelling};
 use crate::spelling::shorten;
 
 const GLB_MAGIC: &[u8] = b"glTF";
@@ -52,7 +52,7 @@ pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
     if !text.trim_start().starts_with('{') {
         return Err(GltfError::NotGltf);
     }
-    let root: Root = json::parse(text, Spelling::Exact).or_else(|error| {
+    let root: Root = parsing::json(text, Spelling::Exact).or_else(|error| {
         if error.is_eof() {
             return Err(GltfError::Truncated { bytes: text.len() as u64 });
         }
@@ -60,7 +60,7 @@ pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
         if let Ok(Start { asset }) = serde_json::from_str(text) {
             check_version(&asset)?;
         }
-        Err(GltfError::Json { reason: json::describe(&error) })
+        Err(GltfError::Json { reason: parsing::describe(&error) })
     })?;
     check_version(root.asset.as_ref().ok_or(GltfError::NotGltf)?).map(|()| root)
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::GltfError;
-use crate::json::{self, Spelling};
+use crate::parsing::{self, Spelling};
 use crate::spelling::shorten;
 
 /// Those on geometry that are implemented, or that only describe it.
@@ -38,8 +38,8 @@ pub(super) fn check(required: &[String], json: &str) -> Result<Vec<String>, Gltf
     if unknown.is_empty() {
         return Ok(Vec::new());
     }
-    let geometry: Geometry = json::parse(json, Spelling::Exact)
-        .map_err(|error| GltfError::Json { reason: json::describe(&error) })?;
+    let geometry: Geometry = parsing::json(json, Spelling::Exact)
+        .map_err(|error| GltfError::Json { reason: parsing::describe(&error) })?;
     let in_use = geometry.extensions();
     match unknown.iter().find(|&&name| is_on(GEOMETRY_TOPICS, name) || in_use.contains(name)) {
         Some(name) => Err(GltfError::UnsupportedExtension { name: shorten(name) }),

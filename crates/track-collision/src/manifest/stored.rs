@@ -4,7 +4,7 @@ use physics_core::frozen::{Frozen, Header, Mismatch};
 
 use super::{Digest, MANIFEST_VERSION, ManifestId, TrackManifest, v1};
 use crate::Rejection;
-use crate::json::{self, Spelling};
+use crate::parsing::{self, Spelling};
 
 const MAGIC: &str = "backtrack-track-manifest";
 
@@ -23,9 +23,9 @@ impl TrackManifest {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8], expected: ManifestId) -> Result<Self, Rejection> {
-        let malformed = |cause| Rejection::Malformed(json::describe(&cause));
+        let malformed = |cause| Rejection::Malformed(parsing::describe(&cause));
         let text = encoding_rs::UTF_8.decode(bytes).0;
-        let header: Header = json::parse(&text, Spelling::Loose).map_err(malformed)?;
+        let header: Header = parsing::json(&text, Spelling::Loose).map_err(malformed)?;
         let version = header.check(MAGIC, MANIFEST_VERSION).map_err(|mismatch| match mismatch {
             Mismatch::Format(cause) => Rejection::Malformed(cause),
             Mismatch::Version(found) => Rejection::Version { found, expected: MANIFEST_VERSION },
@@ -34,7 +34,7 @@ impl TrackManifest {
             return Err(Rejection::Version { found: version, expected: expected.version });
         }
         let v1::Manifest { format: _, version: _, regions, collision, course } =
-            json::parse(&text, Spelling::Loose).map_err(malformed)?;
+            parsing::json(&text, Spelling::Loose).map_err(malformed)?;
         let collision = collision.ok_or(Rejection::CollisionMissing)?;
         let id = ManifestId { version, digest: Digest::of(&regions, &collision, &course) };
         if id != expected {

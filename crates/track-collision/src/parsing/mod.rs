@@ -1,4 +1,4 @@
-//! Reads JSON as people and their tools write it, in bounded memory.
+//! Reads files as people and their tools write them, in bounded memory.
 //!
 //! Shared with `race`. It is no part of the API, which would tie that to `serde_json`.
 
@@ -10,8 +10,11 @@ use serde::{Deserialize, Deserializer};
 
 use self::lenient::{Lenient, Rules};
 
-/// What is parsed may take this much more memory than its text does.
+/// What is parsed may take this much more memory than its source does.
 const SPARE_BYTES: usize = 128 << 20;
+/// Of backslashes and of bytes that are not ASCII. A parser quotes a misplaced text in its complaint,
+/// with up to six bytes for each such byte.
+const MAX_ESCAPED_BYTES: usize = 16 << 20;
 /// Enough for the list of the fields that a parser expected.
 const COMPLAINT_END_BYTES: usize = 250;
 
@@ -24,15 +27,21 @@ pub enum Spelling {
     Loose,
 }
 
-/// Parses a whole text. An integer may be written as `1.0` or `1e0`.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str, spelling: Spelling) -> serde_json::Result<T> {
+/// Parses a whole text of JSON. An integer may be written as `1.0` or `1e0`.
+pub fn json<'a, T: Deserialize<'a>>(text: &'a str, spelling: Spelling) -> serde_json::Result<T> {
+    if text.bytes().filter(|&byte| byte > b'~' || byte == b'\\').count() > MAX_ESCAPED_BYTES {
+        let limit = MAX_ESCAPED_BYTES >> 20;
+        return Err(serde::de::Error::custom(format!(
+            "over {limit} MiB of it is escaped or not ASCII, which is the limit"
+        )));
+    }
     let mut source = serde_json::Deserializer::from_str(text);
     let value = read(&mut source, text.len(), spelling)?;
     source.end().map(|()| value)
 }
 
-/// The same from any source, which holds about `bytes` of text.
-pub(crate) fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+/// The same from any source, such as CBOR, that is about `bytes` long.
+pub fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
     source: D,
     bytes: usize,
     spelling: Spelling,

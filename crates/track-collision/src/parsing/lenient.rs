@@ -1,4 +1,4 @@
-//! Stands between a JSON parser and the types that it fills, at every level of nesting.
+//! Stands between a parser and the types that it fills, at every level of nesting.
 
 use std::cell::Cell;
 use std::fmt;
@@ -52,7 +52,7 @@ impl<'r, T> Lenient<'r, T> {
         let left = self.rules.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
             let limit = SPARE_BYTES >> 20;
             E::custom(format!(
-                "its lists need over {limit} MiB more than its text, which is the limit,"
+                "its lists need over {limit} MiB more memory than it takes itself, which is the limit"
             ))
         });
         left.map(|left| self.rules.bytes_left.set(left))
