@@ -40,6 +40,7 @@ fn a_closed_mesh_that_is_inside_out_is_named_and_a_hollow_is_not() {
     check([inward(0.0)], |_| {}, &["\"rock\" is inside out"]);
     check([joined(solid(), inward(5.0))], |_| {}, &["\"rock\" is inside out"]);
     check([joined(solid(), inward(1.0))], |_| {}, &[]);
+    check([flipped(solid(), 2)], |_| {}, &["\"rock\" has faces that are flipped"]);
     check(
         [solid()],
         |course| {

@@ -30,7 +30,7 @@ pub(super) fn warnings(surfaces: &Surfaces, down: Vec3, stations: &[RoutePoint])
     let mut faults = BTreeMap::new();
     let mut probes_left = MAX_PROBED_SHEETS;
     for (at, surface) in surfaces.all.iter().enumerate() {
-        let shells = shells(&surface.mesh);
+        let shells = shells(&surface.mesh, down.as_dvec3());
         let mut sheets = shells.iter().filter(|shell| shell.faces_down(down.as_dvec3()));
         let fault =
             inside_out(&shells).or_else(|| shells.iter().find_map(Shell::flipped)).or_else(|| {
@@ -75,7 +75,7 @@ struct Shell {
     fold: Option<DVec3>,
 }
 
-fn shells(mesh: &Mesh) -> Vec<Shell> {
+fn shells(mesh: &Mesh, down: DVec3) -> Vec<Shell> {
     let one_sided = mesh.triangles.iter().copied().filter(|&triangle| !mesh.has_reverse(triangle));
     let mesh = Mesh { vertices: mesh.vertices.clone(), triangles: one_sided.collect() };
     let sides = mesh.sides();
@@ -101,6 +101,12 @@ fn shells(mesh: &Mesh) -> Vec<Shell> {
         let empty = || Shell { faces: Vec::new(), is_closed: true, fold: None };
         shells.entry(find(&mut links, triangle)).or_insert_with(empty).faces.push(face);
     }
+    // A floor that runs on under a kerb meets the back of the kerb's far side, and does no harm.
+    let is_floor_and_wall = |pair: [u32; 2]| {
+        let [a, b] =
+            pair.map(|at| mesh::normal(mesh.corners(mesh.triangles[at as usize])).dot(down));
+        a.min(b) < -LEVEL_COSINE && a.max(b) < LEVEL_COSINE
+    };
     for edge in edges() {
         let ([from, to], first) = edge[0];
         let runs_forwards = |triangle: u32| {
@@ -109,7 +115,10 @@ fn shells(mesh: &Mesh) -> Vec<Shell> {
         };
         shells.entry(find(&mut links, first)).and_modify(|shell| match edge {
             [_] => shell.is_closed = false,
-            [_, (_, second)] if runs_forwards(first) == runs_forwards(*second) => {
+            [_, (_, second)]
+                if runs_forwards(first) == runs_forwards(*second)
+                    && !is_floor_and_wall([first, *second]) =>
+            {
                 let [from, to] = [from, to].map(|at| mesh.vertices[at as usize]);
                 shell.fold.get_or_insert(from.midpoint(to).as_dvec3());
             }
