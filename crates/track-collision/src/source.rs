@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::course::{Blame, Names};
 use crate::error::check_range;
 use crate::options::check_count;
+use crate::spelling::shorten;
 use crate::{
     CentreLine, Course, CourseFault, Error, Limits, Material, MaterialTable, Ribbon, Warning,
     authoring, gltf,
@@ -72,6 +73,9 @@ pub struct MeshFile {
     /// Every node with triangles, in world space and depth first, and then every GPU instance.
     /// Names are as in the file, or empty, and all is asphalt.
     pub nodes: Vec<MeshNode>,
+    /// For each of those, the name of the nearest node above it that has one, or else nothing. An
+    /// optimiser leaves a mesh's name there.
+    pub parent_names: Vec<String>,
     /// The file itself, and its external buffers.
     pub files: Vec<PathBuf>,
 }
@@ -83,8 +87,22 @@ impl MeshFile {
         let gltf::Document { nodes, mut files, .. } =
             gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
         files.insert(0, path.into());
-        let nodes = nodes.into_iter().filter(|node| !node.triangles.is_empty());
-        Ok(Self { nodes: nodes.map(MeshNode::from_gltf).collect(), files })
+        let mut named_above: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
+        for node in &nodes {
+            let named = node.parent.filter(|&parent| nodes[parent].name.is_some());
+            named_above.push(named.or(node.parent.and_then(|parent| named_above[parent])));
+        }
+        let is_drawn = |node: &gltf::Node| !node.triangles.is_empty();
+        let parent_names =
+            nodes.iter().zip(named_above).filter(|(node, _)| is_drawn(node)).map(|(_, above)| {
+                above
+                    .and_then(|above| nodes[above].name.as_deref())
+                    .map(shorten)
+                    .unwrap_or_default()
+            });
+        let parent_names = parent_names.collect();
+        let nodes = nodes.into_iter().filter(is_drawn).map(MeshNode::from_gltf).collect();
+        Ok(Self { nodes, parent_names, files })
     }
 }
 

@@ -41,9 +41,14 @@ fn measure(
     }
     let mut limits = Limits::default();
     limits.visual_triangles = MAX_TRIANGLES;
-    let MeshFile { mut nodes, files: read, .. } = MeshFile::open(folder.join(file), &limits)?;
+    let MeshFile { mut nodes, parent_names, files: read, .. } =
+        MeshFile::open(folder.join(file), &limits)?;
     files.extend(read);
     count("nodes with triangles", nodes.len(), 1, MAX_PROXIES)?;
+    for (node, above) in nodes.iter_mut().zip(parent_names).filter(|(node, _)| node.name.is_empty())
+    {
+        node.name = above;
+    }
     let mut materials = vec![&def.material; nodes.len()];
     for (name, material) in &def.materials {
         // If no node has just that name, letter case is ignored.

@@ -22,7 +22,8 @@ pub(super) fn respell(design: &mut Design, materials: &MaterialTable) {
 }
 
 fn respell_mounts(part: &mut PartDef) {
-    // A part may have spare mounts of any name, and those of a stored car must keep theirs.
+    // A part may have spare mounts, of any name. If one of its mounts is already spelt as ours, the
+    // others are left alone: the car may be a stored one, whose digest must not change.
     let is_settled = part.kind.thaw() != PartKind::Chassis
         && part.mounts.iter().any(|mount| ours(&mount.name) == Some(&mount.name));
     let mounts = part.mounts.iter_mut().filter(|_| !is_settled).map(|mount| &mut mount.name);

@@ -331,7 +331,11 @@ fn what_is_not_a_car_is_refused_with_the_cause() {
     assert!(read(&text.as_bytes()[..500]).unwrap_err().contains("EOF while parsing"));
     assert!(read(&vec![b' '; 5 << 20]).unwrap_err().starts_with("the number of bytes in the file"));
     check("light", |car| car["version"] = json!(2), "the car is of format version 2, and not 1");
-    check("light", |car| car["format"] = json!("boat"), "not backtrack-car, but \"boat\"");
+    check(
+        "light",
+        |car| car["format"] = json!("boat"),
+        "its format is not backtrack-car, but \"boat\"",
+    );
 }
 
 #[test]

@@ -24,11 +24,12 @@ fn prism(sides: u16, radius_m: f32) -> Vec<[[f32; 3]; 3]> {
     faces.collect()
 }
 
+/// Each mesh is on an unnamed child of its node, as an optimiser leaves it.
 fn glb(nodes: &[Node]) -> Vec<u8> {
     let mut root = json!({ "asset": { "version": "2.0" }, "scenes": [{ "nodes": Vec::from_iter(0..nodes.len()) }] });
     let (mut binary, mut lists) = (Vec::new(), [const { Vec::new() }; 4]);
     for (at, (name, triangles)) in nodes.iter().enumerate() {
-        lists[0].push(json!({ "name": name, "mesh": at }));
+        lists[0].push(json!({ "name": name, "children": [nodes.len() + at] }));
         lists[1].push(json!({ "primitives": [{ "attributes": { "POSITION": at } }] }));
         lists[2].push(json!({ "bufferView": at, "componentType": 5126, "type": "VEC3", "count": 3 * triangles.len() }));
         lists[3].push(
@@ -36,6 +37,7 @@ fn glb(nodes: &[Node]) -> Vec<u8> {
         );
         binary.extend(triangles.as_flattened().as_flattened().iter().flat_map(|x| x.to_le_bytes()));
     }
+    lists[0].extend((0..nodes.len()).map(|at| json!({ "mesh": at })));
     for (name, list) in ["nodes", "meshes", "accessors", "bufferViews"].into_iter().zip(lists) {
         root[name] = list.into();
     }

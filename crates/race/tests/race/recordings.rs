@@ -256,3 +256,20 @@ fn version_1_is_written_back_as_the_same_bytes_and_so_are_its_cars() {
     let mut file = serde_cbor::from_slice(bytes).unwrap();
     assert_eq!(*at(&mut file, "assets/cars"), Value::Array(written));
 }
+
+#[test]
+fn a_recording_that_would_swell_in_memory_is_refused() {
+    let stored = include_bytes!("../../../../fixtures/formats/recording-v1.race");
+    let refusal = |path, value| {
+        let mut file = serde_cbor::from_slice(stored).unwrap();
+        *at(&mut file, path) = value;
+        Recording::from_bytes(&serde_cbor::to_vec(&file).unwrap()).unwrap_err().to_string()
+    };
+    assert!(
+        refusal("assets/cars", Value::Array(vec![Value::Bytes(Vec::new()); 3 << 20]))
+            .contains("its lists need")
+    );
+    assert!(
+        refusal("version", Value::Text("a".repeat(17 << 20))).contains("a text is over the limit")
+    );
+}

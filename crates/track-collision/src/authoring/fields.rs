@@ -12,8 +12,8 @@ use crate::gltf::Extras;
 use crate::parsing::{self, Spelling};
 use crate::{AuthoringError, spelling};
 
-/// The keys of [`Properties`](super::properties::Properties), and then those of the scene alone.
-const KEYS: [&str; 22] = [
+/// The keys of [`Properties`](super::properties::Properties).
+pub(super) const PROPERTY_KEYS: &[&str] = &[
     "material",
     "width_m",
     "magnet_strength_n",
@@ -28,16 +28,24 @@ const KEYS: [&str; 22] = [
     "amplitude_m",
     "rotation_axis",
     "rotation_amplitude_deg",
-    "open4wd_version",
-    "type",
-    "materials",
-    "collision",
-    "track",
-    "weather",
-    "wind",
-    "gravity",
 ];
-pub(super) const PROPERTY_KEYS: &[&str] = KEYS.split_at(14).0;
+/// The keys that only the scene or the root has.
+const SETTING_KEYS: &[&str] =
+    &["open4wd_version", "type", "materials", "collision", "track", "weather", "wind", "gravity"];
+/// Fields that an author may put beside their group, and not in it.
+const GROUPED_KEYS: &[&str] = &[
+    "track.lap_mode",
+    "track.route",
+    "track.checkpoints",
+    "track.width_m",
+    "collision.ground_cell_m",
+    "collision.wall_strips",
+    "weather.type",
+    "weather.temperature_c",
+    "wind.speed_mps",
+    "wind.direction_deg",
+    "gravity.strength_mps2",
+];
 /// Far more different keys than any real file has. Later ones are not searched for slips.
 const MAX_STRANGERS: usize = 10_000;
 
@@ -66,7 +74,17 @@ impl Picker {
 
     fn near_miss(&mut self, key: &str) -> Option<&'static str> {
         if self.0.len() < MAX_STRANGERS && !self.0.contains_key(key) {
-            self.0.insert(key.into(), spelling::near_miss(key, &KEYS));
+            let is_ungrouped = |path: &&str| {
+                spelling::is_same(key, path)
+                    || path.rsplit('.').take(1).any(|last| spelling::is_same(key, last))
+            };
+            let slip = [PROPERTY_KEYS, SETTING_KEYS]
+                .iter()
+                .find_map(|ours| spelling::near_miss(key, ours));
+            self.0.insert(
+                key.into(),
+                slip.or_else(|| GROUPED_KEYS.iter().copied().find(is_ungrouped)),
+            );
         }
         *self.0.get(key)?
     }
@@ -83,7 +101,9 @@ impl<'a> Visitor<'a> for &mut Picker {
         let mut fields = Fields::default();
         while let Some((key, value)) = entries.next_entry::<String, Option<&RawValue>>()? {
             let Some(value) = value else { continue };
-            if let Some(ours) = spelling::find(&key, &KEYS) {
+            if let Some(ours) =
+                [PROPERTY_KEYS, SETTING_KEYS].iter().find_map(|ours| spelling::find(&key, ours))
+            {
                 // Beside a `material`, a `Material` is some other program's.
                 if key == ours || !fields.is_spelt_as_ours(ours) {
                     fields.given.insert(ours, Field { value, is_spelt_as_ours: key == ours });
@@ -104,6 +124,10 @@ impl<'a> Fields<'a> {
 
     pub(super) fn get(&self, key: &str) -> Option<&'a RawValue> {
         self.given.get(key).map(|field| field.value)
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        self.given.remove(key);
     }
 
     pub(super) fn is_spelt_as_ours(&self, key: &str) -> bool {

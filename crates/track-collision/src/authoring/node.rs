@@ -20,15 +20,19 @@ pub(super) struct Node {
     pub(super) name: String,
     /// Whether our conventions hold for it: in a track's file, or else in an entity.
     pub(super) is_ours: bool,
-    /// Those that stand on it.
+    /// The properties that stand on it, which its children inherit.
     pub(super) own: Properties,
-    /// Those that stand on its mesh's data. Its children do not inherit them.
+    /// The properties of the unnamed child whose mesh it has adopted. They hold for it alone.
+    pub(super) adopted: Properties,
+    /// The properties of its mesh's data. They too hold for it alone.
     pub(super) data: Properties,
-    /// The nearest of each, from it up to the root.
+    /// The properties that hold for it: of each, the nearest from it up to the root.
     pub(super) properties: Properties,
     /// The nearest node at or above it that has an `entity_type`, by its place in the scene.
     pub(super) entity: Option<usize>,
     pub(super) marker: Option<Marker>,
+    /// Its parent has taken its mesh, and a copy of its properties.
+    pub(super) has_been_adopted: bool,
 }
 
 impl Node {
@@ -40,9 +44,9 @@ impl Node {
         !self.gltf.triangles.is_empty()
     }
 
-    /// Of those that stand on it or on its mesh's data, the nearer.
+    /// The properties that it has without inheriting any.
     pub(super) fn given(&self) -> Properties {
-        self.own.or(&self.data)
+        self.adopted.or(&self.own).or(&self.data)
     }
 
     /// Only if it is itself an entity, and not just a part of one.
@@ -80,7 +84,10 @@ impl Node {
         if is_sheared && (self.has_mesh() || self.marker.is_some() || self.entity_type().is_some())
         {
             Err(AuthoringError::Sheared(self.name.clone()))
-        } else if self.marker.is_some() && self.gltf.transform.matrix3.determinant() < 0.0 {
+        } else if self.marker.is_some()
+            && self.is_named()
+            && self.gltf.transform.matrix3.determinant() < 0.0
+        {
             Err(AuthoringError::MirroredMarker(self.name.clone()))
         } else {
             Ok(())

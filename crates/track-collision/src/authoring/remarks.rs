@@ -24,7 +24,7 @@ impl Remarks {
         }
     }
 
-    /// Of the extras of the scene or the root.
+    /// Checks the extras of the scene or the root.
     pub(super) fn on_scene(&mut self, owner: &str, fields: &Fields, is_track: bool) {
         self.near_misses(owner, fields, None, |key| is_track || key == "open4wd_version");
         if let Some(key) = fields.keys().find(|&key| !is_track && key != "type") {
@@ -32,7 +32,7 @@ impl Remarks {
         }
     }
 
-    /// Of the extras of a node, or of its mesh.
+    /// Checks the extras of a node, or of its mesh.
     pub(super) fn on_node(&mut self, owner: &str, fields: &Fields, is_ours: bool, place: DVec3) {
         let place = Some(place);
         let matters = |key: &str| key == "entity_type" || is_ours && PROPERTY_KEYS.contains(&key);
@@ -50,32 +50,20 @@ impl Remarks {
         }
     }
 
-    /// Of extras that stand where we read none.
+    /// Checks extras that stand where we read none.
     pub(super) fn on_unread(&mut self, owner: &str, fields: &Fields) {
         for key in fields.keys().filter(|&key| key != "type") {
             self.unused(owner, key, "it belongs on a node, a mesh or the scene", None);
         }
     }
 
-    /// `marker` is what its name would make it in a track's file.
-    pub(super) fn on_name(
-        &mut self,
-        node: &Node,
-        marker: Option<Marker>,
-        is_group: bool,
-        is_track: bool,
-    ) {
-        let (name, place) = (node.gltf.name.as_deref().unwrap_or_default(), Some(node.place()));
-        let owner = || format!("node {:?}", shorten(name));
-        let may_be_meant = is_track && !is_group && node.entity_type().is_none();
-        if marker.is_some() && !is_track {
-            self.no_track(&owner(), "a marker's name", place);
-        } else if marker.is_none()
-            && may_be_meant
-            && let Some(near) = Marker::nearly_named(name)
-        {
-            let (found, meant) = (shorten(name), format!("{}_1", near.word()));
-            self.add(WarningKind::NearMiss { owner: owner(), found, meant }, place);
+    /// Checks the name of a node that is no marker, and has none under it.
+    pub(super) fn on_plain_name(&mut self, node: &Node) {
+        let name = node.gltf.name.as_deref().filter(|_| node.entity_type().is_none());
+        if let Some(near) = name.and_then(Marker::nearly_named) {
+            let (found, meant) = (shorten(&node.name), format!("{}_1", near.word()));
+            let owner = format!("node {found:?}");
+            self.add(WarningKind::NearMiss { owner, found, meant }, Some(node.place()));
         }
     }
 
@@ -103,7 +91,7 @@ impl Remarks {
     }
 
     /// One example is enough, as one change mends them all.
-    fn no_track(&mut self, owner: &str, sign: &'static str, place: Option<DVec3>) {
+    pub(super) fn no_track(&mut self, owner: &str, sign: &'static str, place: Option<DVec3>) {
         if !std::mem::replace(&mut self.has_said_it_is_no_track, true) {
             self.add(WarningKind::NotMarkedAsTrack { owner: owner.into(), sign }, place);
         }

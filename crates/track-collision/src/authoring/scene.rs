@@ -14,7 +14,7 @@ use super::node::Node;
 use super::properties::Properties;
 use super::references::References;
 use super::remarks::Remarks;
-use super::settings::{Override, Settings};
+use super::settings::{self, LEVELS, Override, Settings};
 use crate::AuthoringError;
 use crate::gltf::{self, Extras};
 use crate::spelling::shorten;
@@ -34,23 +34,29 @@ impl Scene {
         remarks: &mut Remarks,
     ) -> Result<Self, AuthoringError> {
         let mut picker = Picker::default();
-        let levels =
+        let mut levels =
             [&document.scene_extras, &document.root_extras].map(|level| picker.pick(level));
-        let settings = Settings::new(&levels)?;
-        let is_track = settings.is_some();
-        let mut properties = Properties::default();
-        for (fields, owner) in levels.iter().zip(["the scene", "the root"]) {
+        let is_track = levels.iter().any(settings::declares_track);
+        for (fields, owner) in levels.iter_mut().zip(LEVELS) {
             remarks.on_scene(owner, fields, is_track);
-            if is_track {
-                properties = properties.or(&fields.parse(owner)?);
+            for key in settings::drop_foreign(fields).into_iter().filter(|_| is_track) {
+                remarks.unused(owner, key, "its value is not of our form", None);
             }
         }
+        let settings = is_track.then(|| Settings::new(&levels)).transpose()?;
+        let properties =
+            is_track.then(|| settings::properties(&levels)).transpose()?.unwrap_or_default();
         for (owner, extras) in document.other_extras.iter().filter(|_| is_track) {
             remarks.on_unread(owner, &picker.pick(extras));
         }
 
         let meshes = Meshes { extras: &document.mesh_extras, read: BTreeMap::new() };
         let mut nodes = Reader { picker, meshes, remarks, is_track }.nodes(document.nodes)?;
+        let has_markers = Self::over_subtrees(&nodes, |node| node.marker.is_some());
+        for (node, _) in nodes.iter().zip(has_markers).filter(|&(_, has_any)| is_track && !has_any)
+        {
+            remarks.on_plain_name(node);
+        }
         adopt(&mut nodes);
         let mut scene = Self { settings, properties, nodes };
         scene.find_entities();
@@ -150,18 +156,23 @@ struct MeshData {
 
 impl Reader<'_> {
     fn nodes(mut self, sources: Vec<gltf::Node>) -> Result<Vec<Node>, AuthoringError> {
-        let mut is_group = vec![false; sources.len()];
-        for source in sources.iter().filter(|source| source.name.is_some()) {
-            source.parent.into_iter().for_each(|parent| is_group[parent] = true);
+        // For each node, whether it has a named child, and whether it may have a mesh.
+        let mut holds = Vec::from_iter(sources.iter().map(|source| (false, source.mesh.is_some())));
+        for source in &sources {
+            let Some(parent) = source.parent else { continue };
+            holds[parent].0 |= source.name.is_some();
+            holds[parent].1 |= source.name.is_none();
         }
+        let is_group = holds.into_iter().map(|(has_named, has_mesh)| has_named && !has_mesh);
         let mut nodes: Vec<Node> = Vec::with_capacity(sources.len());
         // For each node, the name of the nearest at or above it that has one.
-        let mut surnames: Vec<Rc<str>> = Vec::with_capacity(sources.len());
+        let mut nearest_names: Vec<Rc<str>> = Vec::with_capacity(sources.len());
         for (source, is_group) in sources.into_iter().zip(is_group) {
-            let above = source.parent.map(|parent| surnames[parent].clone()).unwrap_or_default();
+            let above =
+                source.parent.map(|parent| nearest_names[parent].clone()).unwrap_or_default();
             let given = source.name.as_deref().filter(|name| !name.is_empty());
             let name = given.map_or_else(|| format!("{above}#{}", source.index), String::from);
-            surnames.push(given.map_or(above, |name| shorten(name).into()));
+            nearest_names.push(given.map_or(above, |name| shorten(name).into()));
             let is_under_ours = source.parent.is_some_and(|parent| nodes[parent].is_ours);
             nodes.push(self.node(source, name, is_under_ours, is_group)?);
         }
@@ -200,14 +211,18 @@ impl Reader<'_> {
             own: is_ours.then(|| fields.parse(&owner)).transpose()?.unwrap_or_default(),
             data: (data.filter(|_| is_ours).map(|data| data.properties.clone()).transpose()?)
                 .unwrap_or_default(),
+            adopted: Properties::default(),
             properties: Properties::default(),
+            has_been_adopted: false,
             entity: None,
             marker: marker.filter(|_| self.is_track),
             gltf,
             name,
             is_ours,
         };
-        self.remarks.on_name(&node, marker, is_group, self.is_track);
+        if marker.is_some() && !self.is_track {
+            self.remarks.no_track(&owner, "a marker's name", Some(node.place()));
+        }
         Ok(node)
     }
 }

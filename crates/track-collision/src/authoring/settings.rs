@@ -1,16 +1,20 @@
 //! What an author may say of the whole track. `docs/courses.md` explains each setting.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::fields::PROPERTY_KEYS;
 use super::fields::{self, Fields};
-use super::properties::MaterialName;
+use super::properties::{MaterialName, Properties};
 use crate::course::require;
 use crate::{
     AuthoringError, CourseFault, Gravity, WallStrip, Weather, WeatherKind, Wind, spelling,
 };
+
+/// What messages call the two places that settings may stand in, the nearer first.
+pub(super) const LEVELS: [&str; 2] = ["the scene", "the root"];
 
 pub(super) struct Settings {
     pub(super) materials: Vec<Override>,
@@ -21,42 +25,86 @@ pub(super) struct Settings {
     pub(super) gravity: Gravity,
 }
 
-impl Settings {
-    /// From the extras of the scene and of the root, in that order. None if they are not a track's.
-    pub(super) fn new(levels: &[Fields; 2]) -> Result<Option<Self>, AuthoringError> {
-        #[derive(Deserialize)]
-        struct Plain {
-            open4wd_version: Option<f64>,
-            #[serde(default)]
-            materials: Vec<Override>,
-        }
+/// The settings that are not groups.
+#[derive(Deserialize)]
+struct Plain {
+    open4wd_version: Option<f64>,
+    #[serde(default)]
+    materials: Vec<Override>,
+}
 
-        let nearest = |key| Some((key, levels.iter().find_map(|level| level.get(key))?));
-        // So common a key may be another program's on one of the two.
-        let mut kinds =
-            levels.iter().filter_map(|level| String::deserialize(level.get("type")?).ok());
-        let is_track = kinds.any(|kind| kind.eq_ignore_ascii_case("track"));
-        if !is_track && nearest("open4wd_version").is_none() {
-            return Ok(None);
+/// Whether the extras of the scene, or of the root, say that the file is for us.
+pub(super) fn declares_track(level: &Fields) -> bool {
+    level.get("open4wd_version").is_some() || has_our_type(level)
+}
+
+fn has_our_type(level: &Fields) -> bool {
+    let kind = level.get("type").and_then(|kind| String::deserialize(kind).ok());
+    kind.is_some_and(|kind| kind.eq_ignore_ascii_case("track"))
+}
+
+/// Extras that do not declare the track may be another program's, which has its own `gravity` or
+/// `track`. Removes from them each field that we cannot read, and returns those keys.
+pub(super) fn drop_foreign(level: &mut Fields) -> Vec<&'static str> {
+    let is_foreign = |&key: &&str| {
+        let (levels, alone) =
+            (std::slice::from_ref(&*level), level.get(key).map(|value| (key, value)));
+        match key {
+            "collision" => group::<CollisionExtras>(levels, key).is_err(),
+            "track" => group::<TrackExtras>(levels, key).is_err(),
+            "weather" => group::<WeatherExtras>(levels, key).is_err(),
+            "wind" => group::<Wind>(levels, key).is_err(),
+            "gravity" => group::<Gravity>(levels, key).is_err(),
+            _ if PROPERTY_KEYS.contains(&key) => {
+                fields::parse::<Properties>(alone.into_iter()).is_err()
+            }
+            _ => fields::parse::<Plain>(alone.into_iter()).is_err(),
         }
-        let entries = ["open4wd_version", "materials"].into_iter().filter_map(nearest);
-        let Plain { open4wd_version, materials } = fields::parse(entries).map_err(invalid)?;
-        if !is_track || open4wd_version != Some(1.0) {
+    };
+    let keys = Vec::from_iter(level.keys().filter(|_| !declares_track(level)).filter(is_foreign));
+    keys.iter().for_each(|key| level.remove(key));
+    keys
+}
+
+/// The properties that the scene and the root hand down to every node.
+pub(super) fn properties(levels: &[Fields; 2]) -> Result<Properties, AuthoringError> {
+    let [scene, root] = [0, 1].map(|at| levels[at].parse::<Properties>(LEVELS[at]));
+    let (scene, root) = (scene?, root?);
+    // `track.width_m` says the same as `width_m`, and wins unless it is further away.
+    let in_track = |at| group::<TrackExtras>(&levels[..at], "track").map(|track| track.width_m);
+    let width_m = match (scene.width_m, root.width_m) {
+        (None, None) => None,
+        (Some(width_m), _) => in_track(1)?.or(Some(width_m)),
+        (None, width_m) => in_track(2)?.or(width_m),
+    };
+    Ok(Properties { width_m, ..scene.or(&root) })
+}
+
+impl Settings {
+    pub(super) fn new(levels: &[Fields; 2]) -> Result<Self, AuthoringError> {
+        let [scene, root] = [0, 1].map(|at| levels[at].parse::<Plain>(LEVELS[at]));
+        let (Plain { open4wd_version, mut materials }, root) = (scene?, root?);
+        // So common a key as `type` may be another program's on one of the two.
+        if open4wd_version.or(root.open4wd_version) != Some(1.0) || !levels.iter().any(has_our_type)
+        {
             return Err(AuthoringError::NotATrack);
         }
-        Ok(Some(Self {
+        let listed = BTreeSet::from_iter(materials.iter().map(|entry| entry.mesh_node.clone()));
+        materials
+            .extend(root.materials.into_iter().filter(|entry| !listed.contains(&entry.mesh_node)));
+        Ok(Self {
             materials,
             collision: group(levels, "collision")?,
             track: group(levels, "track")?,
             weather: group(levels, "weather")?,
             wind: group(levels, "wind")?,
             gravity: group(levels, "gravity")?,
-        }))
+        })
     }
 }
 
 /// A group is ours alone, so it refuses strange fields. Of each field, the nearer wins.
-fn group<'a, T: Deserialize<'a>>(levels: &[Fields<'a>; 2], key: &str) -> Result<T, AuthoringError> {
+fn group<'a, T: Deserialize<'a>>(levels: &[Fields<'a>], key: &str) -> Result<T, AuthoringError> {
     let mut nearest = BTreeMap::new();
     for given in levels.iter().rev().filter_map(|level| level.get(key)) {
         let whole: BTreeMap<String, BTreeMap<String, Option<&RawValue>>> =

@@ -24,13 +24,23 @@ enum User {
 /// A node's mistake is refused. The scene's extras, and a spare material, may be another program's.
 pub(super) fn check(scene: &Scene, remarks: &mut Remarks) -> Result<(), Error> {
     let users = Scene::over_subtrees(&scene.nodes, User::bits_of);
-    for (node, &users) in scene.nodes.iter().zip(&users) {
+    for (node, &users) in scene.nodes.iter().zip(&users).filter(|(node, _)| !node.has_been_adopted)
+    {
+        let owner = || format!("node {:?}", shorten(&node.name));
         for (key, user) in unused(&node.given(), users) {
             if user != User::Mesh {
                 return Err(CourseFault::Rule(user.rule())).blame_node(&node.name);
             }
-            let owner = format!("node {:?}", shorten(&node.name));
-            remarks.unused(&owner, key, user.rule(), Some(node.place()));
+            remarks.unused(&owner(), key, user.rule(), Some(node.place()));
+        }
+        // These two, on a group, are meant for all of it.
+        if node.has_mesh() && node.entity.is_none() && node.marker.is_none() {
+            let inherited = unused(&node.properties, 0);
+            for (key, user) in
+                inherited.filter(|(_, user)| matches!(user, User::Decoration | User::Entity))
+            {
+                remarks.unused(&owner(), key, user.rule(), Some(node.place()));
+            }
         }
     }
     for (key, user) in unused(&scene.properties, users.iter().fold(0, |all, users| all | users)) {

@@ -41,10 +41,11 @@ fn is_blank_or_comment(row: &StringRecord) -> bool {
     })
 }
 
-/// Makes `x_m` of `# X_m`, `"x m"` and `x (m)`.
+/// Makes `x_m` of `# X_m`, `"x m"`, `xM` and `x (m)`.
 fn column_name(cell: &str) -> String {
     let words = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
+    let name = words.collect::<Vec<_>>().join("_").to_lowercase();
+    spelling::find(&name, &COLUMNS).map_or(name, String::from)
 }
 
 struct Header {
@@ -124,7 +125,11 @@ impl Header {
 }
 
 fn near_miss(names: &[String], column: &'static str) -> Option<Warning> {
-    let found = names.iter().find(|name| spelling::near_miss(name, &[column]).is_some())?;
+    let synonyms: &[_] = match column {
+        "z_m" => &["z_m", "height_m", "elevation_m", "altitude_m"],
+        _ => &["banking_rad", "bank_rad", "camber_rad"],
+    };
+    let found = names.iter().find(|name| spelling::near_miss(name, synonyms).is_some())?;
     let (owner, found, meant) = ("the header".into(), spelling::shorten(found), column.into());
     Some(Warning::new(WarningKind::NearMiss { owner, found, meant }, None))
 }

@@ -10,7 +10,7 @@ use crate::parsing::{self, Spelling};
 use crate::spelling::shorten;
 
 /// Those on geometry that are implemented, or that only describe it.
-const KNOWN: [&str; 9] = [
+const KNOWN: [&str; 11] = [
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
@@ -20,12 +20,15 @@ const KNOWN: [&str; 9] = [
     "EXT_mesh_manifold",
     "EXT_mesh_primitive_edge_visibility",
     "CESIUM_primitive_outline",
+    "FB_geometry_metadata",
+    "FB_ngon_encoding",
 ];
 /// Extensions are named `VENDOR_topic_detail`. None on these topics can move a triangle at rest.
 const HARMLESS_TOPICS: &str = "animation audio behavior collision environment gaussian image \
     implicit instance interactivity light lights lod material materials node packing physics \
     structural technique techniques texture xmp";
-const GEOMETRY_TOPICS: &str = "accessor buffer geometry mesh primitive";
+/// `CESIUM_RTC` moves the whole scene.
+const GEOMETRY_TOPICS: &str = "accessor buffer geometry mesh primitive RTC";
 /// No real file needs more, and a message names each.
 const MAX_UNKNOWN: usize = 16;
 

@@ -45,7 +45,7 @@ pub(crate) struct Document {
     pub(crate) scene_extras: Extras,
     /// By mesh.
     pub(crate) mesh_extras: Vec<Extras>,
-    /// Those of materials and of the asset, each with what messages call its owner.
+    /// The extras of materials, of primitives and of the asset, each with what messages call its owner.
     pub(crate) other_extras: Vec<(String, Extras)>,
     /// The nodes of the default scene, depth first in the file's order, and then the instances
     /// of each. So parents come first.
@@ -107,13 +107,20 @@ pub(crate) fn read(
     let materials = materials.map(|(index, material)| {
         (error::label("material", index, material.name.as_deref()), material.extras)
     });
+    let mut primitives = Vec::new();
+    for (index, mesh) in (0..).zip(&mut root.meshes) {
+        let owner =
+            || format!("a primitive of {}", error::label("mesh", index, mesh.name.as_deref()));
+        let first = mesh.primitives.iter_mut().find_map(|primitive| primitive.extras.take());
+        primitives.extend(first.map(|extras| (owner(), Some(extras))));
+    }
     let asset = root.asset.map(|asset| ("the asset".into(), asset.extras));
     let uris = root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
     Ok(Document {
         root_extras: root.extras,
         scene_extras: scene.and_then(|scene| root.scenes[scene].extras.take()),
         mesh_extras: root.meshes.into_iter().map(|mesh| mesh.extras).collect(),
-        other_extras: materials.chain(asset).collect(),
+        other_extras: materials.chain(primitives).chain(asset).collect(),
         nodes,
         unknown_extensions,
         files: uris.filter_map(|uri| Some(folder?.join(uri::relative_path(uri)?))).collect(),

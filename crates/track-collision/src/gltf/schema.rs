@@ -132,6 +132,7 @@ pub(super) struct Primitive {
     pub(super) indices: Option<u32>,
     pub(super) mode: Option<u32>,
     pub(super) targets: Vec<Target>,
+    pub(super) extras: Extras,
     pub(super) extensions: PrimitiveExtensions,
 }
 

@@ -102,6 +102,9 @@ pub enum Obstacle {
     /// A route point or a respawn point faces over 60° away from where the route leads.
     #[error("faces across the route, or against it: turn it to face along")]
     FacesOffRoute,
+    /// A route point or a respawn point has its up pointing down, and no road over it.
+    #[error("is upside down")]
+    UpsideDown,
     /// A car is killed as soon as it is put back.
     #[error("puts cars back into the kill zone {zone:?}")]
     RespawnsInKillZone { zone: String },

@@ -101,7 +101,10 @@ fn each_way_to_keep_cars_from_finishing_names_its_node() {
         ("Checkpoint_1", "translation", json!([0, 0.5, -7]), "lies off the route"),
         ("Checkpoint_2", "translation", json!([0, 0.2, -22]), "lies off the route"),
         ("Checkpoint_2", "translation", json!([0, 0.2, -3]), "is passed before"),
+        ("RoutePoint_2", "rotation", json!([0, 0, 1, 0]), "is upside down"),
+        ("RespawnPoint_1", "rotation", json!([0, 0, 1, 0]), "is upside down"),
         ("buffer", "translation", json!([0, 0.14, -17]), "blocks the whole width"),
+        ("buffer", "translation", json!([0, 0.18, -17]), "blocks the whole width"),
     ];
     for (name, path, value, cause) in cases {
         assert_warns(
@@ -120,4 +123,35 @@ fn what_leaves_a_way_past_is_no_obstacle() {
         set(&mut file, "KillZone_1", "scale", json!([1, 0.5, 0.01]));
         assert_warns(import(&file), parts);
     }
+}
+
+#[test]
+fn a_barrier_may_be_aslant_and_narrower_than_the_route() {
+    let mut file = example();
+    set(&mut file, "", "track/width_m", json!(2));
+    set(&mut file, "buffer", "translation", json!([0, 0.14, -17]));
+    set(&mut file, "buffer", "rotation", json!([0, 0.1, 0, 1]));
+    assert_warns(import(&file), &["\"buffer\" blocks"]);
+}
+
+#[test]
+fn cars_are_followed_up_a_ramp_that_the_route_runs_through() {
+    let ramp = || {
+        let mut ramp = grid("ramp", [-1.0, -3.0], [1, 1], [2.0, 1.0]);
+        ramp.vertices.iter_mut().for_each(|vertex| vertex[1] = -0.3 * (vertex[2] + 2.0));
+        ramp
+    };
+    let table = block("table", [-1.0, 0.0, -6.0], [1.0, 0.3, -3.0]);
+    let course = |course: &mut Course| {
+        let point = |z| RoutePoint::new(Vec3::Z * z, Vec3::NEG_Z, Vec3::Y, 1.0);
+        course.route = Some(RouteDef::new(RouteKind::Linear, vec![point(0.0), point(-8.0)]));
+        course.checkpoints.push(Trigger::new(
+            "top",
+            Vec3::new(0.0, 0.4, -4.5),
+            Vec3::new(2.0, 0.2, 1.0),
+        ));
+    };
+    check([sheet("road", 0.0), ramp(), table.clone()], course, &[]);
+    let faults = ["\"ramp\" faces down", "\"top\" lies off the route", "\"table\" blocks"];
+    check([sheet("road", 0.0), flipped(ramp(), 2), table], course, &faults);
 }

@@ -131,3 +131,10 @@ fn a_file_past_a_limit_is_refused() {
     check(|limits| limits.visual_triangles = 3, "triangles");
     check(|limits| limits.file_bytes = 99, "99");
 }
+
+#[test]
+fn a_text_that_would_swell_in_a_complaint_is_refused_unread() {
+    let mut file = level();
+    file["accessors"][0]["count"] = json!("\u{7f}".repeat(17 << 20));
+    assert_refused(import(&file, &Options::default()), "escaped or not ASCII");
+}

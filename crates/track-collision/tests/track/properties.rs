@@ -109,7 +109,7 @@ fn instances_take_what_their_node_has_and_stay_apart() {
     let Course { zones, kill_zones, .. } = track.course();
     assert_eq!(zones.len(), 8);
     assert!(zones.iter().all(|zone| zone.material == "water" && zone.name.starts_with("pond#")));
-    assert_eq!(Vec::from_iter(kill_zones.iter().map(|zone| zone.max.x)), [8.0]);
+    assert_eq!(Vec::from_iter(kill_zones.iter().map(|zone| zone.max.x - zone.min.x)), [8.0; 8]);
 }
 
 #[test]
@@ -203,4 +203,84 @@ fn only_what_cars_meet_is_remarked_on_if_hidden() {
     set(&mut file, "KillZone_1", "mesh", json!(0));
     group(&mut file, &["buffer", "gate", "banner", "KillZone_1"], hidden);
     assert_warns(import(&file), &["hidden-solid: \"buffer\"", "hidden-solid: \"gate\""]);
+}
+
+#[test]
+fn an_unnamed_child_keeps_its_properties_and_its_north_to_itself() {
+    let mut file = example();
+    set(&mut file, "magnet", "rotation", json!([1, 0, 0, 0]));
+    group(&mut file, &["pond", "last straight"], json!({ "name": "park" }));
+    group(&mut file, &["magnet"], json!({ "name": "trap" }));
+    group(&mut file, &["buffer"], json!({ "name": "RespawnPoint_2" }));
+    for name in ["pond", "magnet", "buffer"] {
+        set(&mut file, name, "name", Value::Null);
+    }
+    assert_eq!(
+        ["last straight", "RespawnPoint_2#5"].map(|name| material_of(&file, name)),
+        ["asphalt", "wood"]
+    );
+    let track = import(&file).unwrap().track;
+    let Course { zones, magnets, .. } = track.course();
+    assert_eq!((&*zones[0].name, &*magnets[0].name, magnets[0].north.y), ("park", "trap", -1.0));
+}
+
+#[test]
+fn another_programs_value_under_one_of_our_keys_is_passed_over() {
+    for (key, value) in [
+        ("gravity", json!(9.81)),
+        ("track", json!("Suzuka")),
+        ("materials", json!(12)),
+        ("material", json!({})),
+    ] {
+        let mut file = example();
+        file["scenes"][0]["extras"][key] = value;
+        assert_eq!(
+            import(&file).unwrap().track.manifest(),
+            import(&example()).unwrap().track.manifest()
+        );
+        assert_warns(import(&file), &[&format!("the scene: {key} has no effect")]);
+    }
+}
+
+#[test]
+fn the_scenes_and_the_roots_widths_and_lists_combine_by_nearness() {
+    let mut file = example();
+    let width_m = |file: &Value| import(file).unwrap().track.route().unwrap().start().width_m;
+    set(&mut file, "", "width_m", json!(0.5));
+    assert_eq!(width_m(&file), 1.56);
+    file["scenes"][0]["extras"]["width_m"] = json!(1);
+    assert_eq!(width_m(&file), 1.0);
+
+    let entry = |node: &str, material: &str| json!({ "mesh_node": node, "material": material });
+    set(
+        &mut file,
+        "",
+        "materials",
+        json!([entry("first straight", "sand"), entry("last straight", "sand")]),
+    );
+    file["scenes"][0]["extras"]["materials"] = json!([entry("last straight", "snow")]);
+    assert_eq!(
+        ["first straight", "last straight"].map(|name| material_of(&file, name)),
+        ["sand", "snow"]
+    );
+}
+
+#[test]
+fn what_stays_solid_against_its_authors_word_is_named() {
+    let mut file = example();
+    group(&mut file, &["banner", "buffer"], json!({ "extras": { "visual_only": true } }));
+    assert_warns(import(&file), &["node \"buffer\": visual_only has no effect"]);
+
+    let mut file = example();
+    group(&mut file, &["buffer"], json!({ "name": "KillZone" }));
+    file["meshes"][0]["primitives"][0]["extras"] = json!({ "material": "water" });
+    set(&mut file, "", "lap_mode", json!("loop"));
+    assert_warns(
+        import(&file),
+        &[
+            "did you mean \"track.lap_mode\"",
+            "a primitive of mesh 0",
+            "near-miss: node \"KillZone\"",
+        ],
+    );
 }

@@ -7,7 +7,7 @@ use physics_core::glam::DVec3;
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::MAX_WARNINGS;
-use super::surfaces::Surfaces;
+use super::surfaces::{FAR_M, Surfaces};
 use crate::mesh::{self, Mesh};
 use crate::spelling::shorten;
 use crate::{FacingFault, RoutePoint, Warning, WarningKind};
@@ -18,8 +18,6 @@ const LEVEL_COSINE: f64 = 0.5;
 const ROUTE_SLACK_M: f32 = 0.03;
 /// A sheet with this much room under it may be a ceiling.
 const HEADROOM_M: f32 = 0.05;
-/// Further than any track is high.
-const FAR_M: f32 = 1e4;
 /// A sheet is judged by this many of its faces.
 const PROBES: usize = 8;
 /// So many sheets are enough to tell an author that some are wrong.
@@ -42,7 +40,8 @@ pub(super) fn warnings(surfaces: &Surfaces, down: Vec3, stations: &[RoutePoint])
             });
         faults.extend(fault.map(|fault| (at, fault)));
     }
-    for station in stations {
+    // Where the route is not upright, it may be the route that is wrong.
+    for station in stations.iter().filter(|station| station.up.dot(down) < 0.0) {
         if let Some(at) = back_under(station, surfaces) {
             faults.entry(at).or_insert((FacingFault::BackToRoute, station.position.as_dvec3()));
         }
@@ -101,7 +100,8 @@ fn shells(mesh: &Mesh, down: DVec3) -> Vec<Shell> {
         let empty = || Shell { faces: Vec::new(), is_closed: true, fold: None };
         shells.entry(find(&mut links, triangle)).or_insert_with(empty).faces.push(face);
     }
-    // A floor that runs on under a kerb meets the back of the kerb's far side, and does no harm.
+    // Road tiles often have a floor that runs under the kerb, and joins the kerb's outer wall from
+    // behind. The two disagree on their fronts, yet each faces the way that it should.
     let is_floor_and_wall = |pair: [u32; 2]| {
         let [a, b] =
             pair.map(|at| mesh::normal(mesh.corners(mesh.triangles[at as usize])).dot(down));
@@ -164,18 +164,23 @@ impl Shell {
         !self.is_closed && area_m2(down) > 2.0 * area_m2(-down)
     }
 
-    /// Whether most of it is neither the underside of some ground, nor a ceiling over some.
+    /// Whether it is neither the underside of some ground, nor a ceiling over some.
     fn is_a_floor(&self, surfaces: &Surfaces, down: Vec3) -> bool {
         let faces = Vec::from_iter(self.facing(down.as_dvec3()));
         let probes = faces.iter().step_by(faces.len().div_ceil(PROBES));
-        let is_explained = |&&face: &&[DVec3; 3]| {
-            let middle = mesh::centroid(face).as_vec3();
-            let has_ground = |from: Vec3, way: Vec3| {
-                surfaces.crossings(from, way, FAR_M).any(|crossing| crossing.normal.dot(down) < 0.0)
-            };
-            // The first starts a little low, to find ground that lies in the same plane.
-            has_ground(middle + down * 1e-3, -down) || has_ground(middle + down * HEADROOM_M, down)
+        let middles = probes.map(|&face| mesh::centroid(face).as_vec3());
+        // Each ray starts a little behind, to find ground that lies in the same plane.
+        let drop_m =
+            |from: Vec3| Some(surfaces.first_front(from - down * 1e-3, down, FAR_M)?.distance_m);
+        let is_covered = |middle: &Vec3| {
+            let mut above = surfaces.crossings(middle + down * 1e-3, -down, FAR_M);
+            above.any(|crossing| crossing.normal.dot(down) < 0.0)
         };
-        2 * probes.clone().filter(is_explained).count() < probes.count()
+        let corners = faces.as_flattened().iter().map(|corner| corner.as_vec3());
+        let lowest = corners.max_by(|a, b| a.dot(down).total_cmp(&b.dot(down)));
+        // A ramp is over the ground too, but comes down to it.
+        let mut drops_m = middles.clone().chain(lowest).filter_map(drop_m).peekable();
+        let is_ceiling = drops_m.peek().is_some() && drops_m.all(|metres| metres >= HEADROOM_M);
+        !is_ceiling && 2 * middles.clone().filter(is_covered).count() < middles.count()
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use physics_core::Vec3;
 
 use super::MAX_WARNINGS;
-use super::surfaces::Surfaces;
+use super::lines::{self, CENTRE_HEIGHT_M, Row, Spot};
+use super::surfaces::{FAR_M, Surfaces};
 use crate::course::Names;
 use crate::spelling::shorten;
 use crate::{
@@ -13,20 +14,16 @@ use crate::{
     WarningKind,
 };
 
-/// About how high over the road a car's centre of mass is.
-const CENTRE_HEIGHT_M: f32 = 0.015;
 /// A checkpoint that the route misses by less may still be entered, by a car that hops or sways.
 const CHECKPOINT_SLACK_M: f32 = 0.05;
 /// A point faces along the route if it is within 60° of the way to the next or from the last.
 const ALONG_COSINE: f32 = 0.5;
-/// A face within 30° of square to the route stops a car, where a ramp would lift it.
-const WALL_COSINE: f32 = 0.866;
-/// Lines along the road, as shares of its width from its middle.
-const LINES: [f32; 7] = [0.0, -0.15, 0.15, -0.3, 0.3, -0.45, 0.45];
-/// A respawn point may be this far under the ground, as a route's may.
+/// A checkpoint this far above or below a jump may be in its arc.
+const JUMP_M: f32 = 1.0;
+/// Cars cannot steer, so obstacles within this many stations of each other act as one.
+const BARRIER_STATIONS: usize = 10;
+/// A marker may be this far from the ground that it stands on.
 const SUNK_M: f32 = 0.01;
-/// Further than any track is high.
-const FAR_M: f32 = 1e4;
 
 /// Who is at fault, how, and where.
 type Finding = (String, Obstacle, Vec3);
@@ -43,11 +40,21 @@ pub(super) fn warnings(
         let obstacle = respawn_fault(point, course, route, surfaces, down)?;
         Some((node(&point.name), obstacle, point.position))
     });
-    let findings = (unturned_points(route, names).take(MAX_WARNINGS))
-        .chain(respawns)
-        .chain(deadly_zones(course, route, stations))
-        .chain(missed_checkpoints(course, stations))
-        .chain(barriers(surfaces, stations));
+    let upside_down = route.points().iter().enumerate().filter_map(|(at, point)| {
+        let is_wrong = is_upside_down(point.position, point.up, surfaces, down);
+        is_wrong.then(|| (names.of_point(at), Obstacle::UpsideDown, point.position))
+    });
+    let mut rows = lines::follow(stations, surfaces);
+    let checkpoints = missed_checkpoints(course, &rows);
+    let mut stops = barriers(course, surfaces, &rows);
+    if route.kind() == RouteKind::Open {
+        for end in [route.start(), route.finish()] {
+            rows = lines::follow(&[*end; 2], surfaces);
+            stops.extend(barriers(course, surfaces, &rows));
+        }
+    }
+    let points = unturned_points(route, names).chain(upside_down).take(MAX_WARNINGS);
+    let findings = points.chain(respawns).chain(checkpoints).chain(stops);
     let warnings = findings.map(|(owner, obstacle, place)| {
         Warning::new(WarningKind::CannotFinish { owner, obstacle }, Some(place.as_dvec3()))
     });
@@ -77,15 +84,16 @@ fn respawn_fault(
     down: Vec3,
 ) -> Option<Obstacle> {
     let centre = point.position + point.up * CENTRE_HEIGHT_M;
-    let under = surfaces.crossings(point.position - down * SUNK_M, down, FAR_M);
-    let drops_m = under.filter(|crossing| crossing.normal.dot(down) < 0.0);
-    let drop_m = drops_m.map(|crossing| crossing.distance_m - SUNK_M).reduce(f32::min);
+    let ground = surfaces.first_front(point.position - down * SUNK_M, down, FAR_M);
+    let drop_m = ground.map(|ground| ground.distance_m - SUNK_M);
     let landing = centre + down * drop_m.unwrap_or(0.0);
     let place = route.nearest(landing);
     let is_held_to_route = route.kind() != RouteKind::Open;
     if let Some(zone) = course.kill_zones.iter().find(|zone| zone.entry(centre, landing).is_some())
     {
         Some(Obstacle::RespawnsInKillZone { zone: shorten(&zone.name) })
+    } else if is_upside_down(point.position, point.up, surfaces, down) {
+        Some(Obstacle::UpsideDown)
     } else if drop_m.is_none() {
         Some(Obstacle::RespawnsOverNothing)
     } else if is_held_to_route && place.point.forward.dot(point.forward) < ALONG_COSINE {
@@ -95,40 +103,25 @@ fn respawn_fault(
     }
 }
 
-/// A car's centre on each line along the road.
-fn centres(station: &RoutePoint) -> [Vec3; LINES.len()] {
-    let middle = station.position + station.up * CENTRE_HEIGHT_M;
-    LINES.map(|share| middle + station.right() * (share * station.width_m))
+/// At the top of a loop its up points down too, but there it has a road to stand on.
+fn is_upside_down(position: Vec3, up: Vec3, surfaces: &Surfaces, down: Vec3) -> bool {
+    up.dot(down) > ALONG_COSINE
+        && surfaces.first_front(position + up * SUNK_M, -up, 2.0 * SUNK_M).is_none()
 }
 
-/// Those that hold the grid or the finish, or that every line runs through.
-fn deadly_zones<'a>(
-    course: &'a Course,
-    route: &'a Route,
-    stations: &[RoutePoint],
-) -> impl Iterator<Item = Finding> + use<'a> {
-    let rows = Vec::from_iter(stations.iter().map(centres));
-    course.kill_zones.iter().filter_map(move |zone| {
-        let stops_all = |from: &[Vec3; 7], to: &[Vec3; 7]| {
-            from.iter().zip(to).all(|(&from, &to)| zone.entry(from, to).is_some())
-        };
-        let ends = [route.start(), route.finish()].map(centres);
-        let place = (ends.iter().find(|row| stops_all(row, row))).or_else(|| {
-            rows.windows(2).find(|step| stops_all(&step[0], &step[1])).map(|step| &step[1])
-        });
-        place.map(|row| (node(&zone.name), Obstacle::KillsAcrossRoute, row[0]))
-    })
-}
-
-fn missed_checkpoints(course: &Course, stations: &[RoutePoint]) -> Vec<Finding> {
-    let rows = Vec::from_iter(stations.iter().map(centres));
+fn missed_checkpoints(course: &Course, rows: &[Row]) -> Vec<Finding> {
     let (mut reached, mut findings) = (0, Vec::new());
     for Trigger { name, min, max } in course.checkpoints.iter().filter(|_| !rows.is_empty()) {
         let (min, max) = (min - CHECKPOINT_SLACK_M, max + CHECKPOINT_SLACK_M);
         let zone = Trigger { name: String::new(), min, max };
-        let is_entered = |step: &[[Vec3; 7]]| {
-            let ([middle, .., left, right], [next, ..]) = (step[0], step[1]);
-            zone.entry(left, right).or(zone.entry(middle, next)).is_some()
+        let is_entered = |step: &[Row]| {
+            let (here, next) = (&step[0], &step[1]);
+            let across = here.windows(2).map(|pair| (pair[0].centre, pair[1].centre));
+            let along = here.iter().zip(next).map(|(from, to)| (from.centre, to.centre));
+            let aloft = here.iter().filter(|spot| !spot.is_grounded);
+            let arcs =
+                aloft.map(|spot| (spot.centre - spot.up * JUMP_M, spot.centre + spot.up * JUMP_M));
+            across.chain(along).chain(arcs).any(|(from, to)| zone.entry(from, to).is_some())
         };
         let steps = || rows.windows(2);
         match steps().skip(reached).position(is_entered) {
@@ -145,29 +138,28 @@ fn missed_checkpoints(course: &Course, stations: &[RoutePoint]) -> Vec<Finding> 
     findings
 }
 
-/// Permanent walls that every line runs into.
-fn barriers(surfaces: &Surfaces, stations: &[RoutePoint]) -> Vec<Finding> {
-    let wall_between = |(from, to): (Vec3, Vec3)| {
-        let (way, length_m) = (to - from).normalize_and_length();
-        let mut crossings = surfaces.crossings(from, way, length_m);
-        let wall = crossings.find(|crossing| {
-            surfaces.all[crossing.surface].is_permanent && crossing.normal.dot(way) < -WALL_COSINE
-        });
-        wall.map(|crossing| crossing.surface)
+/// Places at which every line on the ground runs into a permanent wall or a kill zone.
+fn barriers(course: &Course, surfaces: &Surfaces, rows: &[Row]) -> Vec<Finding> {
+    let stop = |from: &Spot, to: &Spot| {
+        let mut zones = course.kill_zones.iter().filter(|_| from.is_grounded && to.is_grounded);
+        let zone = zones.find(|zone| zone.entry(from.centre, to.centre).is_some());
+        let wall = to.wall.map(|wall| (&surfaces.all[wall].name, Obstacle::BlocksRoute));
+        wall.or(zone.map(|zone| (&zone.name, Obstacle::KillsAcrossRoute)))
     };
+    // For each step, what stops each line in it.
+    let stops =
+        Vec::from_iter(rows.windows(2).map(|step| {
+            Vec::from_iter(step[0].iter().zip(&step[1]).map(|(from, to)| stop(from, to)))
+        }));
     let (mut told, mut findings) = (BTreeSet::new(), Vec::new());
-    for step in stations.windows(2) {
-        let mut walls = centres(&step[0]).into_iter().zip(centres(&step[1])).map(wall_between);
-        if let Some(Some(wall)) = walls.next()
-            && walls.all(|other| other.is_some())
-            && told.len() < MAX_WARNINGS
-            && told.insert(wall)
-        {
-            findings.push((
-                node(&surfaces.all[wall].name),
-                Obstacle::BlocksRoute,
-                step[0].position,
-            ));
+    for (at, row) in rows.iter().enumerate().take(stops.len()) {
+        let Some((name, obstacle)) = stops[at].iter().flatten().next() else { continue };
+        let is_stopped = |line: usize| {
+            stops[at..].iter().take(BARRIER_STATIONS).any(|step| step[line].is_some())
+        };
+        let is_shut = (0..row.len()).filter(|&line| row[line].is_grounded).all(is_stopped);
+        if is_shut && told.len() < MAX_WARNINGS && told.insert(name) {
+            findings.push((node(name), obstacle.clone(), row[row.len() / 2].centre));
         }
     }
     findings

@@ -2,6 +2,7 @@
 
 mod facing;
 mod finishing;
+mod lines;
 mod surfaces;
 
 use physics_core::Vec3;
@@ -23,7 +24,8 @@ pub(super) fn warnings(track: &Track, surfaces: Vec<Surface>, names: &Names) -> 
     let surfaces = Surfaces::new(surfaces);
     let down = track.course().gravity.direction.normalize_or(Vec3::NEG_Y);
     let stations = track.route().map(stations).unwrap_or_default();
-    let mut warnings = facing::warnings(&surfaces, down, &stations);
+    let points = track.route().map(Route::points).filter(|_| stations.is_empty());
+    let mut warnings = facing::warnings(&surfaces, down, points.unwrap_or(&stations));
     warnings.extend(finishing::warnings(track, &surfaces, down, &stations, names));
     warnings
 }

@@ -11,6 +11,9 @@ use crate::{EntityKind, Track};
 /// A ray looks at no more triangles than this, so heaps of them cost no more than a road does.
 const MAX_CANDIDATES: usize = 256;
 
+/// Further than any track is high.
+pub(super) const FAR_M: f32 = 1e4;
+
 /// One solid node, in world space and in canonical order.
 pub(in crate::import) struct Surface {
     pub(in crate::import) name: String,
@@ -64,6 +67,18 @@ impl Surfaces {
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
             all,
         }
+    }
+
+    /// The nearest face that a ray meets from its front.
+    pub(super) fn first_front(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        reach_m: f32,
+    ) -> Option<Crossing> {
+        let all = self.crossings(origin, direction, reach_m);
+        let fronts = all.filter(|crossing| crossing.normal.dot(direction) < 0.0);
+        fronts.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
     }
 
     /// In no order. `direction` is of unit length.
