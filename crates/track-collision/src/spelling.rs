@@ -32,11 +32,13 @@ pub(crate) fn find(given: &str, ours: &[&'static str]) -> Option<&'static str> {
 /// The one of `ours` that `given` would spell, but for a slip or for its unit.
 pub(crate) fn near_miss(given: &str, ours: &[&'static str]) -> Option<&'static str> {
     let given: String = letters(given).collect();
+    // Blender numbers a copy, as in `visual_only.001`.
+    let given = given.trim_end_matches(char::is_numeric);
     ours.iter().copied().find(|name| {
         let quantity = UNITS.iter().find_map(|unit| name.strip_suffix(unit));
         let unit = quantity.and_then(|quantity| given.strip_prefix(&quantity.replace('_', "")));
         unit.is_some_and(|unit| OTHER_UNITS.contains(&unit))
-            || is_slip(&given, &name.replace('_', ""))
+            || is_slip(given, &name.replace('_', ""))
     })
 }
 

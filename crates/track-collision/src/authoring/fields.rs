@@ -46,6 +46,12 @@ const GROUPED_KEYS: &[&str] = &[
     "wind.direction_deg",
     "gravity.strength_mps2",
 ];
+/// A key that starts with one of these words was meant to be ours.
+const TELLING_WORDS: [(&str, &str); 3] = [
+    ("conveyor", "conveyor_velocity_m_s"),
+    ("magnet", "magnet_strength_n"),
+    ("phase", "phase_offset_ms"),
+];
 /// Far more different keys than any real file has. Later ones are not searched for slips.
 const MAX_STRANGERS: usize = 10_000;
 
@@ -74,20 +80,22 @@ impl Picker {
 
     fn near_miss(&mut self, key: &str) -> Option<&'static str> {
         if self.0.len() < MAX_STRANGERS && !self.0.contains_key(key) {
-            let is_ungrouped = |path: &&str| {
-                spelling::is_same(key, path)
-                    || path.rsplit('.').take(1).any(|last| spelling::is_same(key, last))
-            };
-            let slip = [PROPERTY_KEYS, SETTING_KEYS]
-                .iter()
-                .find_map(|ours| spelling::near_miss(key, ours));
-            self.0.insert(
-                key.into(),
-                slip.or_else(|| GROUPED_KEYS.iter().copied().find(is_ungrouped)),
-            );
+            self.0.insert(key.into(), meant_by(key));
         }
         *self.0.get(key)?
     }
+}
+
+/// The key of ours that another nearly is.
+fn meant_by(key: &str) -> Option<&'static str> {
+    let letters = String::from_iter(spelling::letters(key));
+    let is_ungrouped = |path: &&str| {
+        path.rsplit('.').take(1).chain([*path]).any(|name| spelling::is_same(key, name))
+    };
+    let telling = TELLING_WORDS.iter().find(|(word, _)| letters.starts_with(word));
+    ([PROPERTY_KEYS, SETTING_KEYS].iter().find_map(|ours| spelling::near_miss(key, ours)))
+        .or_else(|| GROUPED_KEYS.iter().copied().find(is_ungrouped))
+        .or(telling.map(|&(_, ours)| ours))
 }
 
 impl<'a> Visitor<'a> for &mut Picker {

@@ -28,10 +28,11 @@ impl Marker {
     /// The marker that a name which is not one's looks like.
     pub(super) fn nearly_named(name: &str) -> Option<Self> {
         let stem = stem(name);
+        let letters = String::from_iter(spelling::letters(name));
         let first_word = name.split(|c: char| !c.is_alphabetic()).next().map(self::stem);
         Self::ALL.into_iter().find(|&marker| {
             let word = marker.word().to_ascii_lowercase();
-            stem.starts_with(&word)
+            letters.contains(&word)
                 || first_word.iter().chain([&stem]).any(|given| spelling::is_slip(given, &word))
                 || marker == Self::RespawnPoint && stem == "respawn"
         })

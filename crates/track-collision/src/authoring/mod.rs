@@ -16,6 +16,7 @@ mod usage;
 use std::mem::take;
 use std::path::Path;
 
+use self::marker_names::Marker;
 use self::remarks::Remarks;
 use self::scene::Scene;
 use crate::course::Blame;
@@ -40,7 +41,7 @@ pub(crate) fn read(
 
     let scene = Scene::new(document, &mut remarks)?;
     usage::check(&scene, &mut remarks)?;
-    remark_on_hidden(&scene, &mut remarks);
+    remark_on_solids(&scene, &mut remarks);
     entities::read(&scene, limits, &mut source.course)?;
     if let Some(settings) = scene.settings {
         source.route_names = markers::read(&scene.nodes, &settings.track, &mut source.course)?;
@@ -63,14 +64,19 @@ pub(crate) fn read(
     Ok(source)
 }
 
-/// Markers and decorations are often hidden on purpose, and touch nothing.
-fn remark_on_hidden(Scene { nodes, .. }: &Scene, remarks: &mut Remarks) {
-    let hidden = nodes.iter().filter(|node| {
+/// Warns of meshes that cars will meet, though their author may think not.
+fn remark_on_solids(Scene { nodes, .. }: &Scene, remarks: &mut Remarks) {
+    for node in nodes.iter().filter(|node| node.has_mesh() && node.marker.is_none()) {
+        let (node_name, place) = (|| shorten(&node.name), Some(node.place()));
         let is_drawn_only = node.entity.is_some_and(|at| entities::is_visual(&nodes[at]));
-        node.gltf.is_hidden && node.has_mesh() && node.marker.is_none() && !is_drawn_only
-    });
-    for node in hidden {
-        remarks
-            .add(WarningKind::HiddenSolid { node_name: shorten(&node.name) }, Some(node.place()));
+        if node.gltf.is_hidden && !is_drawn_only {
+            remarks.add(WarningKind::HiddenSolid { node_name: node_name() }, place);
+        }
+        let parent = node.gltf.parent.map(|parent| &nodes[parent]);
+        let is_its_shape =
+            parent.is_some_and(|zone| zone.marker == Some(Marker::KillZone) && !zone.has_mesh());
+        if is_its_shape && node.entity.is_none() && node.given().material.is_none() {
+            remarks.add(WarningKind::SolidInKillZone { node_name: node_name() }, place);
+        }
     }
 }

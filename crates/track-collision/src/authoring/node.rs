@@ -7,7 +7,7 @@ use super::marker_names::Marker;
 use super::properties::{EntityType, Properties};
 use crate::route::facing;
 use crate::source::DEFAULT_MATERIAL;
-use crate::{AuthoringError, gltf};
+use crate::{AuthoringError, gltf, spelling};
 
 /// The cosine between two axes of a transform that exporters' rounding can explain.
 const MAX_SHEAR: f64 = 1e-3;
@@ -59,7 +59,7 @@ impl Node {
     }
 
     pub(super) fn can_be_magnet(&self) -> bool {
-        self.has_mesh() && self.material().eq_ignore_ascii_case(MAGNET_MATERIAL)
+        self.has_mesh() && spelling::is_same(self.material(), MAGNET_MATERIAL)
     }
 
     pub(super) fn place(&self) -> DVec3 {

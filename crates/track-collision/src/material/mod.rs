@@ -4,7 +4,7 @@ use physics_core::{Collider, Surface};
 
 use crate::Error;
 use crate::error::check_range;
-use crate::spelling::shorten;
+use crate::spelling::{is_same, shorten};
 
 /// What a track or a car is made of.
 #[derive(Debug, Clone, PartialEq)]
@@ -150,12 +150,11 @@ impl MaterialTable {
         self.materials.iter()
     }
 
-    /// Finds a material by name. If none has just that name, letter case is ignored.
+    /// Finds a material by name. If none has just that name, letter case and punctuation are ignored.
     pub fn find(&self, name: &str) -> Result<(MaterialId, &Material), Error> {
         let all = || (0..).map(MaterialId).zip(&self.materials);
         let found = all().find(|(_, found)| found.name == name);
-        let found =
-            found.or_else(|| all().find(|(_, found)| found.name.eq_ignore_ascii_case(name)));
+        let found = found.or_else(|| all().find(|(_, found)| is_same(&found.name, name)));
         found.ok_or_else(|| Error::UnknownMaterial(shorten(name)))
     }
 

@@ -57,6 +57,11 @@ pub enum WarningKind {
     /// Cars will meet something that no viewer shows.
     #[error("hidden-solid: {node_name:?} is not visible, but cars will still meet it")]
     HiddenSolid { node_name: String },
+    /// A kill zone has no mesh of its own, but a named child has one.
+    #[error(
+        "solid-in-kill-zone: {node_name:?} is solid: to make it the zone's shape, give it the zone's name"
+    )]
+    SolidInKillZone { node_name: String },
     /// Cars will pass through a surface, since only its front collides.
     #[error("faces-wrong-way: {node_name:?} {fault}, and only fronts collide: check its normals")]
     FacesWrongWay { node_name: String, fault: FacingFault },

@@ -155,3 +155,25 @@ fn cars_are_followed_up_a_ramp_that_the_route_runs_through() {
     let faults = ["\"ramp\" faces down", "\"top\" lies off the route", "\"table\" blocks"];
     check([sheet("road", 0.0), flipped(ramp(), 2), table], course, &faults);
 }
+
+#[test]
+fn a_loop_is_neither_upside_down_nor_blocked() {
+    // Thirty-six loose quads round a circle of 0.5 m, which drifts 1 m to the right as it goes.
+    let points = Vec::from_iter((0..=36_u8).map(|step| {
+        let (sin, cos) = libm::sincosf(f32::from(step) / 36.0 * std::f32::consts::TAU);
+        let position = Vec3::new(f32::from(step) / 36.0, 0.5 - 0.5 * cos, -0.5 * sin);
+        RoutePoint::new(position, Vec3::new(0.0, sin, -cos), Vec3::new(0.0, cos, sin), 0.4)
+    }));
+    let quads = points.windows(2).map(|ends| {
+        let corners = ends.iter().flat_map(|end| [-0.25, 0.25].map(|x| end.position + Vec3::X * x));
+        MeshNode::new(
+            "",
+            corners.map(|at| at.as_dvec3().into()).collect(),
+            vec![[0, 1, 3], [0, 3, 2]],
+        )
+    });
+    let mut source = TrackSource::new(quads.collect());
+    source.course.route =
+        Some(RouteDef::new(RouteKind::Linear, points.into_iter().step_by(2).collect()));
+    assert_warns(source.import(&Options::default()), &[]);
+}

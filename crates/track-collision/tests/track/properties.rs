@@ -132,6 +132,8 @@ fn a_near_miss_is_named() {
         ("rotor", "extras/phase_offset", "did you mean \"phase_offset_ms\""),
         ("rotor", "extras/amplitude_mm", "did you mean \"amplitude_m\""),
         ("buffer", "extras/entiy_typ", "did you mean \"entity_type\""),
+        ("belt", "extras/destructible.001", "did you mean \"destructible\""),
+        ("buffer", "extras/conveyor_speed", "did you mean \"conveyor_velocity_m_s\""),
         ("", "colision", "the root: \"colision\""),
     ];
     for (name, path, message) in cases {
@@ -144,6 +146,7 @@ fn a_near_miss_is_named() {
         "Chekpoint_3",
         "Route_Point_4",
         "KillZonePit",
+        "Pit_KillZone",
         "Respawn_2",
     ] {
         assert_warns(
@@ -270,6 +273,15 @@ fn what_stays_solid_against_its_authors_word_is_named() {
     let mut file = example();
     group(&mut file, &["banner", "buffer"], json!({ "extras": { "visual_only": true } }));
     assert_warns(import(&file), &["node \"buffer\": visual_only has no effect"]);
+
+    let mut file = example();
+    group(
+        &mut file,
+        &["last straight"],
+        json!({ "name": "KillZone_2", "translation": [0, -3, 0] }),
+    );
+    set(&mut file, "last straight", "translation", json!([0, 2.95, -15]));
+    assert_warns(import(&file), &["solid-in-kill-zone: \"last straight\""]);
 
     let mut file = example();
     group(&mut file, &["buffer"], json!({ "name": "KillZone" }));

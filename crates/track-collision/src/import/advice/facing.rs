@@ -27,6 +27,14 @@ const MAX_PROBED_SHEETS: usize = 2000;
 pub(super) fn warnings(surfaces: &Surfaces, down: Vec3, stations: &[RoutePoint]) -> Vec<Warning> {
     let mut faults = BTreeMap::new();
     let mut probes_left = MAX_PROBED_SHEETS;
+    // The top of a loop faces down, and so it should.
+    let overhead = Vec::from_iter(stations.iter().filter(|station| station.up.dot(down) > 0.0));
+    let is_in_a_loop = |sheet: &Shell| {
+        let bounds = sheet.bounds();
+        overhead
+            .iter()
+            .any(|near| bounds.loosened(near.width_m / 2.0).contains_local_point(near.position))
+    };
     for (at, surface) in surfaces.all.iter().enumerate() {
         let shells = shells(&surface.mesh, down.as_dvec3());
         let mut sheets = shells.iter().filter(|shell| shell.faces_down(down.as_dvec3()));
@@ -34,7 +42,7 @@ pub(super) fn warnings(surfaces: &Surfaces, down: Vec3, stations: &[RoutePoint])
             inside_out(&shells).or_else(|| shells.iter().find_map(Shell::flipped)).or_else(|| {
                 let sheet = sheets.find(|sheet| {
                     probes_left = probes_left.saturating_sub(1);
-                    probes_left > 0 && sheet.is_a_floor(surfaces, down)
+                    probes_left > 0 && !is_in_a_loop(sheet) && sheet.is_a_floor(surfaces, down)
                 });
                 sheet.map(|sheet| (FacingFault::FacesDown, mesh::centroid(sheet.faces[0])))
             });

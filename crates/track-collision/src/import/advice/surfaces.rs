@@ -1,8 +1,8 @@
 //! All of a track's solid triangles, for casting rays that see both of their sides.
 
+use physics_core::glam::DVec3;
 use physics_core::parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use physics_core::parry3d::query::{Ray, RayCast};
-use physics_core::parry3d::shape::Triangle;
 use physics_core::{Frame, Vec3};
 
 use crate::mesh::{self, Mesh};
@@ -11,6 +11,8 @@ use crate::{EntityKind, Track};
 /// A ray looks at no more triangles than this, so heaps of them cost no more than a road does.
 const MAX_CANDIDATES: usize = 256;
 
+/// A triangle reaches this far past its edges, as markers often stand exactly on one.
+const RIM_M: f64 = 1e-4;
 /// Further than any track is high.
 pub(super) const FAR_M: f32 = 1e4;
 
@@ -61,7 +63,7 @@ impl Surfaces {
             (0..surface.mesh.triangles.len()).map(move |triangle| (at, triangle))
         });
         let faces = all.iter().flat_map(|surface| surface.mesh.faces());
-        let boxes = Vec::from_iter(faces.map(|face| mesh::bounds(face, 0.0)));
+        let boxes = Vec::from_iter(faces.map(|face| mesh::bounds(face, RIM_M)));
         Self {
             leaves: leaves.collect(),
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
@@ -94,9 +96,19 @@ impl Surfaces {
             let (surface, triangle) = self.leaves[leaf as usize];
             let mesh = &self.all[surface].mesh;
             let face = mesh.corners(mesh.triangles[triangle]);
-            let triangle = Triangle::from(face.map(|corner| corner.as_vec3()));
-            let distance_m = triangle.cast_local_ray(&ray, reach_m, true)?;
-            Some(Crossing { surface, distance_m, normal: mesh::normal(face).as_vec3() })
+            let (normal, [origin, direction]) =
+                (mesh::normal(face), [origin, direction].map(|v| v.as_dvec3()));
+            let distance_m = (face[0] - origin).dot(normal) / direction.dot(normal);
+            let hit = origin + direction * distance_m;
+            let is_within =
+                |&(start, outward): &(DVec3, DVec3)| (hit - start).dot(outward) <= RIM_M;
+            let is_met = (0.0..=reach_m.into()).contains(&distance_m)
+                && mesh::edges(face).iter().all(is_within);
+            is_met.then(|| Crossing {
+                surface,
+                distance_m: distance_m as f32,
+                normal: normal.as_vec3(),
+            })
         })
     }
 }
