@@ -1,7 +1,7 @@
 //! Races on tracks as Blender and gltfpack export them.
 
 use conformance::Fleet;
-use race::{Race, RaceDef};
+use race::{Race, RaceDef, Recording};
 use track_collision::{Options, Track};
 
 /// Each of two cars' finishing frame, if it has one within 300 frames, and its distance.
@@ -39,4 +39,15 @@ fn cars_hit_a_skinned_gate_and_pass_under_a_raised_one() {
         result("rigged").iter().all(|&(end, metres)| end.is_none() && (3.7..4.0).contains(&metres))
     );
     assert!(result("shape_key").iter().all(|(end, _)| end.is_some()));
+}
+
+/// The release that stored these took the pool of `pool_gltfpack.glb` for asphalt.
+#[test]
+fn what_was_stored_from_a_file_that_now_imports_differently_still_opens() {
+    let stored = include_bytes!("../../../../fixtures/formats/gltfpack-recording-v1.race");
+    let mut race = Recording::from_bytes(stored).unwrap().start(&Options::default()).unwrap();
+    assert_eq!(race.track().course().zones, []);
+    race.migrate_state(include_bytes!("../../../../fixtures/formats/gltfpack-state-v1.cbor"))
+        .unwrap();
+    assert_eq!(race.frame().0, 6);
 }
