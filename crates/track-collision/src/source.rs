@@ -30,6 +30,8 @@ pub struct MeshNode {
     pub triangles: Vec<[u32; 3]>,
     /// Draco rounds positions, so a wall strip allows for more error.
     pub(crate) is_draco: bool,
+    /// So does quantising, to cells with this diagonal. It is 0 without.
+    pub(crate) grid_m: f64,
 }
 
 impl MeshNode {
@@ -41,6 +43,7 @@ impl MeshNode {
             vertices,
             triangles,
             is_draco: false,
+            grid_m: 0.0,
         }
     }
 
@@ -60,9 +63,9 @@ impl MeshNode {
     }
 
     pub(crate) fn from_gltf(node: gltf::Node) -> Self {
-        let gltf::Node { name, vertices, triangles, is_draco, .. } = node;
+        let gltf::Node { name, vertices, triangles, is_draco, grid_m, .. } = node;
         let vertices = vertices.into_iter().map(|vertex| vertex.to_array()).collect();
-        Self { is_draco, ..Self::new(name.unwrap_or_default(), vertices, triangles) }
+        Self { is_draco, grid_m, ..Self::new(name.unwrap_or_default(), vertices, triangles) }
     }
 }
 
@@ -194,6 +197,7 @@ impl TrackSource {
         let rings = self.wall_strips.iter_mut().flat_map(|strip| &mut strip.rings);
         let points = self.nodes.iter_mut().map(|node| &mut node.vertices).chain(rings).flatten();
         points.flatten().for_each(|x| *x *= scale);
+        self.nodes.iter_mut().for_each(|node| node.grid_m *= scale);
         self.course.scale(scale as f32);
         self.warnings
             .iter_mut()

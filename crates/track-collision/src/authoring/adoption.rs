@@ -69,6 +69,7 @@ fn move_mesh(child: &mut Node, parent: &mut Node) {
     parent.gltf.triangles.extend(triangles.map(|corners| corners.map(|at| first + at)));
     parent.gltf.vertices.extend(take(&mut child.gltf.vertices));
     parent.gltf.is_draco |= child.gltf.is_draco;
+    parent.gltf.grid_m = child.gltf.grid_m;
     parent.gltf.is_hidden |= child.gltf.is_hidden;
     parent.is_ours = true;
     parent.data = take(&mut child.data).or(&parent.data);

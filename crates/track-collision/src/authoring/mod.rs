@@ -7,6 +7,7 @@ mod marker_names;
 mod markers;
 mod node;
 mod properties;
+mod reader;
 mod references;
 mod remarks;
 mod scene;

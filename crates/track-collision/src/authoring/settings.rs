@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::fields::PROPERTY_KEYS;
-use super::fields::{self, Fields};
+use super::fields::{self, Fields, PROPERTY_KEYS};
 use super::properties::{MaterialName, Properties};
 use crate::course::require;
 use crate::{

@@ -83,6 +83,14 @@ impl<'a> AccessorReader<'a> {
         Ok(Self { index, source: get(&root.accessors, "accessor", index, owner)?, buffers })
     }
 
+    /// The gap between two values that it can hold, or 0 if it holds reals.
+    pub(super) fn step(&self) -> f64 {
+        match Component::from_code(self.source.component_type) {
+            None | Some(Component::F32) => 0.0,
+            Some(kind) => kind.number(&1_u32.to_le_bytes(), self.source.normalized),
+        }
+    }
+
     pub(super) fn check_count(&self, count: u64) -> Result<(), GltfError> {
         let problem = "has not as many elements as those that it goes with";
         (self.source.count == count).then_some(()).ok_or(self.bad(problem))

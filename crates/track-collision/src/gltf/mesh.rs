@@ -35,6 +35,8 @@ pub(super) struct Mesh {
     pub(super) vertices: Vec<DVec3>,
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) is_draco: bool,
+    /// Of the grid that its positions were quantised to, or 0.
+    pub(super) step: f64,
     pub(super) is_skinned: bool,
     pub(super) has_lines_or_points: bool,
 }
@@ -124,6 +126,7 @@ impl<'a> MeshReader<'a> {
         pool.lend(self.serial, &mut mesh.vertices, &mut triangles, place)?;
         mesh.triangles.extend(triangles);
         mesh.is_draco |= is_draco;
+        mesh.step = mesh.step.max(reader.accessor(position)?.step());
         mesh.is_skinned |= !mirrored.is_empty();
         Ok(())
     }

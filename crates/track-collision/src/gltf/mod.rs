@@ -76,6 +76,8 @@ pub(crate) struct Node {
     /// Anticlockwise from the front, also under a mirror. Degenerate ones are kept.
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) is_draco: bool,
+    /// The diagonal of a cell of the grid that its positions were quantised to, or 0.
+    pub(crate) grid_m: f64,
 }
 
 /// Reads a `.gltf` or `.glb` file, whose external buffers must lie within `folder`.
@@ -196,6 +198,7 @@ fn place(mesh: &Mesh, node: &mut Node) -> Result<(), GltfError> {
     let wind = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
     node.triangles = mesh.triangles.iter().map(wind).collect();
     node.is_draco = mesh.is_draco;
+    node.grid_m = (transform.matrix3.abs() * DVec3::splat(mesh.step)).length();
     Ok(())
 }
 

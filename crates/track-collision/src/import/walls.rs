@@ -36,7 +36,14 @@ pub(super) fn resolve(
         let solid = by_name.get(&node_name);
         let verdict = solid.map_or(Err((StripFault::NodeMissing, None)), |solid| {
             let node = &source.nodes[solid.key.node_index as usize];
-            verify(strip, &solid.mesh, node, &Limits { wall_segments: segments_left, ..*limits })
+            let limits = Limits { wall_segments: segments_left, ..*limits };
+            let within = |slack_m| verify(strip, &solid.mesh, node, slack_m, &limits);
+            // The tolerance is in the digest, so only a quantised wall that needs more gets more.
+            // Some optimisers use only 14 of an integer's 16 bits, as Draco does.
+            within(0.0).or_else(|fault| match node.grid_m > 0.0 {
+                true => within((node.grid_m / 2.0).max(draco_error_m(&solid.mesh))),
+                false => Err(fault),
+            })
         });
         match verdict {
             Ok(verified) => {
@@ -63,6 +70,7 @@ fn verify(
     strip: &WallStrip,
     mesh: &Mesh,
     node: &MeshNode,
+    slack_m: f64,
     limits: &Limits,
 ) -> Result<VerifiedStrip, (StripFault, Option<DVec3>)> {
     let ring = |ring: &Vec<[f64; 3]>| {
@@ -72,7 +80,8 @@ fn verify(
     let points = mesh.vertices.iter().chain(rings.iter().flatten()).map(|point| point.as_dvec3());
     let tolerance_m = RING_TOLERANCE_M
         + mesh::rounding_m(points)
-        + if node.is_draco { draco_error_m(mesh) } else { 0.0 };
+        + if node.is_draco { draco_error_m(mesh) } else { 0.0 }
+        + slack_m;
     let verified = VerifiedStrip { mesh_node: strip.mesh_node.clone(), rings, tolerance_m };
 
     let segments = Strip::new(&verified, limits).map_err(|ring| {

@@ -96,3 +96,17 @@ fn each_mistake_gets_a_warning_that_names_its_node() {
         assert!(said.iter().any(|text| text.contains(message)), "{name}: {said:?}");
     }
 }
+
+#[test]
+fn a_wall_strip_still_fits_a_wall_that_was_quantised() {
+    let path =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/tracks/exports/pool_gltfpack.glb");
+    let warnings = |end_m: f64| {
+        let mut source = TrackSource::open(path, 1.0, &Limits::default()).unwrap();
+        let ring = |z| vec![[0.8, -0.1, z], [0.8, 0.2, z], [0.9, 0.2, z], [0.9, -0.1, z]];
+        source.wall_strips.push(WallStrip::new("WallR", vec![ring(3.0), ring(end_m)]));
+        source.import(&Options::default()).unwrap().report.warnings.len()
+    };
+    // Its grid has steps of 1.6 mm.
+    assert_eq!([-23.0, -22.9995, -22.99].map(warnings), [0, 0, 1]);
+}
