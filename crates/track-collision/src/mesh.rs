@@ -108,6 +108,11 @@ pub(crate) fn area_m2([a, b, c]: [DVec3; 3]) -> f64 {
     (b - a).cross(c - a).length() / 2.0
 }
 
+/// Of a closed surface. It is negative if that faces inwards.
+pub(crate) fn volume_m3(faces: impl Iterator<Item = [DVec3; 3]>) -> f64 {
+    faces.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
 pub(crate) fn centroid([a, b, c]: [DVec3; 3]) -> DVec3 {
     (a + b + c) / 3.0
 }

@@ -56,3 +56,8 @@ pub(crate) fn is_slip(given: &str, ours: &str) -> bool {
 pub(crate) fn shorten(text: &str) -> String {
     text.chars().take(MAX_QUOTED_CHARS).collect()
 }
+
+/// What a message calls the node of this name.
+pub(crate) fn node_label(name: &str) -> String {
+    format!("node {:?}", shorten(name))
+}

@@ -11,7 +11,7 @@ use super::properties::Properties;
 use super::remarks::Remarks;
 use crate::AuthoringError;
 use crate::gltf::{self, Extras};
-use crate::spelling::shorten;
+use crate::spelling::{node_label, shorten};
 
 pub(super) struct Reader<'a> {
     picker: Picker,
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
         is_under_ours: bool,
         is_group: bool,
     ) -> Result<Node, AuthoringError> {
-        let (extras, owner) = (gltf.extras.take(), format!("node {:?}", shorten(&name)));
+        let (extras, owner) = (gltf.extras.take(), node_label(&name));
         let fields = self.picker.pick(&extras);
         let is_ours = self.is_track || is_under_ours || is_entity(&fields);
         let data = gltf.mesh.map(|mesh| match self.meshes.entry(mesh) {

@@ -5,7 +5,7 @@ use physics_core::glam::DVec3;
 use super::fields::{Fields, PROPERTY_KEYS};
 use super::marker_names::Marker;
 use super::node::Node;
-use crate::spelling::shorten;
+use crate::spelling::{node_label, shorten};
 use crate::{Warning, WarningKind};
 
 /// Nobody reads more, and a file could ask for millions.
@@ -62,7 +62,7 @@ impl Remarks {
         let name = node.gltf.name.as_deref().filter(|_| node.entity_type().is_none());
         if let Some(near) = name.and_then(Marker::nearly_named) {
             let (found, meant) = (shorten(&node.name), format!("{}_1", near.word()));
-            let owner = format!("node {found:?}");
+            let owner = node_label(&node.name);
             self.add(WarningKind::NearMiss { owner, found, meant }, Some(node.place()));
         }
     }

@@ -6,7 +6,7 @@ use super::properties::{EntityType, Properties};
 use super::remarks::Remarks;
 use super::scene::Scene;
 use crate::course::Blame;
-use crate::spelling::shorten;
+use crate::spelling::node_label;
 use crate::{CourseFault, Error};
 
 /// A kind of node that uses a property.
@@ -26,7 +26,7 @@ pub(super) fn check(scene: &Scene, remarks: &mut Remarks) -> Result<(), Error> {
     let users = Scene::over_subtrees(&scene.nodes, User::bits_of);
     for (node, &users) in scene.nodes.iter().zip(&users).filter(|(node, _)| !node.has_been_adopted)
     {
-        let owner = || format!("node {:?}", shorten(&node.name));
+        let owner = || node_label(&node.name);
         for (key, user) in unused(&node.given(), users) {
             if user != User::Mesh {
                 return Err(CourseFault::Rule(user.rule())).blame_node(&node.name);

@@ -4,6 +4,7 @@ use physics_core::{MAX_COORDINATE_M, Vec3};
 
 use super::{Blame, Course, CourseFault, Trigger, require, within};
 use crate::options::check_count;
+use crate::spelling::node_label;
 use crate::{Error, Limits, RouteDef, RouteKind};
 
 /// A route is sampled every 0.1 m, so this bounds its memory.
@@ -18,7 +19,7 @@ pub(crate) struct Names(pub(crate) Vec<String>);
 impl Names {
     pub(crate) fn of_point(&self, at: usize) -> String {
         let numbered = || format!("point {} of the route", at + 1);
-        self.0.get(at).map_or_else(numbered, |name| format!("node {name:?}"))
+        self.0.get(at).map_or_else(numbered, |name| node_label(name))
     }
 }
 

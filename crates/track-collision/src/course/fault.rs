@@ -2,7 +2,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::Error;
-use crate::spelling::shorten;
+use crate::spelling::node_label;
 
 /// What is wrong with one piece of a [`Course`](crate::Course).
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -28,7 +28,7 @@ pub(crate) trait Blame<T>: Sized {
     fn blame(self, owner: impl Display) -> Result<T, Error>;
 
     fn blame_node(self, name: &str) -> Result<T, Error> {
-        self.blame(format_args!("node {:?}", shorten(name)))
+        self.blame(std::fmt::from_fn(|f| f.write_str(&node_label(name))))
     }
 }
 

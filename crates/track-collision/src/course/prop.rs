@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::check::check_place;
 use super::{CourseFault, require};
 use crate::MaterialTable;
-use crate::mesh::{self, Mesh};
+use crate::mesh::{self, Mesh, volume_m3};
 
 /// A solid with more corners stays a mesh, as a contact looks at every corner of a hull.
 const MAX_SOLID_CORNERS: usize = 256;
@@ -90,8 +90,8 @@ impl Prop {
     /// Whether a fluid's sensor is much as the fluid was drawn.
     pub(crate) fn fills(&self, sensor: &Shape) -> bool {
         let (mesh, hull) = (self.mesh(), surface_of(sensor));
-        match is_closed(&mesh) && volume_m3(&mesh) > 0.0 {
-            true => volume_m3(&mesh) >= FLUID_FILL * volume_m3(&hull),
+        match is_closed(&mesh) && volume_m3(mesh.faces()) > 0.0 {
+            true => volume_m3(mesh.faces()) >= FLUID_FILL * volume_m3(hull.faces()),
             false => 2.0 * area_m2(&mesh) >= FLUID_FILL * area_m2(&hull),
         }
     }
@@ -100,7 +100,7 @@ impl Prop {
 fn convex(mesh: &Mesh) -> Option<Shape> {
     let may_be = mesh.vertices.len() <= MAX_SOLID_CORNERS && is_closed(mesh);
     let hull = may_be.then(|| Shape::hull(mesh.vertices.clone()).ok())??;
-    (volume_m3(mesh) >= CONVEX_FILL * volume_m3(&surface_of(&hull))).then_some(hull)
+    (volume_m3(mesh.faces()) >= CONVEX_FILL * volume_m3(surface_of(&hull).faces())).then_some(hull)
 }
 
 fn fluid(mesh: &Mesh) -> Result<Shape, physics_core::Error> {
@@ -122,11 +122,6 @@ fn surface_of(hull: &Shape) -> Mesh {
 
 fn is_closed(mesh: &Mesh) -> bool {
     mesh.sides().chunk_by(|a, b| a.0 == b.0).all(|sides| sides.len() == 2)
-}
-
-/// Of a closed mesh. It is negative if that faces inwards.
-fn volume_m3(mesh: &Mesh) -> f64 {
-    mesh.faces().map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
 }
 
 fn area_m2(mesh: &Mesh) -> f64 {

@@ -154,8 +154,7 @@ impl Shell {
 
     fn volume_m3(&self) -> f64 {
         let origin = self.faces[0][0];
-        let cones = self.faces.iter().map(|face| face.map(|corner| corner - origin));
-        cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+        mesh::volume_m3(self.faces.iter().map(|face| face.map(|corner| corner - origin)))
     }
 
     fn bounds(&self) -> Aabb {

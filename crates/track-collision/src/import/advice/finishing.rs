@@ -8,7 +8,7 @@ use super::MAX_WARNINGS;
 use super::lines::{self, CENTRE_HEIGHT_M, Row, Spot};
 use super::surfaces::{FAR_M, Surfaces};
 use crate::course::Names;
-use crate::spelling::shorten;
+use crate::spelling::{node_label, shorten};
 use crate::{
     Course, Obstacle, RespawnPoint, Route, RouteKind, RoutePoint, Track, Trigger, Warning,
     WarningKind,
@@ -38,19 +38,18 @@ pub(super) fn warnings(
     let (Some(route), course) = (track.route(), track.course()) else { return Vec::new() };
     let respawns = course.respawn_points.iter().filter_map(|point| {
         let obstacle = respawn_fault(point, course, route, surfaces, down)?;
-        Some((node(&point.name), obstacle, point.position))
+        Some((node_label(&point.name), obstacle, point.position))
     });
     let upside_down = route.points().iter().enumerate().filter_map(|(at, point)| {
         let is_wrong = is_upside_down(point.position, point.up, surfaces, down);
         is_wrong.then(|| (names.of_point(at), Obstacle::UpsideDown, point.position))
     });
-    let mut rows = lines::follow(stations, surfaces);
+    let rows = lines::follow(stations, surfaces);
     let checkpoints = missed_checkpoints(course, &rows);
     let mut stops = barriers(course, surfaces, &rows);
     if route.kind() == RouteKind::Open {
         for end in [route.start(), route.finish()] {
-            rows = lines::follow(&[*end; 2], surfaces);
-            stops.extend(barriers(course, surfaces, &rows));
+            stops.extend(barriers(course, surfaces, &lines::follow(&[*end; 2], surfaces)));
         }
     }
     let points = unturned_points(route, names).chain(upside_down).take(MAX_WARNINGS);
@@ -59,10 +58,6 @@ pub(super) fn warnings(
         Warning::new(WarningKind::CannotFinish { owner, obstacle }, Some(place.as_dvec3()))
     });
     warnings.collect()
-}
-
-fn node(name: &str) -> String {
-    format!("node {:?}", shorten(name))
 }
 
 /// The grid faces as the first point does, and the finish is crossed as the last one faces.
@@ -131,7 +126,7 @@ fn missed_checkpoints(course: &Course, rows: &[Row]) -> Vec<Finding> {
                     true => Obstacle::CheckpointOutOfOrder,
                     false => Obstacle::CheckpointOffRoute,
                 };
-                findings.push((node(name), obstacle, zone.centre()));
+                findings.push((node_label(name), obstacle, zone.centre()));
             }
         }
     }
@@ -159,7 +154,7 @@ fn barriers(course: &Course, surfaces: &Surfaces, rows: &[Row]) -> Vec<Finding> 
         };
         let is_shut = (0..row.len()).filter(|&line| row[line].is_grounded).all(is_stopped);
         if is_shut && told.len() < MAX_WARNINGS && told.insert(name) {
-            findings.push((node(name), obstacle.clone(), row[row.len() / 2].centre));
+            findings.push((node_label(name), obstacle.clone(), row[row.len() / 2].centre));
         }
     }
     findings
