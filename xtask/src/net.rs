@@ -1,13 +1,14 @@
-use std::io::{BufRead, BufReader, Write};
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::net::SocketAddr;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
 use conformance::Scene;
 use conformance::net::{NetRace, NetReport, PeerResult};
-use rollback::{Conditions, MAX_PLAYERS, PeerId, Settings, Udp};
+use rollback::{Conditions, Frame, MAX_PLAYERS, PeerId, Udp};
 
 use crate::output::{Output, progress};
 
@@ -34,6 +35,12 @@ pub(crate) struct Args {
     /// For the link, and for when the players press
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// Plays through a host, which has the last word
+    #[arg(long)]
+    host: bool,
+    /// The last player comes only when the race is at this frame
+    #[arg(long, value_name = "FRAME")]
+    join_at: Option<u32>,
     /// Runs each peer as a process, in real time, over UDP on loopback
     #[arg(long)]
     udp: bool,
@@ -51,10 +58,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let [latency, jitter] = [args.latency_ms, args.jitter_ms].map(Duration::from_millis);
     let race = NetRace {
         scene,
-        settings: Settings::new(args.peers).with_frames(frames),
+        players: args.peers,
+        frames,
         conditions: Conditions::new(latency, jitter, args.loss),
         seed: args.seed,
+        is_hosted: args.host,
+        join_at: args.join_at.map(Frame),
     };
+    if let Some(frame) = args.join_at {
+        ensure!(frame < frames, "nobody can join at frame {frame} of a race of {frames} frames");
+    }
     if let Some(me) = args.as_peer {
         return be_peer(&race, PeerId(me));
     }
@@ -62,7 +75,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let bar = progress(frames.into(), "racing")?;
     let peers = if args.udp {
         bar.tick();
-        run_processes(args.peers)?
+        run_processes(&race)?
     } else {
         race.simulate(|settled| bar.set_position(settled.0.into()))?
     };
@@ -71,54 +84,87 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     args.output.print(&report, &rows(&report))?;
     ensure!(report.desyncs == 0, "the peers' states differed at {} checksums", report.desyncs);
+    if let Some(player) = report.absent.first() {
+        bail!("{player} was not in the race at its end: it came too late, or was dropped");
+    }
     ensure!(report.agrees(), "the race is not the offline one, as happens if a peer is dropped");
     Ok(())
 }
 
-/// Ends a process that is still running when its parent gives up.
-struct Process(Child);
+/// What a process prints when the joiner is due.
+const JOINER_IS_DUE: &str = "join";
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        // It has usually exited already, which is no failure.
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+/// A player or the host. It prints its address, is told everyone's, races, and prints its result.
+struct Process {
+    child: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Process {
+    fn spawn(id: PeerId) -> Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1)).args(["--as-peer", &id.0.to_string()]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let output = BufReader::new(child.stdout.take().context("a peer has no output")?).lines();
+        Ok(Self { child, output })
+    }
+
+    fn next_line(&mut self) -> Result<String> {
+        Ok(self.output.next().context("a peer's process failed")??)
+    }
+
+    fn start(&mut self, addresses: &str) -> Result<()> {
+        Ok(writeln!(self.child.stdin.take().context("a peer has no input")?, "{addresses}")?)
     }
 }
 
-/// Each process prints its address, is told everyone's, races, and prints its result.
-fn run_processes(peers: u8) -> Result<Vec<PeerResult>> {
-    let (mut processes, mut outputs) = (Vec::new(), Vec::new());
-    for peer in 0..peers {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(std::env::args_os().skip(1)).args(["--as-peer", &peer.to_string()]);
-        let mut process = Process(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
-        outputs
-            .push(BufReader::new(process.0.stdout.take().context("a peer has no output")?).lines());
-        processes.push(process);
+/// Ends a process that is still running when its parent gives up.
+impl Drop for Process {
+    fn drop(&mut self) {
+        // It has usually exited already, which is no failure.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
-    let mut next_lines = || -> Result<Vec<String>> {
-        outputs
-            .iter_mut()
-            .map(|lines| Ok(lines.next().context("a peer's process failed")??))
-            .collect()
-    };
-    let addresses = next_lines()?.join(" ");
-    for Process(child) in &mut processes {
-        writeln!(child.stdin.take().context("a peer has no input")?, "{addresses}")?;
+}
+
+fn run_processes(race: &NetRace) -> Result<Vec<PeerResult>> {
+    let mut processes =
+        race.ids().map(|id| Ok((id, Process::spawn(id)?))).collect::<Result<BTreeMap<_, _>>>()?;
+    let addresses =
+        processes.values_mut().map(Process::next_line).collect::<Result<Vec<_>>>()?.join(" ");
+    let mut joiner = race.joiner().and_then(|id| processes.remove_entry(&id));
+    processes.values_mut().try_for_each(|process| process.start(&addresses))?;
+
+    // The witness is read first, as it says when the joiner is due.
+    let mut witness = processes.remove(&race.witness()).context("the race has no witness")?;
+    let mut last_word = witness.next_line()?;
+    if let Some((id, mut process)) = joiner.take_if(|_| last_word == JOINER_IS_DUE) {
+        process.start(&addresses)?;
+        processes.insert(id, process);
+        last_word = witness.next_line()?;
     }
-    let results =
-        next_lines()?.into_iter().map(|line| serde_json::from_str::<Result<_, String>>(&line));
-    results.map(|result| result?.map_err(anyhow::Error::msg)).collect()
+    let lines =
+        std::iter::once(Ok(last_word)).chain(processes.values_mut().map(Process::next_line));
+    let results = lines.map(|line| Ok(serde_json::from_str::<Result<_, String>>(&line?)?));
+    results.map(|result: Result<_>| result?.map_err(anyhow::Error::msg)).collect()
 }
 
 fn be_peer(race: &NetRace, me: PeerId) -> Result<()> {
     let (mut udp, mut out) = (Udp::bind("127.0.0.1:0")?, std::io::stdout());
     writeln!(out, "{}", udp.local_address()?)?;
-    for (peer, address) in (0..).zip(std::io::read_to_string(std::io::stdin())?.split_whitespace())
+    let addresses = std::io::read_to_string(std::io::stdin())?;
+    // A host learns where its players are from their datagrams.
+    for (peer, address) in
+        race.ids().zip(addresses.split_whitespace()).filter(|_| me != PeerId::HOST)
     {
-        udp.set_peer(PeerId(peer), address.parse::<SocketAddr>()?);
+        udp.set_peer(peer, address.parse::<SocketAddr>()?);
     }
-    let result = race.play(me, udp).map_err(|error| error.to_string());
+    let fetch_joiner = || {
+        if me == race.witness() {
+            // If the parent has gone, the result's line fails too.
+            writeln!(out, "{JOINER_IS_DUE}").ok();
+        }
+    };
+    let result = race.play(me, udp, fetch_joiner).map_err(|error| error.to_string());
     Ok(writeln!(out, "{}", serde_json::to_string(&result)?)?)
 }
 
@@ -133,5 +179,10 @@ fn rows(report: &NetReport) -> Vec<Vec<String>> {
     ];
     let hashes = report.settled_hashes.iter().enumerate();
     let hashes = hashes.map(|(peer, hash)| vec![format!("peer {peer}"), hash.clone()]);
-    figures.into_iter().map(|(name, value)| vec![name.into(), value]).chain(hashes).collect()
+    let host = report
+        .host
+        .iter()
+        .flat_map(|(hash, late)| [("host", hash.clone()), ("late inputs", late.to_string())]);
+    let row = |(name, value): (&str, String)| vec![name.into(), value];
+    figures.into_iter().map(row).chain(hashes).chain(host.map(row)).collect()
 }

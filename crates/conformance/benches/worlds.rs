@@ -3,21 +3,18 @@
 
 #![allow(clippy::print_stdout, reason = "a benchmark reports")]
 
+mod memory;
+
 use std::error::Error;
 
 use conformance::Fleet;
+use memory::resident_mb;
 use race::{Race, RaceDef};
 use track_collision::Fixture;
 
 const WORLDS: usize = 100;
 
-fn resident_mb() -> Result<f64, Box<dyn Error>> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let field = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).ok_or("no VmRSS")?;
-    Ok(field.trim().trim_end_matches(" kB").parse::<f64>()? * 1024.0 / 1e6)
-}
-
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let def = RaceDef::new(Fixture::Jungle.track(Some(8))?, Fleet::Mixed.cars(8));
     let run_half = || {
         let mut races =

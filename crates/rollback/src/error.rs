@@ -11,12 +11,30 @@ pub enum Error {
     /// A setting or an id is outside its range.
     #[error("{name} is {value}, and must be from {} to {}", range.start(), range.end())]
     OutOfRange { name: &'static str, value: u128, range: RangeInclusive<u128> },
+    /// An id stands for a machine, but is not that of its lowest player.
+    #[error("{0} is not the lowest player of a machine: see `Settings::machines`")]
+    NotAMachine(PeerId),
+    /// A session was asked to act for a player on another machine.
+    #[error("{0} does not play on this machine")]
+    NotLocal(PeerId),
+    /// The system gives no random numbers.
+    #[error("there is no source of random numbers: {0}")]
+    NoEntropy(String),
+    /// A relay was asked for what only a simulation has.
+    #[error("a relay does not simulate, so it cannot record")]
+    RelayCannotRecord,
     /// A peer has another setting, version or starting state.
     #[error("{peer} differs in its {what}: ours is {ours}, and theirs {theirs}")]
     Mismatch { peer: PeerId, what: &'static str, ours: String, theirs: String },
     /// The match never started.
     #[error("the match could not start: there was no answer from {}", list(peers))]
     NoAnswer { peers: Vec<PeerId> },
+    /// This session came to a match that was already over. A new one needs new sessions all round.
+    #[error("the match of {peer} had ended before this player took part")]
+    MatchOver { peer: PeerId },
+    /// Two groups each started the match, and this peer's gives way. A new session joins the other.
+    #[error("{peer} is in another match with this id, which started apart from ours")]
+    Rival { peer: PeerId },
     /// Too few players could be reached to play on.
     #[error("play stopped at {frame}, with no word from {}", list(silent))]
     CutOff { frame: Frame, silent: Vec<PeerId> },
@@ -24,7 +42,7 @@ pub enum Error {
     #[error("the states of {frame} differ, and none has a majority")]
     Tied { frame: Frame },
     /// This peer goes wrong again after each catch-up.
-    #[error("our state keeps differing from the majority's, last at {frame}")]
+    #[error("our state keeps differing from the agreed one, last at {frame}")]
     PersistentDesync { frame: Frame },
     /// No checkpoint, or no more frames, could be had from the players.
     #[error("no player could be followed from {frame}")]

@@ -1,27 +1,28 @@
-//! The comparison of terms before frame 0.
+//! Among peers, the wait for the others and the comparison of terms before frame 0.
 
-use crate::ids::Players;
 use crate::node::Node;
 use crate::wire::{Message, Reply};
-use crate::{Error, PeerId, Simulation};
+use crate::{Error, Frame, PeerId, Players, Simulation};
 
 /// How a player enters the match.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Entry {
     AtTheStart,
-    /// It has restarted, or was dropped before it began, so it must catch up.
+    /// The match has moved on without it, or it has restarted, so it must catch up.
     Late,
 }
 
 pub(crate) struct Greeting {
     others: Players,
-    unheard: Players,
+    pub(crate) unheard: Players,
     entry: Option<Entry>,
+    /// A peer that still ticks a match that has ended. It may yet start the next.
+    finished: Option<PeerId>,
 }
 
 impl Greeting {
     pub(crate) fn new(others: Players) -> Self {
-        Self { others, unheard: others, entry: None }
+        Self { others, unheard: others, entry: None, finished: None }
     }
 
     pub(crate) fn receive<S: Simulation>(
@@ -30,28 +31,38 @@ impl Greeting {
         from: PeerId,
         message: &Message,
     ) -> Result<(), Error> {
-        let entry = match message {
-            Message::Hello(terms) => {
+        match *message {
+            Message::Hello(ref terms) => node.terms.compare(from, terms)?,
+            // One who has started has compared these terms with those of all who were there.
+            Message::Started { ref terms, is_late, missing } => {
                 node.terms.compare(from, terms)?;
-                self.unheard = self.unheard - from;
-                self.unheard.is_empty().then_some(Entry::AtTheStart)
+                self.unheard = self.unheard & missing;
+                self.entry =
+                    self.entry.max(Some(if is_late { Entry::Late } else { Entry::AtTheStart }));
             }
-            // A player who has started has compared everyone's terms with these.
-            Message::Started { terms, is_late } => {
-                node.terms.compare(from, terms)?;
-                Some(if *is_late { Entry::Late } else { Entry::AtTheStart })
+            Message::Over => {
+                self.finished = Some(from);
+                return Ok(());
             }
-            _ => None,
-        };
-        self.entry = self.entry.max(entry);
+            _ => return Ok(()),
+        }
+        self.unheard = self.unheard - from;
         Ok(())
     }
 
+    /// It starts when another has, when all are there, or when enough have waited for the rest.
     pub(crate) fn entry<S: Simulation>(&self, node: &Node<S>) -> Result<Option<Entry>, Error> {
-        if self.entry.is_none() && node.is_out_of_patience() {
-            return Err(Error::NoAnswer { peers: self.unheard.iter().collect() });
+        let (settings, all) = (node.settings(), node.settings().all_machines());
+        let there = all - self.unheard;
+        let may_start = settings.may_start(there, node.clock.now, 2 * there.len() > all.len());
+        let entry = self.entry.or(may_start.then_some(Entry::AtTheStart));
+        if entry.is_some() || !node.is_out_of_patience() {
+            return Ok(entry);
         }
-        Ok(self.entry)
+        Err(match self.finished.filter(|&peer| self.unheard.contains(peer)) {
+            Some(peer) => Error::MatchOver { peer },
+            None => Error::NoAnswer { peers: self.unheard.iter().collect() },
+        })
     }
 
     pub(crate) fn speak<S: Simulation>(&self, node: &mut Node<S>) {
@@ -61,10 +72,15 @@ impl Greeting {
 }
 
 /// Answers a player who has not started, when this one has.
-pub(crate) fn answer_hello<S: Simulation>(node: &mut Node<S>, from: PeerId) {
+pub(crate) fn answer_hello<S: Simulation>(
+    node: &mut Node<S>,
+    from: PeerId,
+    missing: Players,
+    has_ended: bool,
+) {
     if node.outbox.may_reply(from, Reply::Started) {
-        let has_played = node.inputs.of(from).end().0 > node.settings().input_delay;
-        let is_late = has_played || node.roster().epoch > 0;
-        node.outbox.send(from, &Message::Started { terms: node.terms.clone(), is_late });
+        let is_late = node.inputs.of(from).end() > Frame(0) || node.roster().epoch > 0;
+        let started = Message::Started { terms: node.terms.clone(), is_late, missing };
+        node.outbox.send(from, if has_ended { &Message::Over } else { &started });
     }
 }

@@ -52,22 +52,27 @@ impl Sub<u32> for Frame {
 pub struct PeerId(pub u8);
 
 impl PeerId {
+    /// In a hosted match, the [`Host`](crate::Host).
+    pub const HOST: Self = Self(u8::MAX);
+
     /// A player's place in a frame's inputs.
     pub fn index(self) -> usize {
         self.0.into()
     }
 }
 
-/// Some of the players.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Players(u8);
+/// A set of players. Collect it from their ids.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Players(pub(crate) u8);
 
 impl Players {
-    pub(crate) fn all(count: u8) -> Self {
+    /// The first `count` players.
+    pub fn all(count: u8) -> Self {
         (0..count).map(PeerId).collect()
     }
 
-    pub(crate) fn contains(self, peer: PeerId) -> bool {
+    /// Whether a player is one of them.
+    pub fn contains(self, peer: PeerId) -> bool {
         self.0 & Self::from(peer).0 != 0
     }
 
@@ -75,15 +80,18 @@ impl Players {
         self & other == other
     }
 
-    pub(crate) fn len(self) -> usize {
+    /// How many there are.
+    pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
-    pub(crate) fn is_empty(self) -> bool {
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = PeerId> + Clone {
+    /// In order of id.
+    pub fn iter(self) -> impl Iterator<Item = PeerId> + Clone {
         (0..MAX_PLAYERS).map(PeerId).filter(move |&peer| self.contains(peer))
     }
 
@@ -157,7 +165,7 @@ impl fmt::Display for Frame {
 
 impl fmt::Display for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "peer {}", self.0)
+        if *self == Self::HOST { f.write_str("the host") } else { write!(f, "peer {}", self.0) }
     }
 }
 

@@ -9,39 +9,53 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::roster::{Roster, Seat};
-use crate::{Error, Frame, PeerId, wire};
+use crate::{Error, Frame, MAX_PLAYERS, PeerId, Players, Simulation, codec};
 
 /// The most that one input may take, so that eight fit in a datagram.
 pub const MAX_INPUT_BYTES: usize = 128;
 
-/// An input's bytes. The default input has none.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Packed(#[serde(with = "serde_bytes")] Vec<u8>);
-
-static DEFAULT: Packed = Packed(Vec::new());
+/// What one seat gives in one frame.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Packed {
+    Absent,
+    /// The default input.
+    Idle,
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+}
 
 impl Packed {
     pub(crate) fn new<I: Default + Serialize>(input: &I) -> Result<Self, Error> {
-        let encode = |input| wire::to_bytes(input).map_err(|e| Error::InputCodec(e.to_string()));
+        let encode = |input| codec::to_bytes(input).map_err(|e| Error::InputCodec(e.to_string()));
         let (bytes, default) = (encode(input)?, I::default());
         if bytes.len() > MAX_INPUT_BYTES {
             return Err(Error::InputTooLarge(bytes.len()));
         }
-        Ok(if bytes == encode(&default)? { Self::default() } else { Self(bytes) })
+        Ok(if bytes == encode(&default)? { Self::Idle } else { Self::Bytes(bytes) })
     }
 
     pub(crate) fn unpack<I: Default + DeserializeOwned>(&self) -> Result<I, Error> {
-        match self.0.len() {
-            0 => Ok(I::default()),
-            1..=MAX_INPUT_BYTES => wire::from_bytes::<_, { 16 * MAX_INPUT_BYTES }>(&self.0)
+        match self {
+            Self::Absent | Self::Idle => Ok(I::default()),
+            Self::Bytes(bytes) if bytes.len() > MAX_INPUT_BYTES => {
+                Err(Error::InputTooLarge(bytes.len()))
+            }
+            Self::Bytes(bytes) => codec::from_bytes::<_, { 16 * MAX_INPUT_BYTES }>(bytes)
                 .map_err(|cause| Error::InputCodec(cause.to_string())),
-            bytes => Err(Error::InputTooLarge(bytes)),
         }
     }
 
-    /// With its length.
+    /// A guess at the one that follows it.
+    pub(crate) fn predict<S: Simulation>(&self) -> Result<Self, Error> {
+        if *self == Self::Absent {
+            Ok(Self::Absent)
+        } else {
+            Self::new(&S::predict(self.unpack()?))
+        }
+    }
+
+    /// With its variant and its length.
     pub(crate) fn wire_bytes(&self) -> usize {
-        1 + self.0.len()
+        if let Self::Bytes(bytes) = self { 2 + bytes.len() } else { 1 }
     }
 }
 
@@ -49,16 +63,37 @@ pub(crate) fn unpack_row<I: Default + DeserializeOwned>(row: &[Packed]) -> Resul
     row.iter().map(Packed::unpack).collect()
 }
 
+pub(crate) fn present_in(row: &[Packed]) -> Players {
+    let seats = (0..MAX_PLAYERS).map(PeerId).zip(row);
+    seats.filter(|(_, input)| **input != Packed::Absent).map(|(player, _)| player).collect()
+}
+
+/// Simulates one frame's row.
+pub(crate) fn step<S: Simulation>(simulation: &mut S, row: &[Packed]) -> Result<S::Output, Error> {
+    simulation.step_with_presence(&unpack_row(row)?, present_in(row)).map_err(Error::simulation)
+}
+
+/// Asks the caller for a player's input for a frame.
+pub(crate) type Source<'a, S> = dyn FnMut(PeerId, Frame) -> <S as Simulation>::Input + 'a;
+
 /// One player's real inputs, with no gaps.
 #[derive(Clone)]
 pub(crate) struct Stream {
     first: Frame,
     inputs: VecDeque<Packed>,
-    /// A dropped player's input is the default from here on.
+    /// A dropped player is absent from here on.
     closed_at: Option<Frame>,
 }
 
 impl Stream {
+    pub(crate) fn starting_at(first: Frame) -> Self {
+        Self { first, inputs: VecDeque::new(), closed_at: None }
+    }
+
+    pub(crate) fn first(&self) -> Frame {
+        self.first
+    }
+
     /// The first frame that is not held.
     pub(crate) fn end(&self) -> Frame {
         self.first + self.inputs.len() as u32
@@ -70,7 +105,7 @@ impl Stream {
 
     pub(crate) fn get(&self, frame: Frame) -> Option<&Packed> {
         if self.closed_at.is_some_and(|cut| frame >= cut) {
-            return Some(&DEFAULT);
+            return Some(&Packed::Absent);
         }
         self.inputs.get(frame.0.checked_sub(self.first.0)? as usize)
     }
@@ -98,8 +133,8 @@ impl Stream {
         Ok(())
     }
 
-    pub(crate) fn pad_until(&mut self, end: Frame) {
-        self.inputs.resize(self.inputs.len().max(end.since(self.first)), Packed::default());
+    pub(crate) fn pad_until(&mut self, end: Frame, with: Packed) {
+        self.inputs.resize(self.inputs.len().max(end.since(self.first)), with);
     }
 }
 
@@ -108,7 +143,7 @@ pub(crate) struct InputLog(Vec<Stream>);
 
 impl InputLog {
     pub(crate) fn new(players: u8, first: Frame) -> Self {
-        Self(vec![Stream { first, inputs: VecDeque::new(), closed_at: None }; players.into()])
+        Self(vec![Stream::starting_at(first); players.into()])
     }
 
     pub(crate) fn streams(&self) -> impl Iterator<Item = &Stream> {
@@ -121,6 +156,11 @@ impl InputLog {
 
     pub(crate) fn of_mut(&mut self, player: PeerId) -> &mut Stream {
         &mut self.0[player.index()]
+    }
+
+    /// The first frame that is held for every player.
+    pub(crate) fn first(&self) -> Frame {
+        self.0.iter().map(Stream::first).max().unwrap_or_default()
     }
 
     /// The first frame for which some player's input is missing.
@@ -149,7 +189,7 @@ impl InputLog {
                 Seat::Empty { .. } => {}
                 Seat::Taken { from } => {
                     if stream.is_whole() {
-                        stream.pad_until(from);
+                        stream.pad_until(from, Packed::Absent);
                     }
                     stream.closed_at = None;
                 }
@@ -157,12 +197,12 @@ impl InputLog {
         }
     }
 
-    /// Keeps a span of frames. Dropped players' defaults are written out up to its end, so that a
-    /// long absence leaves no long gap to fill.
+    /// Keeps a span of frames. Absences are written out up to its end, so that a long one
+    /// leaves no long gap to fill.
     pub(crate) fn keep(&mut self, first: Frame, settled: Frame) {
         for stream in &mut self.0 {
             if stream.is_whole() {
-                stream.pad_until(settled);
+                stream.pad_until(settled, Packed::Absent);
             }
             let old = first.since(stream.first).min(stream.inputs.len());
             stream.inputs.drain(..old);

@@ -1,36 +1,33 @@
-//! What is kept of settled frames: their hashes, and a few checkpoints.
+//! What is kept of settled frames: their hashes, and a few of their states.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use crate::catch_up::Checkpoint;
+use crate::checkpoint::{Checkpoint, Offer};
+use crate::limits::{CHECKPOINT_INTERVAL, CHECKPOINTS_KEPT, HISTORY_FRAMES, MAX_OPEN_POLLS};
 use crate::timeline::Mark;
-use crate::{Anchor, Digest, Frame, Simulation};
-
-/// Settled inputs and hashes are kept this long: half a minute, for a slow transfer to catch up on.
-pub(crate) const HISTORY_FRAMES: u32 = 1800;
-const CHECKPOINT_INTERVAL: u32 = 120;
-/// Peers settle at different moments, so each offers a few for a majority to have one in common.
-pub(crate) const CHECKPOINTS_KEPT: usize = 3;
+use crate::{Anchor, Digest, Error, Frame, Settings, Simulation};
 
 pub(crate) struct Ledger<S: Simulation> {
-    checksum_interval: u32,
+    settings: Settings,
     first: Frame,
     /// Of each frame's state, from the first.
     hashes: VecDeque<Digest>,
-    /// The last frame whose state is known to be the majority's.
+    /// The last frame whose state is known to be the majority's, or the host's.
     pub(crate) agreed: Frame,
     /// Where the match ended.
     pub(crate) end: Option<Frame>,
-    pub(crate) checkpoints: VecDeque<Checkpoint<S>>,
+    checkpoints: VecDeque<Checkpoint<S>>,
+    /// The latest of the states that are compared, in case a desync has to be explained.
+    pub(crate) compared: BTreeMap<Frame, Arc<S::State>>,
 }
 
 impl<S: Simulation> Ledger<S> {
     /// Starts from a state that the peers agree on.
-    pub(crate) fn new(checksum_interval: u32, first: Frame, mark: &Mark<S>, hash: Digest) -> Self {
-        let (hashes, checkpoints) = Default::default();
+    pub(crate) fn new(settings: Settings, first: Frame, mark: &Mark<S>, hash: Digest) -> Self {
+        let (hashes, checkpoints, compared) = Default::default();
         let mut ledger =
-            Self { checksum_interval, first, hashes, agreed: first, end: None, checkpoints };
+            Self { settings, first, hashes, agreed: first, end: None, checkpoints, compared };
         ledger.record(mark, hash);
         ledger
     }
@@ -50,6 +47,35 @@ impl<S: Simulation> Ledger<S> {
             }
             self.checkpoints.push_back(Checkpoint::new(frame, hash, Arc::clone(&mark.state)));
         }
+        if mark.is_over || self.settings.next_checksum(frame - 1) == frame {
+            if self.compared.len() == MAX_OPEN_POLLS {
+                self.compared.pop_first();
+            }
+            self.compared.insert(frame, Arc::clone(&mark.state));
+        }
+    }
+
+    /// Lets go of the compared states up to a frame.
+    pub(crate) fn release_through(&mut self, frame: Frame) {
+        self.compared.retain(|&later, _| later > frame);
+    }
+
+    pub(crate) fn offers(&mut self, simulation: &S) -> Result<Vec<Offer>, Error> {
+        self.checkpoints.iter_mut().map(|held| Ok(held.encoded(simulation)?.0)).collect()
+    }
+
+    /// The bytes of a frame's checkpoint, if it is held.
+    pub(crate) fn checkpoint(
+        &mut self,
+        simulation: &S,
+        frame: Frame,
+    ) -> Result<Option<Arc<[u8]>>, Error> {
+        let held = self.checkpoints.iter_mut().find(|held| held.frame == frame);
+        held.map(|held| Ok(Arc::clone(&held.encoded(simulation)?.1))).transpose()
+    }
+
+    pub(crate) fn states_held(&self) -> usize {
+        self.checkpoints.len() + self.compared.len()
     }
 
     pub(crate) fn first(&self) -> Frame {
@@ -72,12 +98,16 @@ impl<S: Simulation> Ledger<S> {
         other_ends: &[Frame],
     ) -> impl Iterator<Item = (Frame, Digest)> {
         let next = move |&frame: &Frame| {
-            let multiple = frame - frame.0 % self.checksum_interval + self.checksum_interval;
             let ends = other_ends.iter().copied().chain(self.end);
-            ends.chain([multiple]).filter(|&later| later > frame).min()
+            ends.chain([self.settings.next_checksum(frame)]).filter(|&later| later > frame).min()
         };
         let frames = std::iter::successors(next(&frame.max(self.first - 1)), next);
         frames.map_while(|frame| Some((frame, self.hash(frame)?)))
+    }
+
+    /// Those of them that are agreed.
+    pub(crate) fn agreed_after(&self, frame: Frame) -> impl Iterator<Item = (Frame, Digest)> {
+        self.checksums_after(frame, &[]).take_while(|&(frame, _)| frame <= self.agreed)
     }
 
     /// The end of the match, once it is agreed.

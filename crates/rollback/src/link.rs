@@ -26,10 +26,12 @@ pub struct Conditions {
     pub duplication: f64,
     /// The chance that it is held back for up to 100 ms more.
     pub reordering: f64,
+    /// The chance that one of its bits is flipped.
+    pub damage: f64,
 }
 
 impl Conditions {
-    /// With no duplication, and no reordering but the jitter's.
+    /// With no duplication or damage, and no reordering but the jitter's.
     pub fn new(latency: Duration, jitter: Duration, loss: f64) -> Self {
         Self { latency, jitter, loss, ..Self::default() }
     }
@@ -66,10 +68,14 @@ impl Link {
         from: PeerId,
         datagrams: impl IntoIterator<Item = Datagram>,
     ) {
-        let Conditions { latency, jitter, loss, duplication, reordering } = self.conditions;
-        for Datagram { to, bytes } in datagrams {
+        let Conditions { latency, jitter, loss, duplication, reordering, damage } = self.conditions;
+        for Datagram { to, mut bytes } in datagrams {
             if self.is_cut(from, to) || self.random.f64() < loss {
                 continue;
+            }
+            if damage > 0.0 && !bytes.is_empty() && self.random.f64() < damage {
+                let bit = self.random.u64(..8 * bytes.len() as u64);
+                bytes[(bit / 8) as usize] ^= 1 << (bit % 8);
             }
             let copies = 1 + usize::from(self.random.f64() < duplication);
             for bytes in std::iter::repeat_n(bytes, copies) {

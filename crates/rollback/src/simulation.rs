@@ -1,10 +1,10 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Difference, Digest};
+use crate::{Difference, Digest, Players};
 
 /// Any error of a [`Simulation`]'s own. It ends the session, except from
-/// [`decode`](Simulation::decode).
+/// [`decode`](Simulation::decode), and from a [`Host`](crate::Host)'s step that a player's input fails.
 pub type SimulationError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A deterministic game: the same state and inputs must give the same bits, on every peer.
@@ -14,7 +14,8 @@ pub trait Simulation {
     type Input: Default + Serialize + DeserializeOwned;
     /// A copy of all that affects a later frame.
     type State;
-    /// What a frame gives out. It is delivered once the frame has settled.
+    /// What a frame gives out. It can be [seen](crate::Session::predicted) at once, and is delivered
+    /// when the frame has settled.
     type Output;
 
     /// Advances one frame, with an input for each player, in order.
@@ -33,6 +34,17 @@ pub trait Simulation {
     /// Goes to a state that another peer encoded. Check it, and refuse what no game could reach.
     fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError>;
 
+    /// Advances one frame, knowing who is there. This is what a match calls, and by default it is
+    /// [`step`](Self::step). Override it to tell an absent player from an idle one: the input of
+    /// both is the default. Presence is agreed and rolled back just as inputs are.
+    fn step_with_presence(
+        &mut self,
+        inputs: &[Self::Input],
+        _present: Players,
+    ) -> Result<Self::Output, SimulationError> {
+        self.step(inputs)
+    }
+
     /// Copies the state over an older one. Override this to reuse its memory.
     fn save_into(&self, state: &mut Self::State) {
         *state = self.save();
@@ -44,7 +56,8 @@ pub trait Simulation {
         Ok(Digest::of(&self.encode(state)?))
     }
 
-    /// Guesses a player's input from the one before. By default it repeats.
+    /// Guesses a player's input from the one before. By default it repeats. A host's stand-in for a late
+    /// input is this guess too.
     fn predict(last: Self::Input) -> Self::Input {
         last
     }

@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Datagram;
+
 /// Counts since a session began.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +19,8 @@ pub struct Stats {
     pub waits: u64,
     /// Checksums on which peers differed.
     pub desyncs: u64,
+    /// Inputs that missed a host's deadline: all of them at the host, and its own at a player.
+    pub late_inputs: u64,
     /// In datagrams, without the transport's headers.
     pub bytes_sent: u64,
     /// The same, from known senders.
@@ -31,6 +35,18 @@ pub struct Stats {
     pub most_hashes: usize,
 }
 
+impl Stats {
+    pub(crate) fn note_sent(&mut self, datagrams: &[Datagram]) {
+        self.bytes_sent += datagrams.iter().map(|sent| sent.bytes.len() as u64).sum::<u64>();
+    }
+
+    pub(crate) fn note_held(&mut self, states: usize, inputs: usize, hashes: usize) {
+        self.most_states = self.most_states.max(states);
+        self.most_inputs = self.most_inputs.max(inputs);
+        self.most_hashes = self.most_hashes.max(hashes);
+    }
+}
+
 /// Counts of what was received and thrown away.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,13 +56,19 @@ pub struct Ignored {
     pub unknown_sender: u64,
     /// Datagrams of another match, or another version of the protocol.
     pub other_match: u64,
+    /// Datagrams that failed their checksum, or their secret's authentication.
+    pub damaged: u64,
+    /// Authenticated datagrams that had come before, or are too old to tell.
+    pub replayed: u64,
+    /// Datagrams past what one sender may have handled in a tick.
+    pub excess: u64,
     /// Datagrams that could not be read.
     pub malformed: u64,
     /// Messages about frames that no peer can have reached.
     pub far_future: u64,
 }
 
-/// How another player is doing.
+/// How another player, or the host, is doing.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Connection {

@@ -1,8 +1,8 @@
 use std::collections::VecDeque;
 
-use crate::input::{Packed, unpack_row};
+use crate::input::{self, Packed};
 use crate::settings::within;
-use crate::{Digest, Error, Frame, Report, Simulation};
+use crate::{Digest, Error, Frame, MAX_PLAYERS, PeerId, Players, Report, Simulation};
 
 /// One frame, as it first ran.
 struct Step<S: Simulation> {
@@ -35,8 +35,23 @@ impl<S: Simulation> SyncTest<S> {
     /// Advances one frame, and then replays the last few. The first state that comes out
     /// differently is [`Error::NotRepeatable`].
     pub fn step(&mut self, inputs: &[S::Input]) -> Result<S::Output, Error> {
-        let packed = inputs.iter().map(Packed::new).collect::<Result<_, _>>()?;
-        let output = self.simulation.step(inputs).map_err(Error::simulation)?;
+        self.step_with_presence(inputs, Players::all(inputs.len().min(MAX_PLAYERS.into()) as u8))
+    }
+
+    /// The same, with only some players present. The inputs of the others should be the default.
+    pub fn step_with_presence(
+        &mut self,
+        inputs: &[S::Input],
+        present: Players,
+    ) -> Result<S::Output, Error> {
+        let mut packed = inputs.iter().map(Packed::new).collect::<Result<Vec<_>, _>>()?;
+        for (player, input) in (0..MAX_PLAYERS).map(PeerId).zip(&mut packed) {
+            if !present.contains(player) {
+                *input = Packed::Absent;
+            }
+        }
+        let output =
+            self.simulation.step_with_presence(inputs, present).map_err(Error::simulation)?;
         let after = self.simulation.save();
         let hash = self.simulation.hash(&after).map_err(Error::simulation)?;
         self.steps.push_back(Step { inputs: packed, after, hash });
@@ -59,7 +74,7 @@ impl<S: Simulation> SyncTest<S> {
         let mut state = self.simulation.save();
         self.simulation.load(&self.base).map_err(Error::simulation)?;
         for (at, step) in self.steps.iter().enumerate() {
-            self.simulation.step(&unpack_row(&step.inputs)?).map_err(Error::simulation)?;
+            input::step(&mut self.simulation, &step.inputs)?;
             self.simulation.save_into(&mut state);
             if self.simulation.hash(&state).map_err(Error::simulation)? != step.hash {
                 return Err(Error::NotRepeatable(Box::new(self.report(at, &state)?)));

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::input::{InputLog, Packed, unpack_row};
-use crate::{Digest, Error, Frame, Settled, Simulation, SimulationError};
+use crate::input::{self, InputLog, Packed, present_in, unpack_row};
+use crate::{Digest, Error, Frame, PeerId, Settled, Simulation, SimulationError, Tick};
 
 /// A saved state, and whether the match ends with it.
 pub(crate) struct Mark<S: Simulation> {
@@ -25,7 +25,12 @@ pub(crate) struct Timeline<S: Simulation> {
     settled: Frame,
     /// The state of the first frame that is not settled.
     base: Mark<S>,
+    /// The state before that, unless play began there.
+    before_base: Option<Mark<S>>,
     steps: VecDeque<Step<S>>,
+    /// Since the last tick ended: the first frame that was simulated, and the outputs that were undone.
+    simulated_from: Frame,
+    cancelled: Vec<(Frame, S::Output)>,
     /// Saved states that nothing else holds, to be written over.
     spare: Vec<Arc<S::State>>,
 }
@@ -35,8 +40,17 @@ impl<S: Simulation> Timeline<S> {
         let last_frame = frames.map_or(Frame::NEVER, Frame);
         let is_over = simulation.is_over() || last_frame == Frame(0);
         let base = Mark { state: Arc::new(simulation.save()), is_over };
-        let (steps, spare) = Default::default();
-        Self { simulation, last_frame, settled: Frame(0), base, steps, spare }
+        Self {
+            simulation,
+            last_frame,
+            settled: Frame(0),
+            base,
+            before_base: None,
+            steps: VecDeque::new(),
+            simulated_from: Frame::NEVER,
+            cancelled: Vec::new(),
+            spare: Vec::new(),
+        }
     }
 
     pub(crate) fn simulation(&self) -> &S {
@@ -65,34 +79,53 @@ impl<S: Simulation> Timeline<S> {
         self.steps.back().map_or(&self.base, |step| &step.after)
     }
 
-    pub(crate) fn states_held(&self) -> usize {
-        1 + self.steps.len() + self.spare.len()
+    /// The state of the frame before the current one.
+    pub(crate) fn previous(&self) -> Option<&S::State> {
+        let settled = self.before_base.iter().chain([&self.base]);
+        let marks = settled.chain(self.steps.iter().map(|step| &step.after));
+        marks.rev().nth(1).map(|mark| &*mark.state)
     }
 
-    /// Simulates one frame, and predicts the inputs that the log lacks.
-    pub(crate) fn advance(&mut self, log: &InputLog) -> Result<(), Error> {
+    /// Those of the frames that are not settled.
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = (Frame, &S::Output)> {
+        self.settled.until(Frame::NEVER).zip(self.steps.iter().map(|step| &step.output))
+    }
+
+    pub(crate) fn states_held(&self) -> usize {
+        2 + self.steps.len() + self.spare.len()
+    }
+
+    /// Simulates one frame. Each input is from the first log that has it, or else is predicted.
+    pub(crate) fn advance(&mut self, logs: &[&InputLog]) -> Result<(), Error> {
         let frame = self.current();
-        let inputs = log.streams().enumerate().map(|(player, stream)| match stream.get(frame) {
+        let players = (0..).map(PeerId).take(logs[0].streams().count());
+        let inputs = players.map(|player| match known(logs, player, frame) {
             Some(real) => Ok(real.clone()),
             None => {
-                let last = self.steps.back().map(|step| &step.inputs[player]);
-                let last = last.or(stream.get(frame - 1)).map(Packed::unpack).transpose()?;
-                Packed::new(&S::predict(last.unwrap_or_default()))
+                let last = self.steps.back().map(|step| &step.inputs[player.index()]);
+                last.or(known(logs, player, frame - 1)).unwrap_or(&Packed::Idle).predict::<S>()
             }
         });
-        let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
-        let output = self.simulation.step(&unpack_row(&inputs)?).map_err(Error::simulation)?;
+        self.step(inputs.collect::<Result<_, _>>()?)
+    }
+
+    /// Simulates one frame with these inputs. After an error, [`rewind`](Self::rewind) undoes
+    /// whatever the simulation had done.
+    pub(crate) fn step(&mut self, inputs: Vec<Packed>) -> Result<(), Error> {
+        let frame = self.current();
+        let output = input::step(&mut self.simulation, &inputs)?;
         let after = self.mark(frame + 1);
         self.steps.push_back(Step { inputs, output, after });
+        self.simulated_from = self.simulated_from.min(frame);
         Ok(())
     }
 
     /// Replays from the first wrong prediction, and returns how many frames that undid.
-    pub(crate) fn correct(&mut self, log: &InputLog) -> Result<u32, Error> {
+    pub(crate) fn correct(&mut self, logs: &[&InputLog]) -> Result<u32, Error> {
         let current = self.current();
         let is_wrong = |(frame, step): (Frame, &Step<S>)| {
-            let mut used = log.streams().zip(&step.inputs);
-            used.any(|(stream, used)| stream.get(frame).is_some_and(|real| real != used))
+            let mut used = step.inputs.iter().zip((0..).map(PeerId));
+            used.any(|(used, player)| known(logs, player, frame).is_some_and(|real| real != used))
         };
         let Some(right) = self.settled.until(current).zip(&self.steps).position(is_wrong) else {
             return Ok(0);
@@ -101,14 +134,16 @@ impl<S: Simulation> Timeline<S> {
         let _span = tracing::debug_span!("rollback", to = current.0 - depth, depth).entered();
         self.rewind(right)?;
         while self.current() < current && !self.head().is_over {
-            self.advance(log)?;
+            self.advance(logs)?;
         }
         Ok(depth)
     }
 
     /// Undoes all but the first `kept` frames that are not settled.
     pub(crate) fn rewind(&mut self, kept: usize) -> Result<(), Error> {
-        for step in self.steps.split_off(kept) {
+        let undone = self.steps.split_off(kept);
+        for (frame, step) in self.current().until(Frame::NEVER).zip(undone) {
+            self.cancelled.push((frame, step.output));
             self.recycle(step.after);
         }
         let state = self.head().state.clone();
@@ -118,12 +153,21 @@ impl<S: Simulation> Timeline<S> {
     /// Makes the oldest frame final.
     pub(crate) fn settle(&mut self) -> Result<Option<Settled<S>>, Error> {
         let Some(Step { inputs, output, after }) = self.steps.pop_front() else { return Ok(None) };
-        let old = std::mem::replace(&mut self.base, after);
-        self.recycle(old);
-        let frame = self.settled;
+        let old_base = std::mem::replace(&mut self.base, after);
+        if let Some(older) = self.before_base.replace(old_base) {
+            self.recycle(older);
+        }
+        let (frame, present) = (self.settled, present_in(&inputs));
         self.settled = frame + 1;
         let hash = self.simulation.hash(&self.base.state).map_err(Error::simulation)?;
-        Ok(Some(Settled { frame, inputs: unpack_row(&inputs)?, output, hash }))
+        Ok(Some(Settled { frame, inputs: unpack_row(&inputs)?, present, output, hash }))
+    }
+
+    /// Tells a tick what it simulated, and what it undid.
+    pub(crate) fn report_to(&mut self, tick: &mut Tick<S>) {
+        tick.simulated_from = std::mem::replace(&mut self.simulated_from, Frame::NEVER);
+        tick.cancelled = std::mem::take(&mut self.cancelled);
+        tick.rolled_back_to = tick.cancelled.first().map(|&(frame, _)| frame);
     }
 
     /// Starts again from another peer's state, which must have this hash. If it has another, or the
@@ -143,7 +187,7 @@ impl<S: Simulation> Timeline<S> {
             self.rewind(0)?;
             return Ok(Err("its hash is not the one that the majority named".into()));
         }
-        (self.settled, self.base) = (frame, mark);
+        (self.settled, self.base, self.before_base) = (frame, mark, None);
         Ok(Ok(()))
     }
 
@@ -161,4 +205,8 @@ impl<S: Simulation> Timeline<S> {
     fn recycle(&mut self, mark: Mark<S>) {
         self.spare.extend((Arc::strong_count(&mark.state) == 1).then_some(mark.state));
     }
+}
+
+fn known<'a>(logs: &[&'a InputLog], player: PeerId, frame: Frame) -> Option<&'a Packed> {
+    logs.iter().find_map(|log| log.of(player).get(frame))
 }

@@ -172,6 +172,22 @@ fn net_agrees_with_an_offline_race_on_a_simulated_link_and_between_processes() {
 }
 
 #[test]
+fn net_takes_a_host_and_a_late_joiner_on_either_transport() {
+    for options in [&["--host"][..], &["--join-at", "30"], &["--host", "--join-at", "170"]] {
+        for transport in [&[][..], &["--udp"]] {
+            let arguments =
+                [&["net", "--peers", "2", "--frames", "360"], options, transport].concat();
+            let report = json(&arguments, &["frames", "waits", "replayed_frames"]);
+            assert_eq!(report.as_object().unwrap().len(), 8, "{report}");
+            assert_eq!(
+                report["settled_hashes"],
+                Value::Array(vec![report["offline_hash"].clone(); 2])
+            );
+        }
+    }
+}
+
+#[test]
 fn race_takes_a_users_car_or_fleet_and_names_the_part_at_fault() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_string();
@@ -211,5 +227,8 @@ fn a_failure_is_one_message_that_names_the_cause() {
     check(&["race", "oval", "--cars", "9"], "1..=8");
     check(&["net", "--loss", "1.5"], "from 0 to 1");
     check(&["net", "--loss", "1"], "peer 0: the match could not start");
+    check(&["net", "--host", "--loss", "1"], "there was no answer from the host");
+    check(&["net", "--frames", "50", "--join-at", "50"], "nobody can join at frame 50");
+    check(&["net", "--peers", "2", "--frames", "50", "--join-at", "45"], "peer 1");
     check(&["golden", "moon"], "choose from lanes");
 }

@@ -128,6 +128,14 @@ fn meddled(players: u8) -> Testbed<Meddled> {
     Testbed::new(Settings::new(players).with_frames(400), link(60, 20, 0.1), start).unwrap()
 }
 
+fn assert_names_the_first_car(log: &PeerLog<Meddled>) {
+    let mut events = log.events.iter();
+    let report = events
+        .find_map(|event| if let Event::Report(report) = event { Some(report) } else { None });
+    assert_eq!(report.unwrap().diverged_in, Some(Frame(100)));
+    assert!(report.unwrap().differences[0].subject.ends_with("(car 0)"));
+}
+
 #[test]
 fn a_corrupted_peer_among_three_is_named_and_recovers() {
     let mut testbed = meddled(3);
@@ -137,12 +145,7 @@ fn a_corrupted_peer_among_three_is_named_and_recovers() {
             panic!("{:?}", log.events)
         };
         assert_eq!((*frame, &minority[..], log.stats.desyncs), (Frame(120), &[PeerId(2)][..], 1));
-        let report = log
-            .events
-            .iter()
-            .find_map(|event| if let Event::Report(report) = event { Some(report) } else { None });
-        assert_eq!(report.unwrap().diverged_in, Some(Frame(100)));
-        assert!(report.unwrap().differences[0].subject.ends_with("(car 0)"));
+        assert_names_the_first_car(log);
         assert!(rejoined_at(log) < 300);
     }
 }
@@ -159,31 +162,69 @@ fn two_that_disagree_tie() {
 }
 
 #[test]
-fn a_bad_snapshot_moves_catch_up_to_the_next_source() {
-    let mut testbed = testbed(3, 400);
-    testbed.run(150, script);
-    testbed.start(PeerId(2), race(3, 3)).unwrap();
-    // Only a snapshot's chunks fill a datagram.
-    testbed.intercept(|from, datagram| {
-        if from == PeerId(0) && datagram.bytes.len() > 1100 {
-            datagram.bytes[600] ^= 1;
+fn in_a_hosted_race_of_two_either_may_crash_or_desync_and_the_other_finishes() {
+    for (odd, crashes) in [(0, true), (1, true), (0, false), (1, false)] {
+        let start = |id: PeerId| Meddled::new(race(2, 3), (id.0 == odd && !crashes).then_some(100));
+        let mut testbed =
+            Testbed::hosted(Settings::new(2).with_frames(300), link(60, 20, 0.1), start).unwrap();
+        testbed.run(100, script);
+        if crashes {
+            testbed.crash(PeerId(odd));
         }
-    });
-    agree(&mut testbed, 0);
-    let events = testbed.log(PeerId(2)).events.iter();
-    let fetches = Vec::from_iter(
-        events.filter(|event| !matches!(event, Event::Dropped { .. } | Event::Rejoined { .. })),
-    );
-    assert!(
-        matches!(
-            fetches[..],
-            [
-                Event::SnapshotRefused { source: PeerId(0), .. },
-                Event::CaughtUp { source: PeerId(1), .. }
-            ]
-        ),
-        "{fetches:?}"
-    );
+        assert!(testbed.run(500, script));
+
+        let [host, other, odd] =
+            [PeerId::HOST, PeerId(1 - odd), PeerId(odd)].map(|id| testbed.log(id));
+        let anchor = |log: &PeerLog<Meddled>| log.outcome.clone().unwrap().unwrap();
+        assert_eq!(
+            (anchor(other), other.settled.len(), other.stats.desyncs),
+            (anchor(host), 300, 0)
+        );
+        if !crashes {
+            assert_eq!(anchor(odd), anchor(host));
+            assert_names_the_first_car(odd);
+        }
+    }
+}
+
+#[test]
+fn a_player_who_joins_at_frame_170_ends_with_the_offline_hash() {
+    for is_hosted in [false, true] {
+        let conditions = link(60, 20, 0.1).conditions;
+        let race = NetRace {
+            is_hosted,
+            conditions,
+            join_at: Some(Frame(170)),
+            ..NetRace::new(Scene::SKILLS, 2, 330)
+        };
+        let results = race.simulate(|_| {}).unwrap();
+        let report = race.report(&results).unwrap();
+        assert!(
+            report.agrees() && report.absent.is_empty() && report.settled_hashes.len() == 2,
+            "{report:?}"
+        );
+        // Its absence changed the race, and so did its inputs once it was there.
+        for players in [1, 2] {
+            assert_ne!(
+                NetRace::new(Scene::SKILLS, players, 330).report(&[]).unwrap().offline_hash,
+                report.offline_hash
+            );
+        }
+    }
+}
+
+#[test]
+fn a_hosts_recording_of_a_race_seeks_and_verifies() {
+    let settings = Settings::new(2).with_frames(100);
+    let mut testbed = Testbed::hosted(settings, link(20, 5, 0.1), |_| race(2, 3)).unwrap();
+    testbed.record(PeerId::HOST).unwrap();
+    assert!(testbed.run(300, script));
+    let log = testbed.log(PeerId::HOST);
+    let (recording, mut replay) = (MatchRecording::open(&log.recording).unwrap(), race(2, 3));
+    recording.verify(&mut replay).unwrap();
+    recording.seek(&mut replay, Frame(50)).unwrap();
+    assert_eq!(replay.exact_hash().0, log.settled[49].hash.0);
+    assert!(matches!(recording.verify(&mut race(2, 2)), Err(RecordingError::OtherVersion { .. })));
 }
 
 #[test]
@@ -248,9 +289,7 @@ fn a_race_passes_the_sync_test() {
 
 #[test]
 fn the_comparison_with_an_offline_race_can_fail() {
-    let settings = Settings::new(2).with_frames(50);
-    let race =
-        NetRace { scene: Scene::LANES, settings, conditions: Conditions::default(), seed: 1 };
+    let race = NetRace::new(Scene::LANES, 2, 50);
     let peers = race.simulate(|_| {}).unwrap();
     assert!(race.report(&peers).unwrap().agrees());
     assert!(!NetRace { seed: 2, ..race }.report(&peers).unwrap().agrees());

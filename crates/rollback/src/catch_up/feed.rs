@@ -1,13 +1,11 @@
-//! Plays the settled inputs that a member sends, and checks the states that they give.
+//! Plays the settled inputs that a member or a host sends, and checks the states that they give.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Purpose;
-use crate::ids::Players;
-use crate::ledger::HISTORY_FRAMES;
-use crate::node::{MAX_STEPS_PER_TICK, Node};
-use crate::player::MAX_HASHES_AHEAD;
+use crate::limits::{HISTORY_FRAMES, MAX_HASHES_AHEAD, MAX_STEPS_PER_TICK};
+use crate::node::Node;
 use crate::wire::Message;
 use crate::{Digest, Error, Frame, PeerId, Simulation};
 
@@ -16,34 +14,34 @@ const JITTER_FRAMES: usize = 8;
 /// A player who is this close to its source's settled frame is level with it.
 const LEVEL_FRAMES: usize = 4;
 
-pub(super) struct Feed {
-    pub(super) source: PeerId,
+pub(crate) struct Feed {
+    pub(crate) source: PeerId,
     /// When the source last had more to give.
     fed_at: Duration,
-    /// How far the match is known to have settled.
-    frontier: Frame,
+    /// How far the match is known to have settled, once the source has said.
+    frontier: Option<Frame>,
     checksums: BTreeMap<Frame, Digest>,
     /// The source no longer holds the inputs that are needed next.
-    pub(super) is_lost: bool,
+    pub(crate) is_lost: bool,
     /// After running dry, a spectator waits this much longer for its buffer to fill.
     refill_ticks: usize,
 }
 
 impl Feed {
-    pub(super) fn new(source: PeerId, frame: Frame, now: Duration) -> Self {
+    pub(crate) fn new(source: PeerId, now: Duration) -> Self {
         let checksums = BTreeMap::new();
-        Self { source, fed_at: now, frontier: frame, checksums, is_lost: false, refill_ticks: 0 }
+        Self { source, fed_at: now, frontier: None, checksums, is_lost: false, refill_ticks: 0 }
     }
 
-    pub(super) fn receive<S: Simulation>(&mut self, node: &mut Node<S>, message: Message) {
+    pub(crate) fn receive<S: Simulation>(&mut self, node: &mut Node<S>, message: Message) {
         let horizon = node.timeline.settled() + HISTORY_FRAMES;
         match message {
             Message::Rows { first, rows, settled } => {
-                self.frontier = self.frontier.max(settled);
+                self.frontier = self.frontier.max(Some(settled));
                 for (frame, row) in first.until(horizon).zip(rows) {
                     if frame == node.inputs.complete() {
                         node.inputs.push_row(row);
-                        self.fed_at = node.now;
+                        self.fed_at = node.clock.now;
                     }
                 }
             }
@@ -60,17 +58,19 @@ impl Feed {
     }
 
     /// Asks for more, and turns to the next source if this one has had nothing for a while.
-    pub(super) fn ask<S: Simulation>(&mut self, node: &mut Node<S>, sources: Players) {
-        if node.now - self.fed_at > node.settings().timeout / 4 || !sources.contains(self.source) {
-            (self.source, self.fed_at) =
-                (sources.after(self.source).unwrap_or(self.source), node.now);
+    pub(crate) fn ask<S: Simulation>(&mut self, node: &mut Node<S>, sources: &[PeerId]) {
+        if node.clock.now - self.fed_at > node.settings().timeout / 4
+            || !sources.contains(&self.source)
+        {
+            let next = sources.iter().find(|&&other| other > self.source).or(sources.first());
+            (self.source, self.fed_at) = (*next.unwrap_or(&self.source), node.clock.now);
         }
         let follow = Message::Follow { next: node.inputs.complete(), agreed: node.ledger.agreed };
         node.outbox.send(self.source, &follow);
     }
 
     /// Simulates the frames that are due, and returns how many.
-    pub(super) fn play<S: Simulation>(
+    pub(crate) fn play<S: Simulation>(
         &mut self,
         node: &mut Node<S>,
         purpose: Purpose,
@@ -89,16 +89,16 @@ impl Feed {
         };
         let mut steps = 0;
         while steps < due.min(buffered) && node.ledger.end.is_none() {
-            node.timeline.advance(&node.inputs)?;
+            node.timeline.advance(&[&node.inputs])?;
             node.settle()?;
             steps += 1;
         }
-        node.measure(0, self.checksums.len());
         Ok(steps)
     }
 
-    /// Compares the states so far with the majority's. Returns the frame of one that differs.
-    pub(super) fn check<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Frame> {
+    /// Compares the states so far with the agreed ones. Returns the frame of one that differs.
+    pub(crate) fn check<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Frame> {
+        node.measure(self.checksums.len());
         while let Some(entry) = self.checksums.first_entry()
             && *entry.key() <= node.timeline.settled()
         {
@@ -106,13 +106,15 @@ impl Feed {
             if node.ledger.hash(frame).is_some_and(|ours| ours != theirs) {
                 return Err(frame);
             }
-            node.ledger.agreed = frame;
+            node.ledger.agreed = node.ledger.agreed.max(frame);
+            node.ledger.release_through(frame);
         }
         // A match that goes on for the others has ended wrongly here.
-        node.ledger.end.filter(|&end| end < self.frontier).map_or(Ok(()), Err)
+        node.ledger.end.filter(|_| !self.checksums.is_empty()).map_or(Ok(()), Err)
     }
 
-    pub(super) fn is_level<S: Simulation>(&self, node: &Node<S>) -> bool {
-        self.frontier.since(node.timeline.current()) <= LEVEL_FRAMES
+    pub(crate) fn is_level<S: Simulation>(&self, node: &Node<S>) -> bool {
+        self.frontier
+            .is_some_and(|frontier| frontier.since(node.timeline.current()) <= LEVEL_FRAMES)
     }
 }

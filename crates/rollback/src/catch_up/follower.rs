@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Duration;
 
-use super::feed::Feed;
-use super::{Download, MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
-use crate::ids::Players;
+use super::{Download, Feed};
+use crate::checkpoint::Offer;
 use crate::input::InputLog;
-use crate::ledger::{HISTORY_FRAMES, Ledger};
+use crate::ledger::Ledger;
+use crate::limits::{HISTORY_FRAMES, MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
 use crate::node::Node;
 use crate::roster::{Epoch, Roster, Seat};
-use crate::wire::{Blob, Message, Offer};
-use crate::{Digest, Error, Event, Frame, PeerId, Phase, Simulation};
+use crate::wire::{Blob, Message};
+use crate::{Error, Event, Frame, MAX_PLAYERS, PeerId, Phase, Simulation};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
@@ -21,7 +21,7 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
-    /// Counts a state that differed from the majority's. A player gives up at the third running,
+    /// Counts a state that differed from the agreed one. A player gives up at the third running,
     /// and a spectator after three new checkpoints.
     pub(crate) fn strike<S: Simulation>(
         self,
@@ -59,25 +59,33 @@ impl Stage {
 
 pub(crate) struct Follower {
     purpose: Purpose,
-    /// The players that it can reach.
-    reachable: Players,
-    /// Those whose checkpoint failed its checks.
-    refused: Players,
+    /// The players that it can reach, or the host, in order.
+    reachable: Vec<PeerId>,
+    /// Each checkpoint that failed its checks, and its source.
+    refused: Vec<(PeerId, Offer)>,
     stage: Stage,
     /// The epoch in which it asked for its seat back.
     asked_in: Option<Epoch>,
-    /// It has been given its seat, and is now a member.
+    /// It may play again: it has been given its seat or, with a host, needs no leave to.
     pub(crate) is_seated: bool,
 }
 
 impl Follower {
-    pub(crate) fn new(purpose: Purpose, reachable: Players) -> Self {
-        let (refused, stage) = (Players::default(), Stage::Choosing(BTreeMap::new()));
+    pub(crate) fn new(purpose: Purpose, reachable: Vec<PeerId>) -> Self {
+        let (refused, stage) = (Vec::new(), Stage::Choosing(BTreeMap::new()));
         Self { purpose, reachable, refused, stage, asked_in: None, is_seated: false }
     }
 
-    fn sources<S: Simulation>(&self, node: &Node<S>) -> Players {
-        self.reachable & node.roster().members()
+    fn sources<S: Simulation>(&self, node: &Node<S>) -> Vec<PeerId> {
+        let is_source = |&peer: &PeerId| node.is_hosted() || node.members().contains(peer);
+        self.reachable.iter().copied().filter(is_source).collect()
+    }
+
+    /// A peer whose checkpoint failed is not asked again. A relay takes its checkpoints from each
+    /// player in turn, so a host gets a chance for each seat.
+    fn has_given_up_on<S: Simulation>(&self, node: &Node<S>, source: PeerId) -> bool {
+        let failures = self.refused.iter().filter(|(peer, _)| *peer == source).count();
+        failures >= if node.is_hosted() { MAX_PLAYERS.into() } else { 1 }
     }
 
     pub(crate) fn receive<S: Simulation>(
@@ -87,7 +95,9 @@ impl Follower {
         message: Message,
     ) -> Result<(), Error> {
         match (message, &mut self.stage) {
-            (Message::Roster(roster), _) if roster.epoch > node.roster().epoch => {
+            (Message::Roster(roster), _)
+                if roster.epoch > node.roster().epoch && !roster.is_rival_of(node.roster()) =>
+            {
                 self.learn(node, roster)
             }
             (Message::Offers { terms, offers }, Stage::Choosing(heard)) => {
@@ -95,7 +105,7 @@ impl Follower {
                 heard.insert(from, offers);
             }
             (message, Stage::Fetching { download, .. }) => {
-                download.receive(from, &message, node.now)
+                download.receive(from, &message, node.clock.now)
             }
             (message, Stage::Playing(feed)) => feed.receive(node, message),
             (_, Stage::Choosing(_)) => {}
@@ -108,7 +118,7 @@ impl Follower {
     fn learn<S: Simulation>(&mut self, node: &mut Node<S>, roster: Roster) {
         if let (Purpose::Play(me), Stage::Playing(_)) = (self.purpose, &self.stage)
             && self.asked_in == Some(roster.epoch - 1)
-            && roster.members().contains(me)
+            && roster.seated().contains(me)
             && roster.floor < node.timeline.current() + HISTORY_FRAMES
         {
             let old = node.roster().clone();
@@ -137,7 +147,7 @@ impl Follower {
         let naming = |state: &Offer| {
             let is_same = |offer: &&Offer| (offer.frame, offer.hash) == (state.frame, state.hash);
             let own = |peer| Some((peer, *heard.get(&peer)?.iter().find(is_same)?));
-            BTreeMap::from_iter(sources.iter().filter_map(own))
+            BTreeMap::from_iter(sources.iter().copied().filter_map(own))
         };
         let offers = heard.values().flatten().map(|offer| (*offer, naming(offer)));
         // From before a desync it would play the same frame again, and likely go wrong the same way.
@@ -147,9 +157,11 @@ impl Follower {
             .filter(|(_, naming)| 2 * naming.len() > sources.len())
             .max_by_key(|(offer, _)| *offer);
         let mut untried = chosen.map(|(_, naming)| naming).unwrap_or_default();
-        untried.retain(|&peer, _| !self.refused.contains(peer));
+        untried.retain(|&peer, &mut offer| {
+            !self.has_given_up_on(node, peer) && !self.refused.contains(&(peer, offer))
+        });
         let Some(least_bytes) = untried.values().map(|offer| offer.bytes).min() else {
-            self.reachable.iter().for_each(|peer| node.outbox.send(peer, &Message::Ask));
+            self.reachable.iter().for_each(|&peer| node.outbox.send(peer, &Message::Ask));
             return Ok(());
         };
         let limit = if self.purpose == Purpose::Watch {
@@ -161,7 +173,7 @@ impl Follower {
             return Err(Error::SnapshotTooLarge { bytes: least_bytes, limit });
         }
         untried.retain(|_, offer| offer.bytes <= limit as u64);
-        self.stage = Stage::fetching(untried, node.now);
+        self.stage = Stage::fetching(untried, node.clock.now);
         Ok(())
     }
 
@@ -171,26 +183,27 @@ impl Follower {
         };
         let source = download.source;
         let Some(bytes) = download.bytes() else {
-            download.ask(&mut node.outbox, node.now);
+            download.ask(&mut node.outbox, node.clock.now);
             // The first chunk takes a round trip, which on a slow link is much of the time-out.
-            if download.idle_for(node.now) > node.settings().timeout {
-                self.stage = Stage::fetching(mem::take(untried), node.now);
+            if download.idle_for(node.clock.now) > node.settings().timeout {
+                self.stage = Stage::fetching(mem::take(untried), node.clock.now);
             }
             return Ok(());
         };
         match load(node, offer, &bytes)? {
             Ok(()) => {
-                node.events.push(Event::CaughtUp { checkpoint: offer.frame, source });
-                self.stage = Stage::Playing(Feed::new(source, offer.frame, node.now));
+                node.tick.events.push(Event::CaughtUp { checkpoint: offer.frame, source });
+                self.stage = Stage::Playing(Feed::new(source, node.clock.now));
+                self.is_seated = node.is_hosted() && self.purpose != Purpose::Watch;
             }
             Err(cause) => {
-                self.refused = self.refused | source;
+                self.refused.push((source, offer));
                 let untried = mem::take(untried);
-                if self.refused.includes(self.sources(node)) {
+                if self.sources(node).iter().all(|&peer| self.has_given_up_on(node, peer)) {
                     return Err(Error::BadSnapshot { peer: source, cause });
                 }
-                node.events.push(Event::SnapshotRefused { source, cause });
-                self.stage = Stage::fetching(untried, node.now);
+                node.tick.events.push(Event::SnapshotRefused { source, cause });
+                self.stage = Stage::fetching(untried, node.clock.now);
             }
         }
         Ok(())
@@ -201,7 +214,7 @@ impl Follower {
         let Stage::Playing(feed) = &mut self.stage else { return Ok(Phase::CatchingUp) };
         let steps = feed.play(node, self.purpose)?;
         let checked = feed.check(node);
-        feed.ask(node, sources);
+        feed.ask(node, &sources);
         if self.purpose == Purpose::Watch && node.ledger.agreed > agreed {
             node.strikes = 0;
         }
@@ -213,7 +226,7 @@ impl Follower {
                 Purpose::Play(me) => vec![me],
                 Purpose::Watch => Vec::new(),
             };
-            node.events.push(Event::Desync { frame, minority });
+            node.tick.events.push(Event::Desync { frame, minority });
             node.stats.desyncs += 1;
             self.purpose.strike(node, frame)?;
         }
@@ -235,18 +248,19 @@ impl Follower {
         let epoch = node.roster().epoch;
         let (audience, wants_seat) = match (self.purpose, &self.stage) {
             (Purpose::Play(me), Stage::Playing(feed)) => {
-                let seat = node.roster().seats[me.index()];
-                let is_past =
-                    matches!(seat, Seat::Empty { from } if node.timeline.current() >= from);
-                (self.reachable, is_past && feed.is_level(node) && node.ledger.end.is_none())
+                let is_past = node.settings().players_on(me).iter().all(|player| {
+                    let seat = node.roster().seats[player.index()];
+                    matches!(seat, Seat::Empty { from } if node.timeline.current() >= from)
+                });
+                (&self.reachable[..], is_past && feed.is_level(node) && node.ledger.end.is_none())
             }
-            (Purpose::Watch, Stage::Playing(feed)) => (feed.source.into(), false),
-            _ => (self.reachable, false),
+            (Purpose::Watch, Stage::Playing(feed)) => (std::slice::from_ref(&feed.source), false),
+            _ => (&self.reachable[..], false),
         };
         self.asked_in = wants_seat.then_some(epoch).or(self.asked_in);
-        audience
-            .iter()
-            .for_each(|peer| node.outbox.send(peer, &Message::Outside { epoch, wants_seat }));
+        for &peer in audience {
+            node.outbox.send(peer, &Message::Outside { epoch, wants_seat });
+        }
     }
 }
 
@@ -256,15 +270,13 @@ fn load<S: Simulation>(
     offer: Offer,
     bytes: &[u8],
 ) -> Result<Result<(), String>, Error> {
-    if bytes.len() as u64 != offer.bytes {
-        return Ok(Err(format!("it has {} bytes, and not {}", bytes.len(), offer.bytes)));
-    } else if Digest::of(bytes) != offer.digest {
-        return Ok(Err("its digest is not the one that its source named".into()));
+    if let Err(cause) = offer.check(bytes) {
+        return Ok(Err(cause));
     } else if let Err(refusal) = node.timeline.jump(offer.frame, offer.hash, bytes)? {
         return Ok(Err(refusal.to_string()));
     }
     let (settings, base) = (*node.settings(), node.timeline.base());
-    node.ledger = Ledger::new(settings.checksum_interval, offer.frame, base, offer.hash);
+    node.ledger = Ledger::new(settings, offer.frame, base, offer.hash);
     node.inputs = InputLog::new(settings.players, offer.frame);
     node.note_progress();
     Ok(Ok(()))

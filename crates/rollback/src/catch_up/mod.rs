@@ -5,11 +5,7 @@ mod follower;
 mod server;
 mod transfer;
 
+pub(crate) use feed::Feed;
 pub(crate) use follower::{Follower, Purpose};
-pub(crate) use server::{Checkpoint, Server};
-pub(crate) use transfer::Download;
-
-/// The largest encoded state that a player catches up from.
-pub const MAX_SNAPSHOT_BYTES: usize = 4_194_304;
-/// The largest that a spectator joins from.
-pub const MAX_SPECTATOR_SNAPSHOT_BYTES: usize = 5_657_942;
+pub(crate) use server::Server;
+pub(crate) use transfer::{Download, Uploads};

@@ -1,15 +1,21 @@
 //! Large values in chunks. The receiver asks for those that it lacks, until it has them all.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::PeerId;
-use crate::wire::{Blob, Message, Outbox};
+use crate::wire::{Blob, Message, Outbox, Reply};
+use crate::{Error, PeerId};
 
-const CHUNK_BYTES: usize = 1150;
+const CHUNK_BYTES: usize = 1136;
 /// At 60 ticks a second, this is about 1 MB/s.
 const CHUNKS_PER_REQUEST: usize = 16;
 /// A chunk that has not come by then is asked for again.
 const RETRY_AFTER: Duration = Duration::from_millis(200);
+/// One requester gets another checkpoint, or a fresh allowance of chunks, no sooner than this.
+const UPLOAD_INTERVAL_TICKS: u32 = 120;
+/// An allowance is this many times the whole, which is ample for losses and for a long round trip.
+const ALLOWED_COPIES: usize = 8;
 
 #[derive(Clone)]
 enum Chunk {
@@ -76,11 +82,71 @@ impl Download {
     }
 }
 
-/// Answers a request for some chunks of `whole`.
-pub(super) fn upload(outbox: &mut Outbox, to: PeerId, blob: Blob, whole: &[u8], wanted: &[u16]) {
-    let Ok(count) = u16::try_from(whole.len().div_ceil(CHUNK_BYTES).max(1)) else { return };
-    for &index in wanted.iter().take(CHUNKS_PER_REQUEST).filter(|&&index| index < count) {
-        let bytes = whole.chunks(CHUNK_BYTES).nth(index.into()).unwrap_or_default().to_vec();
-        outbox.send(to, &Message::Chunk { blob, index, count, bytes });
+/// Holds a blob for one requester, for as long as it is being fetched.
+struct Upload {
+    blob: Blob,
+    bytes: Arc<[u8]>,
+    chunks_left: usize,
+    age_ticks: u32,
+    idle_ticks: u32,
+}
+
+/// Each requester may fetch one checkpoint and one piece of evidence at a time.
+#[derive(Default)]
+pub(crate) struct Uploads(BTreeMap<(PeerId, bool), Upload>);
+
+impl Uploads {
+    pub(crate) fn tick(&mut self) {
+        self.0.retain(|_, upload| {
+            upload.age_ticks += 1;
+            upload.idle_ticks += 1;
+            upload.idle_ticks < UPLOAD_INTERVAL_TICKS
+        });
     }
+
+    /// Answers a request for chunks. `find` is called only if the requester may start on this blob.
+    pub(crate) fn serve(
+        &mut self,
+        outbox: &mut Outbox,
+        to: PeerId,
+        blob: Blob,
+        wanted: &[u16],
+        find: impl FnOnce() -> Result<Option<Arc<[u8]>>, Error>,
+    ) -> Result<(), Error> {
+        if !outbox.may_reply(to, Reply::Chunks) {
+            return Ok(());
+        }
+        let key = (to, matches!(blob, Blob::Evidence(_)));
+        let fresh = match self.0.get(&key) {
+            Some(running) if running.age_ticks < UPLOAD_INTERVAL_TICKS => None,
+            Some(running) if running.blob == blob => Some(Arc::clone(&running.bytes)),
+            _ => find()?,
+        };
+        if let Some(bytes) = fresh {
+            let chunks_left = ALLOWED_COPIES * chunk_count(&bytes);
+            self.0.insert(key, Upload { blob, bytes, chunks_left, age_ticks: 0, idle_ticks: 0 });
+        }
+        if let Some(upload) = self.0.get_mut(&key).filter(|running| running.blob == blob) {
+            upload.send(outbox, to, wanted);
+        }
+        Ok(())
+    }
+}
+
+impl Upload {
+    fn send(&mut self, outbox: &mut Outbox, to: PeerId, wanted: &[u16]) {
+        self.idle_ticks = 0;
+        let Ok(count) = u16::try_from(chunk_count(&self.bytes)) else { return };
+        let wanted = wanted.iter().filter(|&&index| index < count);
+        for &index in wanted.take(CHUNKS_PER_REQUEST.min(self.chunks_left)) {
+            let bytes =
+                self.bytes.chunks(CHUNK_BYTES).nth(index.into()).unwrap_or_default().to_vec();
+            outbox.send(to, &Message::Chunk { blob: self.blob, index, count, bytes });
+            self.chunks_left -= 1;
+        }
+    }
+}
+
+fn chunk_count(bytes: &[u8]) -> usize {
+    bytes.len().div_ceil(CHUNK_BYTES).max(1)
 }

@@ -1,22 +1,23 @@
-//! A member's part in a match: it gives input, predicts, settles and votes.
+//! A member's part in a match among peers: it gives input, predicts, settles and votes.
 
-mod council;
 mod election;
 mod exchange;
+mod membership;
+mod pace;
 mod poll;
 mod remote;
 
-pub(crate) use election::Stance;
-pub(crate) use poll::{CHECKSUM_BYTES, Count, MAX_HASHES_AHEAD, MAX_OPEN_POLLS, Verdict};
+pub(crate) use poll::{Count, Verdict};
 
-use crate::ids::Players;
-use crate::input::Packed;
-use crate::life::Life;
-use crate::node::{MAX_STEPS_PER_TICK, Node};
+use crate::incarnation::Incarnation;
+use crate::input::{Packed, Source};
+use crate::limits::MAX_STEPS_PER_TICK;
+use crate::node::Node;
 use crate::roster::Roster;
-use crate::{Connection, Error, Frame, PeerId, Simulation};
-use council::Council;
+use crate::{Connection, Error, Frame, PeerId, Players, Simulation};
 use election::{Election, Elector};
+use membership::Membership;
+use pace::Pace;
 use poll::Polls;
 use remote::Remote;
 
@@ -25,9 +26,9 @@ const MAX_SETTLING_FRAMES: u32 = 32;
 /// The others' frames are old news, so one who is behind even those by this much is surely behind.
 const BEHIND_FRAMES: u32 = 2;
 
-pub(crate) struct Player<S: Simulation> {
+pub(crate) struct Player {
     me: PeerId,
-    life: Life,
+    incarnation: Incarnation,
     /// No earlier process can have given input for the frames that this one will.
     owns_seat: bool,
     /// By player. This peer's own is not used.
@@ -35,46 +36,59 @@ pub(crate) struct Player<S: Simulation> {
     /// Every player's input before this frame is held, and will not change.
     confirmed: Frame,
     election: Election,
-    polls: Polls<S>,
+    polls: Polls,
+    pace: Pace,
+    /// It has given input since it took its seats.
+    has_given: bool,
     equivocators: Players,
     /// It has lost its seat, or its place in the match.
     must_leave: bool,
 }
 
-impl<S: Simulation> Player<S> {
-    /// Takes a seat of the node's roster.
-    pub(crate) fn new(node: &Node<S>, me: PeerId, life: Life) -> Self {
+impl Player {
+    /// Takes a machine's seats in the node's roster. The `missing` had not come when the match started.
+    pub(crate) fn new<S: Simulation>(
+        node: &Node<S>,
+        me: PeerId,
+        incarnation: Incarnation,
+        missing: Players,
+    ) -> Self {
         let settled = node.timeline.settled();
         // If the match has just ended, its anchor is still to be voted on.
         let decided = node.ledger.end.map_or(settled, |end| end - 1);
         Self {
             me,
-            life,
+            incarnation,
             // A later roster seats a player past all its old inputs.
             owns_seat: node.roster().epoch > 0,
-            remotes: vec![Remote::new(node.now); node.settings().players.into()],
+            remotes: (0..node.settings().players)
+                .map(|peer| Remote::new(node.clock.now, missing.contains(PeerId(peer))))
+                .collect(),
             confirmed: settled,
             election: Election::default(),
             polls: Polls::new(decided),
+            pace: Pace::new(node.settings()),
+            has_given: false,
             equivocators: Players::default(),
             must_leave: false,
         }
     }
 
     /// Takes part in choosing the next roster, if one is needed.
-    pub(crate) fn elect(&mut self, node: &mut Node<S>, is_closing: bool) {
-        let council = Council::new(node, self.me, &self.remotes);
-        let elector = Elector { node, council: &council, confirmed: self.confirmed, is_closing };
+    pub(crate) fn elect<S: Simulation>(&mut self, node: &mut Node<S>, is_closing: bool) {
+        let membership = Membership::new(node, self.me, &self.remotes);
+        let Self { incarnation, confirmed, .. } = *self;
+        let elector = Elector { node, membership: &membership, incarnation, confirmed, is_closing };
         if let Some(roster) = self.election.run(&elector) {
             self.install(node, roster);
         }
     }
 
-    fn install(&mut self, node: &mut Node<S>, roster: Roster) {
-        let (members, stayed) = (roster.members(), roster.members() & node.roster().members());
+    fn install<S: Simulation>(&mut self, node: &mut Node<S>, roster: Roster) {
+        let (members, stayed) = (roster.seated(), roster.seated() & node.members());
         for (remote, peer) in self.remotes.iter_mut().zip((0..).map(PeerId)) {
             if !stayed.contains(peer) {
-                *remote = Remote::new(node.now);
+                *remote = Remote::new(node.clock.now, false);
             }
         }
         self.polls.named = self.polls.named - (members - stayed);
@@ -85,92 +99,105 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Corrects wrong predictions, advances and settles. Returns whether it advanced.
-    pub(crate) fn play(
+    pub(crate) fn play<S: Simulation>(
         &mut self,
         node: &mut Node<S>,
-        input: &mut dyn FnMut(Frame) -> S::Input,
+        input: &mut Source<S>,
     ) -> Result<bool, Error> {
-        let depth = node.timeline.correct(&node.inputs)?;
-        node.stats.rollbacks += u64::from(depth > 0);
-        node.stats.replayed_frames += u64::from(depth);
-        node.stats.deepest_rollback = node.stats.deepest_rollback.max(depth);
+        node.correct(None)?;
+        let membership = Membership::new(node, self.me, &self.remotes);
+        let others_ms = membership.statuses(membership.live).map(|(_, status)| status.tick_ms);
+        self.pace.tick(node.settings(), node.clock.gap, others_ms.min());
+        self.must_leave |= self.pace.is_too_slow();
 
         self.owns_seat = self.owns_seat || self.is_known_to_all(node);
-        let advanced = self.owns_seat && self.advance(node, input)?;
-        for _ in 1..MAX_STEPS_PER_TICK {
-            if !(self.owns_seat && self.is_behind(node) && self.advance(node, input)?) {
-                break;
-            }
+        let mut steps = 0;
+        while self.owns_seat
+            && steps < MAX_STEPS_PER_TICK
+            && (steps == 0 || (self.pace.may_hurry() && self.is_behind(node, steps)))
+            && self.advance(node, input)?
+        {
+            self.pace.note_step();
+            steps += 1;
         }
         self.settle(node)?;
 
         if node.is_out_of_patience() {
-            let Council { members, live, .. } = Council::new(node, self.me, &self.remotes);
+            let Membership { members, live, .. } = Membership::new(node, self.me, &self.remotes);
             let silent = (members - live).iter().collect();
             return Err(Error::CutOff { frame: node.timeline.settled(), silent });
         }
-        Ok(advanced)
+        Ok(steps > 0)
     }
 
     /// Each member knows only the first process that it hears in a seat, so of two that both think
     /// the match is starting, at most one passes this.
-    fn is_known_to_all(&self, node: &Node<S>) -> bool {
-        let council = Council::new(node, self.me, &self.remotes);
-        let knowing = council.that(|status| status.echo_life == Some(self.life)) | self.me;
-        knowing.includes(council.live) && council.is_quorum(knowing)
+    fn is_known_to_all<S: Simulation>(&self, node: &Node<S>) -> bool {
+        let membership = Membership::new(node, self.me, &self.remotes);
+        let knowing =
+            membership.that(|status| status.echo_incarnation == Some(self.incarnation)) | self.me;
+        knowing.includes(membership.live) && membership.is_quorum(knowing)
     }
 
     /// Takes the input that is due, and simulates a frame if the window allows.
-    fn advance(
+    fn advance<S: Simulation>(
         &mut self,
         node: &mut Node<S>,
-        input: &mut dyn FnMut(Frame) -> S::Input,
+        input: &mut Source<S>,
     ) -> Result<bool, Error> {
         let (current, settings) = (node.timeline.current(), *node.settings());
-        let (due, is_over) = (current + settings.input_delay, node.timeline.head().is_over);
-        let own = node.inputs.of_mut(self.me);
-        if own.end() <= due && !is_over {
-            own.pad_until(due);
-            own.push(Packed::new(&input(due))?);
+        let is_over = node.timeline.head().is_over;
+        for player in settings.players_on(self.me).iter().filter(|_| !is_over) {
+            let (due, own) =
+                (current + node.input_delays[player.index()], node.inputs.of_mut(player));
+            if !self.has_given {
+                own.pad_until(due, Packed::Idle);
+            }
+            // There are more of these when the delay has just grown, and none when it has shrunk.
+            for frame in own.end().until(due + 1) {
+                own.push(Packed::new(&input(player, frame))?);
+            }
         }
-        if self.election.stance.is_none() {
+        self.has_given |= !is_over;
+        if self.election.acceptor.is_none() {
             self.confirmed = node.inputs.complete();
         }
         let edge = self.confirmed.min(node.timeline.settled() + MAX_SETTLING_FRAMES);
         let may_advance = !is_over && current < edge + settings.rollback_window;
         if may_advance {
-            node.timeline.advance(&node.inputs)?;
+            node.timeline.advance(&[&node.inputs])?;
         }
         Ok(may_advance)
     }
 
-    fn is_behind(&self, node: &Node<S>) -> bool {
-        let council = Council::new(node, self.me, &self.remotes);
-        let frames = council.statuses(council.live).map(|(_, status)| status.current);
+    /// Whether it should take another step, after this many in this tick.
+    fn is_behind<S: Simulation>(&self, node: &Node<S>, steps: usize) -> bool {
+        let membership = Membership::new(node, self.me, &self.remotes);
+        let frames = membership.statuses(membership.live).map(|(_, status)| status.current);
         frames.max().is_some_and(|theirs| theirs >= node.timeline.current() + BEHIND_FRAMES)
+            || (self.pace.spans_more_than(steps) && self.frames_ahead(node) < 1.0)
     }
 
     /// A frame settles once a quorum holds its inputs. Until then this peer could be dropped, and
     /// the others play that frame without its input.
-    fn settle(&mut self, node: &mut Node<S>) -> Result<(), Error> {
-        let council = Council::new(node, self.me, &self.remotes);
+    fn settle<S: Simulation>(&mut self, node: &mut Node<S>) -> Result<(), Error> {
+        node.ledger.release_through(self.polls.decided);
+        let membership = Membership::new(node, self.me, &self.remotes);
         for frame in node.timeline.settled().until(self.confirmed.min(node.timeline.current())) {
-            let holders = council.that(|status| status.confirmed > frame) | self.me;
-            if !(council.is_safe_with(holders) && self.polls.has_room(frame)) {
+            let holders = membership.that(|status| status.confirmed > frame) | self.me;
+            if !(membership.is_safe_with(holders) && self.polls.has_room(node)) {
                 break;
             }
             node.settle()?;
-            self.polls.open(node);
         }
-        let (states, votes) = self.polls.held();
-        node.measure(states, votes);
+        node.measure(self.polls.votes_held());
         Ok(())
     }
 
     /// Closes the next poll that can be closed. One who has been outvoted closes no more.
-    pub(crate) fn count_votes(&mut self, node: &Node<S>) -> Option<Count<S>> {
-        let council = Council::new(node, self.me, &self.remotes);
-        (!self.is_outvoted()).then(|| self.polls.close(node, &council))?
+    pub(crate) fn count_votes<S: Simulation>(&mut self, node: &Node<S>) -> Option<Count> {
+        let membership = Membership::new(node, self.me, &self.remotes);
+        (!self.is_outvoted()).then(|| self.polls.close(node, &membership))?
     }
 
     pub(crate) fn is_outvoted(&self) -> bool {
@@ -178,24 +205,29 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Whether every live member has had this one's votes.
-    pub(crate) fn is_heard(&self, node: &Node<S>) -> bool {
-        let council = Council::new(node, self.me, &self.remotes);
-        let done = council.that(|status| status.decided >= self.polls.decided || status.is_closing);
-        (done | self.me | self.polls.named).includes(council.live)
+    pub(crate) fn is_heard<S: Simulation>(&self, node: &Node<S>) -> bool {
+        let membership = Membership::new(node, self.me, &self.remotes);
+        let done =
+            membership.that(|status| status.decided >= self.polls.decided || status.is_closing);
+        (done | self.me | self.polls.named).includes(membership.live)
     }
 
     /// Whether it must catch up. One who is outvoted stays until the others have seen why.
-    pub(crate) fn must_leave(&self, node: &Node<S>) -> bool {
+    pub(crate) fn must_leave<S: Simulation>(&self, node: &Node<S>) -> bool {
         self.must_leave || (self.is_outvoted() && self.is_heard(node))
     }
 
-    pub(crate) fn connection(&self, node: &Node<S>, peer: PeerId) -> Option<Connection> {
-        let is_other = (node.roster().members() - self.me).contains(peer);
-        is_other.then(|| self.remotes[peer.index()].connection(node.now))
+    pub(crate) fn connection<S: Simulation>(
+        &self,
+        node: &Node<S>,
+        peer: PeerId,
+    ) -> Option<Connection> {
+        let is_other = (node.members() - self.me).contains(peer);
+        is_other.then(|| self.remotes[peer.index()].connection(node.clock.now))
     }
 
-    pub(crate) fn frames_ahead(&self, node: &Node<S>) -> f32 {
-        let live = Council::new(node, self.me, &self.remotes).live;
+    pub(crate) fn frames_ahead<S: Simulation>(&self, node: &Node<S>) -> f32 {
+        let live = Membership::new(node, self.me, &self.remotes).live;
         let connections = live.iter().filter_map(|peer| self.connection(node, peer));
         connections.map(|connection| connection.frames_ahead).fold(0.0, f32::max)
     }

@@ -1,21 +1,12 @@
 //! Checksums, and the vote on each.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::council::Council;
-use crate::ids::Players;
-use crate::ledger::HISTORY_FRAMES;
+use super::membership::Membership;
+use crate::limits::{HISTORY_FRAMES, MAX_HASHES_AHEAD, MAX_OPEN_POLLS};
 use crate::node::Node;
-use crate::wire::{Message, runs};
-use crate::{Digest, Frame, PeerId, Simulation};
-
-/// Settling waits when this many polls are open, since each holds a state.
-pub(crate) const MAX_OPEN_POLLS: usize = 64;
-/// No honest peer sends this many hashes that have yet to be compared.
-pub(crate) const MAX_HASHES_AHEAD: usize = 2 * MAX_OPEN_POLLS;
-/// A frame and a digest.
-pub(crate) const CHECKSUM_BYTES: usize = 37;
+use crate::wire::Message;
+use crate::{Digest, Frame, PeerId, Players, Settings, Simulation};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Verdict {
@@ -26,56 +17,48 @@ pub(crate) enum Verdict {
 }
 
 /// A poll that has closed.
-pub(crate) struct Count<S: Simulation> {
+pub(crate) struct Count {
     pub(crate) frame: Frame,
     pub(crate) verdict: Verdict,
     /// Those who differ from the majority, or in a tie from this peer.
     pub(crate) minority: Players,
     /// One whose state is not this peer's: of the majority, if that is against it.
     pub(crate) opponent: Option<PeerId>,
-    /// None only at a frame where another peer's match ended, and this one's did not.
-    pub(crate) state: Option<Arc<S::State>>,
 }
 
-pub(super) struct Polls<S: Simulation> {
+pub(super) struct Polls {
     /// No poll is open up to this frame.
     pub(super) decided: Frame,
     votes: BTreeMap<(Frame, PeerId), Digest>,
-    states: BTreeMap<Frame, Arc<S::State>>,
     /// Those who were outvoted, and have no say until they have caught up.
     pub(super) named: Players,
 }
 
-impl<S: Simulation> Polls<S> {
+impl Polls {
     pub(super) fn new(decided: Frame) -> Self {
-        Self { decided, votes: BTreeMap::new(), states: BTreeMap::new(), named: Players::default() }
+        Self { decided, votes: BTreeMap::new(), named: Players::default() }
     }
 
-    /// How many states and votes it holds.
-    pub(super) fn held(&self) -> (usize, usize) {
-        (self.states.len(), self.votes.len())
+    pub(super) fn votes_held(&self) -> usize {
+        self.votes.len()
     }
 
-    /// Whether another frame may settle, with every open poll's hashes and inputs still held.
-    pub(super) fn has_room(&self, settled: Frame) -> bool {
-        self.states.len() < MAX_OPEN_POLLS && settled < self.decided + HISTORY_FRAMES / 2
+    /// Whether another frame may settle, with every open poll's state, hashes and inputs still held.
+    pub(super) fn has_room<S: Simulation>(&self, node: &Node<S>) -> bool {
+        node.ledger.compared.len() < MAX_OPEN_POLLS
+            && node.timeline.settled() < self.decided + HISTORY_FRAMES / 2
     }
 
-    /// Keeps the state that has just settled, if it is to be compared.
-    pub(super) fn open(&mut self, node: &Node<S>) {
-        let (frame, mark) = (node.timeline.settled(), node.timeline.base());
-        if mark.is_over || frame.0.is_multiple_of(node.settings().checksum_interval) {
-            self.states.insert(frame, Arc::clone(&mark.state));
-        }
-    }
-
-    pub(super) fn hear(&mut self, node: &mut Node<S>, from: PeerId, votes: Vec<(Frame, Digest)>) {
-        // Honest peers vote only on the polls that this one will open next.
-        let span =
-            (MAX_HASHES_AHEAD as u32 * node.settings().checksum_interval).min(HISTORY_FRAMES);
+    pub(super) fn hear<S: Simulation>(
+        &mut self,
+        node: &mut Node<S>,
+        from: PeerId,
+        votes: Vec<(Frame, Digest)>,
+    ) {
+        let horizon = horizon(self.decided, node.settings());
         let mut held = self.votes.keys().filter(|&&(_, peer)| peer == from).count();
         for (frame, hash) in votes {
-            if frame > self.decided + span || held == MAX_HASHES_AHEAD {
+            if frame > horizon || held == MAX_HASHES_AHEAD {
                 node.stats.ignored.far_future += 1;
             } else if frame > self.decided {
                 held += usize::from(self.votes.insert((frame, from), hash).is_none());
@@ -84,44 +67,55 @@ impl<S: Simulation> Polls<S> {
     }
 
     /// Sends each member the hashes that it still needs.
-    pub(super) fn vote(node: &mut Node<S>, council: &Council) {
-        let ends = ends(council);
-        for (peer, status) in council.statuses(council.members) {
-            let owed = node.ledger.checksums_after(status.decided, &ends).take(MAX_OPEN_POLLS);
-            for (_, votes) in runs(status.decided, owed, |_| CHECKSUM_BYTES) {
-                node.outbox.send(peer, &Message::Votes(votes));
-            }
+    pub(super) fn vote<S: Simulation>(node: &mut Node<S>, membership: &Membership) {
+        let ends = ends(membership);
+        for (peer, status) in membership.statuses(membership.members) {
+            let owed = node.ledger.checksums_after(status.decided, &ends);
+            let horizon = horizon(status.decided, node.settings());
+            let owed = owed.take_while(|&(frame, _)| frame <= horizon);
+            node.outbox.send_checksums(peer, Message::Votes, owed);
         }
     }
 
     /// Closes the oldest poll, if every live member who simulated its frame has voted.
-    pub(super) fn close(&mut self, node: &Node<S>, council: &Council) -> Option<Count<S>> {
-        let (frame, own) = node.ledger.checksums_after(self.decided, &ends(council)).next()?;
+    pub(super) fn close<S: Simulation>(
+        &mut self,
+        node: &Node<S>,
+        membership: &Membership,
+    ) -> Option<Count> {
+        let (frame, own) = node.ledger.checksums_after(self.decided, &ends(membership)).next()?;
         let cast = self.votes.range((frame, PeerId(0))..=(frame, PeerId(u8::MAX)));
         let cast = cast.map(|(&(_, peer), &hash)| (peer, hash));
         let votes: Vec<_> = cast
             .filter(|&(peer, _)| !self.named.contains(peer))
-            .chain([(council.me, own)])
+            .chain([(membership.me, own)])
             .collect();
         let voters: Players = votes.iter().map(|&(peer, _)| peer).collect();
-        let excused = self.named | (council.members - node.roster().seated_before(frame));
-        if !((voters | excused).includes(council.live) && council.is_quorum(voters | excused)) {
+        let excused = self.named | (membership.members - node.roster().seated_before(frame));
+        if !((voters | excused).includes(membership.live) && membership.is_quorum(voters | excused))
+        {
             return None;
         }
 
         let (verdict, side) = tally(own, &votes);
         let minority = voters - side;
-        let opponent = if verdict == Verdict::Outvoted { side } else { minority }.after(council.me);
+        let opponent =
+            if verdict == Verdict::Outvoted { side } else { minority }.after(membership.me);
         self.named = self.named | minority;
         self.decided = frame;
         self.votes.retain(|&(later, _), _| later > frame);
-        Some(Count { frame, verdict, minority, opponent, state: self.states.remove(&frame) })
+        Some(Count { frame, verdict, minority, opponent })
     }
 }
 
+/// The last frame on which a peer takes votes, if it has decided this far.
+fn horizon(decided: Frame, settings: &Settings) -> Frame {
+    decided + (MAX_HASHES_AHEAD as u32 * settings.checksum_interval).min(HISTORY_FRAMES)
+}
+
 /// The frames at which other members' matches ended.
-fn ends(council: &Council) -> Vec<Frame> {
-    council.statuses(council.members).filter_map(|(_, status)| status.end).collect()
+fn ends(membership: &Membership) -> Vec<Frame> {
+    membership.statuses(membership.members).filter_map(|(_, status)| status.end).collect()
 }
 
 /// The verdict for one who voted `own`, and the strict majority. In a tie, those who voted alike.

@@ -18,6 +18,8 @@ pub(super) struct Remote {
     /// The newest from the process that was heard first. It may be of an earlier epoch.
     pub(super) status: Option<Status>,
     pub(super) has_resigned: bool,
+    /// The match started without it, and it has not been heard since.
+    pub(super) is_missing: bool,
     pub(super) asked_for_seat_at: Option<Duration>,
     heard_at: Duration,
     /// When it last showed that it hears us.
@@ -30,10 +32,11 @@ pub(super) struct Remote {
 }
 
 impl Remote {
-    pub(super) fn new(now: Duration) -> Self {
+    pub(super) fn new(now: Duration, is_missing: bool) -> Self {
         Self {
             status: None,
             has_resigned: false,
+            is_missing,
             asked_for_seat_at: None,
             heard_at: now,
             echoed_at: now,
@@ -45,7 +48,9 @@ impl Remote {
 
     pub(super) fn hear(&mut self, status: Status, now: Duration, our_frame: Frame) {
         let old = self.status.as_ref();
-        if old.is_some_and(|old| old.life != status.life || old.sent_ms > status.sent_ms) {
+        if old.is_some_and(|old| {
+            old.incarnation != status.incarnation || old.sent_ms > status.sent_ms
+        }) {
             return;
         }
         if old.is_none_or(|old| status.echo_ms > old.echo_ms) && status.echo_ms > 0 {
@@ -61,7 +66,7 @@ impl Remote {
         }
         let lead = (i64::from(our_frame.0) - i64::from(status.current.0)) as f32;
         self.lead += (lead - self.lead) * SMOOTHING;
-        (self.status, self.heard_at) = (Some(status), now);
+        (self.status, self.heard_at, self.is_missing) = (Some(status), now, false);
     }
 
     pub(super) fn status_in(&self, epoch: Epoch) -> Option<&Status> {

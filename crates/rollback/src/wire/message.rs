@@ -4,13 +4,14 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Acceptor;
+use crate::checkpoint::Offer;
+use crate::incarnation::Incarnation;
 use crate::input::Packed;
-use crate::ledger::CHECKPOINTS_KEPT;
-use crate::life::Life;
-use crate::player::Stance;
+use crate::limits::CHECKPOINTS_KEPT;
 use crate::roster::{Epoch, Roster};
 use crate::settings::Terms;
-use crate::{Digest, Frame, PeerId};
+use crate::{Digest, Frame, PeerId, Players};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Message {
@@ -20,6 +21,8 @@ pub(crate) enum Message {
     Started {
         terms: Terms,
         is_late: bool,
+        /// The machines that it started without.
+        missing: Players,
     },
 
     /// From a member, on every tick.
@@ -70,23 +73,66 @@ pub(crate) enum Message {
         rows: Vec<Vec<Packed>>,
         settled: Frame,
     },
-    /// Hashes that a majority has agreed on.
+    /// Hashes that a majority has agreed on, or a host's own.
     Agreed(Vec<(Frame, Digest)>),
     /// The inputs of this frame are no longer held.
     Gone(Frame),
+
+    /// The answer to a hello, from a peer whose match has ended.
+    Over,
+    /// From a player to its host, on every tick.
+    Ping(Ping),
+    /// From a host to each guest, on every tick.
+    Pong(Pong),
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Ping {
+    /// On the player's clock.
+    pub(crate) sent_ms: u64,
+    /// It is close enough to the host's frame to play, and to vote in good time.
+    pub(crate) is_level: bool,
+    /// Where its match ended.
+    pub(crate) end: Option<Frame>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Pong {
+    /// The latest `sent_ms` that the host has from the receiver.
+    pub(crate) echo_ms: u64,
+    /// The match's time when that came, once the match's clock runs.
+    pub(crate) arrived_ms: Option<u64>,
+    /// How far the match has settled, once it has started.
+    pub(crate) settled: Option<Frame>,
+    pub(crate) is_over: bool,
+    /// Only from a relay.
+    pub(crate) polling: Option<Polling>,
+}
+
+/// The votes that a relay needs.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Polling {
+    /// It needs none up to this frame.
+    pub(crate) decided: Frame,
+    /// Besides the usual frames, those at which some player says that the match ended.
+    pub(crate) ends: Vec<Frame>,
+    /// The poll at `decided` had no majority, so the match is void.
+    pub(crate) is_tied: bool,
 }
 
 /// Where a member stands.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Status {
     pub(crate) epoch: Epoch,
-    pub(crate) life: Life,
+    pub(crate) incarnation: Incarnation,
     /// The receiver's, as the sender first heard it.
-    pub(crate) echo_life: Option<Life>,
+    pub(crate) echo_incarnation: Option<Incarnation>,
     /// On the sender's clock.
     pub(crate) sent_ms: u64,
     /// The latest `sent_ms` that it has from the receiver.
     pub(crate) echo_ms: u64,
+    /// The time between its last two ticks.
+    pub(crate) tick_ms: u16,
     pub(crate) current: Frame,
     /// How far it seems to itself to be ahead of the receiver, in sixteenths of a frame.
     pub(crate) lead: i16,
@@ -100,7 +146,7 @@ pub(crate) struct Status {
     pub(crate) end: Option<Frame>,
     pub(crate) is_closing: bool,
     /// Its part in choosing the next roster.
-    pub(crate) stance: Option<Stance>,
+    pub(crate) acceptor: Option<Acceptor>,
 }
 
 /// Something too large for one datagram.
@@ -111,26 +157,14 @@ pub(crate) enum Blob {
     Evidence(Frame),
 }
 
-/// Names a checkpoint. Peers that agree on its frame and hash may still encode it differently.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Offer {
-    pub(crate) frame: Frame,
-    /// Of the state, by [`Simulation::hash`](crate::Simulation::hash).
-    pub(crate) hash: Digest,
-    /// In this source's encoding.
-    pub(crate) bytes: u64,
-    /// Of those bytes.
-    pub(crate) digest: Digest,
-}
-
 impl Message {
     /// Whether its lists have the right lengths, its ids are players', and its inputs are `I`s.
     pub(crate) fn is_sound<I: Default + DeserializeOwned>(&self, players: u8) -> bool {
         let are_inputs = |inputs: &[Packed]| inputs.iter().all(|input| input.unpack::<I>().is_ok());
         match self {
-            Self::Status(Status { held, stance, .. }) => {
+            Self::Status(Status { held, acceptor, .. }) => {
                 held.len() == usize::from(players)
-                    && stance.as_ref().is_none_or(|stance| stance.is_sound(players))
+                    && acceptor.as_ref().is_none_or(|acceptor| acceptor.is_sound(players))
             }
             Self::Inputs { player, inputs, .. } => player.0 < players && are_inputs(inputs),
             Self::Roster(roster) => roster.is_sound(players),

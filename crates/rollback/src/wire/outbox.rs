@@ -2,11 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::{Datagram, MAX_DATAGRAM_BYTES, Message, header, to_bytes};
-use crate::{Frame, PeerId};
+use super::{MAX_BODY_BYTES, Message};
+use crate::input::{InputLog, Packed};
+use crate::limits::MAX_OPEN_POLLS;
+use crate::roster::Epoch;
+use crate::{Digest, Frame, PeerId, codec};
 
 /// What a message's list may take, to leave room for the header and the message's other fields.
 const MAX_RUN_BYTES: usize = 1100;
+/// Of one player, to one peer, in one tick. It is more than any window and delay can leave unsent.
+const MAX_INPUTS_SENT: usize = 140;
+/// To one peer in one tick: a second's worth, which is more than a round trip that can be played.
+const MAX_ROWS_SENT: usize = 64;
+/// A frame and a digest.
+const CHECKSUM_BYTES: usize = 37;
 
 /// The kinds of request that are answered at once.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,17 +27,13 @@ pub(crate) enum Reply {
     Rows,
 }
 
+#[derive(Default)]
 pub(crate) struct Outbox {
-    header: Vec<u8>,
-    datagrams: BTreeMap<PeerId, Vec<Vec<u8>>>,
+    bodies: BTreeMap<PeerId, Vec<Vec<u8>>>,
     replies: BTreeMap<(PeerId, Reply), u8>,
 }
 
 impl Outbox {
-    pub(crate) fn new(match_id: u32) -> Self {
-        Self { header: header(match_id), datagrams: BTreeMap::new(), replies: BTreeMap::new() }
-    }
-
     /// Rations answers, so that no flood of requests can fill the outbox.
     pub(crate) fn may_reply(&mut self, to: PeerId, kind: Reply) -> bool {
         // Requests for chunks each ask for something else, and jitter bunches them up.
@@ -39,27 +44,66 @@ impl Outbox {
     }
 
     pub(crate) fn send(&mut self, to: PeerId, message: &Message) {
-        let bytes = to_bytes(message).expect("a message holds only plain data");
-        debug_assert!(self.header.len() + bytes.len() <= MAX_DATAGRAM_BYTES);
-        let datagrams = self.datagrams.entry(to).or_default();
-        match datagrams.last_mut().filter(|open| open.len() + bytes.len() <= MAX_DATAGRAM_BYTES) {
+        let bytes = codec::plain_bytes(message);
+        debug_assert!(bytes.len() <= MAX_BODY_BYTES);
+        let bodies = self.bodies.entry(to).or_default();
+        match bodies.last_mut().filter(|open| open.len() + bytes.len() <= MAX_BODY_BYTES) {
             Some(open) => open.extend(bytes),
-            None => datagrams.push([&self.header[..], &bytes].concat()),
+            None => bodies.push(bytes),
         }
     }
 
-    pub(crate) fn flush(&mut self) -> Vec<Datagram> {
+    /// Sends a player's inputs from `first` on.
+    pub(crate) fn send_inputs(
+        &mut self,
+        to: PeerId,
+        epoch: Epoch,
+        log: &InputLog,
+        (player, first): (PeerId, Frame),
+    ) {
+        let owed = log.of(player).from(first).take(MAX_INPUTS_SENT).cloned();
+        for (first, inputs) in runs(first, owed, Packed::wire_bytes) {
+            self.send(to, &Message::Inputs { epoch, player, first, inputs });
+        }
+    }
+
+    /// Sends the settled inputs from `next` on, or says that they are gone.
+    pub(crate) fn send_rows(&mut self, to: PeerId, log: &InputLog, next: Frame, settled: Frame) {
+        if next < log.first() {
+            return self.send(to, &Message::Gone(next));
+        } else if next >= settled {
+            return self.send(to, &Message::Rows { first: next, rows: Vec::new(), settled });
+        }
+        let rows = next.until(settled).take(MAX_ROWS_SENT).map_while(|frame| log.row(frame));
+        let row_bytes = |row: &Vec<Packed>| 1 + row.iter().map(Packed::wire_bytes).sum::<usize>();
+        for (first, rows) in runs(next, rows, row_bytes) {
+            self.send(to, &Message::Rows { first, rows, settled });
+        }
+    }
+
+    /// Sends the first of some hashes, as [`Message::Votes`] or [`Message::Agreed`].
+    pub(crate) fn send_checksums(
+        &mut self,
+        to: PeerId,
+        message: fn(Vec<(Frame, Digest)>) -> Message,
+        checksums: impl Iterator<Item = (Frame, Digest)>,
+    ) {
+        for (_, run) in runs(Frame(0), checksums.take(MAX_OPEN_POLLS), |_| CHECKSUM_BYTES) {
+            self.send(to, &message(run));
+        }
+    }
+
+    /// Each datagram's body, and who it is for.
+    pub(crate) fn flush(&mut self) -> Vec<(PeerId, Vec<u8>)> {
         self.replies.clear();
-        let addressed = std::mem::take(&mut self.datagrams).into_iter();
-        addressed
-            .flat_map(|(to, all)| all.into_iter().map(move |bytes| Datagram { to, bytes }))
-            .collect()
+        let addressed = std::mem::take(&mut self.bodies).into_iter();
+        addressed.flat_map(|(to, all)| all.into_iter().map(move |body| (to, body))).collect()
     }
 }
 
 /// Splits items into runs that each fit in a message. If the items are those of consecutive frames
 /// from `first`, each run comes with its own first frame.
-pub(crate) fn runs<T>(
+fn runs<T>(
     first: Frame,
     items: impl Iterator<Item = T>,
     wire_bytes: impl Fn(&T) -> usize,

@@ -57,16 +57,6 @@ fn a_player_comes_back_after_a_freeze_a_restart_or_a_cut_either_way() {
 }
 
 #[test]
-fn two_players_who_cannot_hear_each_other_play_on_through_a_third() {
-    let mut testbed = testbed(Settings::new(3).with_frames(400));
-    testbed.run(60, script);
-    testbed.link.cut(PeerId(1), PeerId(2));
-    testbed.link.cut(PeerId(2), PeerId(1));
-    let history = finish(&mut testbed, &[0, 1, 2]);
-    assert!((0..3).all(|player| absences(&history, player) == [0, 1]));
-}
-
-#[test]
 fn only_the_majority_plays_on_unless_all_may() {
     for needs_majority in [true, false] {
         let mut settings = Settings::new(4).with_frames(400);

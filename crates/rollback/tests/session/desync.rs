@@ -11,14 +11,6 @@ fn one_faulty(settings: Settings, frames: std::ops::Range<u32>) -> Testbed<Toy> 
     Testbed::new(settings, bad_link(), start).unwrap()
 }
 
-fn reports(log: &PeerLog<Toy>) -> Vec<&Report> {
-    let reports = log
-        .events
-        .iter()
-        .map(|event| if let Event::Report(report) = event { Some(&**report) } else { None });
-    reports.flatten().collect()
-}
-
 #[test]
 fn wrong_predictions_on_a_slow_link_are_no_desync() {
     let mut settings = Settings::new(2).with_frames(400);

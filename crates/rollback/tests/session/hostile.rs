@@ -23,13 +23,30 @@ fn tick(session: &mut Session<Toy>, input: u8) -> Tick<Toy> {
     session.tick(ms(0), |_| vec![input]).unwrap()
 }
 
+/// The magic, the version, the match's id, the route and those whom the sender hears.
+const HEADER: &[u8; 11] = b"BTRB\x02\0\0\0\0\xff\0";
+
+/// Gives a datagram the right checksum for whatever it now holds.
+fn resum(datagram: &mut [u8]) {
+    if let Some((summed, checksum)) = datagram.split_last_chunk_mut() {
+        *checksum = crc32fast::hash(summed).to_le_bytes();
+    }
+}
+
+fn forge(body: &[&[u8]]) -> Vec<u8> {
+    let mut datagram = [&HEADER[..], &body.concat(), &[0; 4]].concat();
+    resum(&mut datagram);
+    datagram
+}
+
 #[test]
 fn two_inputs_for_one_frame_are_equivocation() {
     let [mut ours, mut theirs] = started();
     let mut bytes = tick(&mut theirs, 2).datagrams.remove(0).bytes;
     ours.receive(PeerId(1), &bytes);
     // The newest input comes last.
-    *bytes.last_mut().unwrap() = 3;
+    *bytes.iter_mut().nth_back(4).unwrap() = 3;
+    resum(&mut bytes);
     ours.receive(PeerId(1), &bytes);
     let frame = theirs.current_frame() + 1;
     assert_eq!(tick(&mut ours, 1).events, [Event::Equivocation { peer: PeerId(1), frame }]);
@@ -43,21 +60,25 @@ fn what_cannot_be_used_is_dropped_and_counted() {
     ours.receive(PeerId(0), &good);
     ours.receive(PeerId(1), &good[..good.len() - 1]);
     ours.receive(PeerId(1), &[]);
-    ours.receive(PeerId(1), &[&good[..5], &[9], &good[6..]].concat());
+    let mut other = [&good[..5], &[9], &good[6..]].concat();
+    resum(&mut other);
+    ours.receive(PeerId(1), &other);
+    ours.receive(PeerId(1), &forge(&[&[200]]));
     // The inputs of player 1 in epoch 0: one, the default, for frame 1,000,000.
-    ours.receive(
-        PeerId(1),
-        &[&good[..9], &[3, 0, 1, 252], &1_000_000_u32.to_le_bytes(), &[1, 0]].concat(),
-    );
+    ours.receive(PeerId(1), &forge(&[&[3, 0, 1, 252], &1_000_000_u32.to_le_bytes(), &[1, 1]]));
 
-    let Ignored { unknown_sender, malformed, other_match, far_future, .. } = ours.stats().ignored;
-    assert_eq!([unknown_sender, malformed, other_match, far_future], [2, 2, 1, 1]);
+    let Ignored { unknown_sender, damaged, malformed, other_match, far_future, .. } =
+        ours.stats().ignored;
+    assert_eq!([unknown_sender, damaged, malformed, other_match, far_future], [2, 1, 2, 1, 1]);
     assert_eq!(tick(&mut ours, 1).phase, Phase::Playing);
 }
 
 #[test]
 fn another_version_of_the_protocol_is_named() {
     let mut session = Session::new(Toy::default(), Settings::new(2), PeerId(0)).unwrap();
+    // One or two may be ours, with a bit flipped.
+    (0..2).for_each(|_| session.receive(PeerId(1), b"BTRB\x03\0\0\0\0"));
+    assert_eq!(tick(&mut session, 1).phase, Phase::Starting);
     session.receive(PeerId(1), b"BTRB\x03\0\0\0\0");
     let error = (0..100).find_map(|tick| session.tick(ms(16 * tick), |_| vec![]).err()).unwrap();
     assert_eq!(
@@ -66,7 +87,7 @@ fn another_version_of_the_protocol_is_named() {
     );
 }
 
-/// Real datagrams are damaged, since random bytes alone never get past the header.
+/// Real datagrams are damaged and given a right checksum, since random bytes alone never get past the header.
 #[test]
 fn random_truncated_and_damaged_datagrams_cause_no_panic() {
     let (mut read, mut refused) = (0, 0);
@@ -83,7 +104,8 @@ fn random_truncated_and_damaged_datagrams_cause_no_panic() {
         let (rarity, count) = (random.choice([3, 30, 300]).unwrap(), Arc::clone(&damaged));
         testbed.intercept(move |_, datagram| {
             if random.u32(..rarity) == 0 {
-                damage(&mut random, &mut datagram.bytes);
+                damage(&mut random, &mut datagram.bytes, 9);
+                resum(&mut datagram.bytes);
                 *count.lock().unwrap() += 1;
             }
         });
@@ -94,8 +116,9 @@ fn random_truncated_and_damaged_datagrams_cause_no_panic() {
     assert!(read > 10_000 && refused > 10_000, "{read} read, {refused} refused");
 }
 
-fn damage(random: &mut Rng, bytes: &mut Vec<u8>) {
-    let at = random.usize(9..bytes.len());
+/// Changes the bytes from `first` on, or all of them.
+pub(crate) fn damage(random: &mut Rng, bytes: &mut Vec<u8>, first: usize) {
+    let at = random.usize(first..bytes.len());
     match random.u8(..6) {
         0 => bytes.truncate(random.usize(..bytes.len())),
         1 => random.fill(&mut bytes[at..]),
@@ -109,10 +132,9 @@ fn damage(random: &mut Rng, bytes: &mut Vec<u8>) {
 
 #[test]
 fn a_vote_on_every_frame_does_not_pass_the_bound_on_hashes() {
-    let [mut ours, mut theirs] = started();
-    let good = tick(&mut theirs, 1).datagrams.remove(0).bytes;
+    let [mut ours, _] = started();
     for frame in 251..1800_u16 {
-        let vote = [&good[..9], &[4, 1, 251], &frame.to_le_bytes(), &[0; 32]].concat();
+        let vote = forge(&[&[4, 1, 251], &frame.to_le_bytes(), &[0; 32]]);
         ours.receive(PeerId(1), &vote);
     }
     assert!(tick(&mut ours, 1).events.is_empty());
@@ -125,7 +147,7 @@ fn a_flood_of_requests_gets_another_checkpoint_only_after_120_ticks() {
     pair[0].admit_spectator(PeerId(2)).unwrap();
     // Asks many times for a checkpoint's first chunk, plays a frame, and counts the answers' bytes.
     let mut fetch = |frame: u8| {
-        let request = [&b"BTRB\x02\0\0\0\0"[..], &[9, 0, frame, 1, 0]].concat();
+        let request = forge(&[&[9, 0, frame, 1, 0]]);
         (0..50).for_each(|_| pair[0].receive(PeerId(2), &request));
         let mut answered = 0;
         for at in [0, 1] {
@@ -140,7 +162,7 @@ fn a_flood_of_requests_gets_another_checkpoint_only_after_120_ticks() {
     };
     // Frame 1 is no checkpoint.
     assert!((0..130).all(|_| fetch(1) == 0));
-    // A header, and three chunks of 18 bytes.
-    assert_eq!(fetch(0), 9 + 3 * 18);
-    assert_eq!((1..200).find(|_| fetch(120) > 0), Some(120));
+    // A header, three chunks of 18 bytes a tick and a checksum, until it has had eight copies.
+    assert_eq!([0; 4].map(&mut fetch), [11 + 3 * 18 + 4, 11 + 3 * 18 + 4, 11 + 2 * 18 + 4, 0]);
+    assert_eq!((4..200).find(|_| fetch(120) > 0), Some(120));
 }

@@ -3,8 +3,15 @@
 mod catch_up;
 mod desync;
 mod faults;
+mod hosted;
 mod hostile;
+mod layout;
+mod liar;
+mod network;
 mod play;
+mod presentation;
+mod recording;
 mod restart;
+mod seats;
 mod toy;
 mod transport;

@@ -70,7 +70,9 @@ fn a_peer_that_runs_ahead_is_told_to_slow_down() {
         (a.current_frame().0 as i32 - b.current_frame().0 as i32, a.connection(PeerId(1)).unwrap())
     };
     testbed.run(60, script);
-    testbed.freeze(PeerId(1), 3);
+    testbed.set_tick_time(PeerId(0), at(1) / 4);
+    testbed.run(2, script);
+    testbed.set_tick_time(PeerId(0), at(1));
     testbed.run(20, script);
     let (frames, connection) = lead(&testbed);
     assert!(frames >= 2 && connection.frames_ahead > 1.0, "{frames}, {connection:?}");
@@ -83,15 +85,17 @@ fn a_peer_that_runs_ahead_is_told_to_slow_down() {
 
 #[test]
 fn the_largest_inputs_fit_and_one_byte_more_is_refused() {
-    let mut testbed = testbed(Settings::new(8).with_frames(400));
-    testbed.intercept(|_, datagram| assert!(datagram.bytes.len() <= MAX_DATAGRAM_BYTES));
-    let largest = |_, frame: Frame| vec![frame.0 as u8; MAX_INPUT_BYTES - 1];
-    testbed.run(200, largest);
-    testbed.start(PeerId(9), Toy::default()).unwrap();
-    assert!(testbed.run(600, largest));
-    assert_eq!(finish(&mut testbed, &[0, 7, 9]).len(), 400);
+    for mode in Mode::ALL {
+        let mut testbed = mode.testbed(Settings::new(8).with_frames(400));
+        testbed.intercept(|_, datagram| assert!(datagram.bytes.len() <= MAX_DATAGRAM_BYTES));
+        let largest = |_, frame: Frame| vec![frame.0 as u8; MAX_INPUT_BYTES - 1];
+        testbed.run(200, largest);
+        testbed.start(PeerId(9), Toy::default()).unwrap();
+        assert!(testbed.run(800, largest));
+        assert_eq!(finish(&mut testbed, &[0, 7, 9]).len(), 400);
+    }
 
-    let mut testbed = crate::toy::testbed(Settings::new(2));
+    let mut testbed = testbed(Settings::new(2));
     testbed.run(200, |_, _| vec![0; MAX_INPUT_BYTES]);
     assert_eq!(error(&testbed, 0).to_string(), "an input has 129 bytes, and the limit is 128");
 }
@@ -104,18 +108,16 @@ fn a_difference_before_the_start_is_named_on_both_sides() {
         change(&mut settings, &mut toy);
         let mut sessions = [ours, Session::new(toy, settings, PeerId(1)).unwrap()];
         let (mut link, mut errors) = (bad_link(), [None, None]);
-        for (now, at) in (0..8000).map(|tick| (ms(8 * tick), tick as usize % 2)) {
-            while let Some((from, bytes)) = link.receive(now, PeerId(at as u8)) {
-                sessions[at].receive(from, &bytes);
-            }
-            match sessions[at].tick(now, |_| unreachable!("no frame may start")) {
-                Ok(tick) => link.send(now, PeerId(at as u8), tick.datagrams),
-                Err(error) => errors[at] = Some(error.to_string()),
+        for now in (0..2000).map(at) {
+            let ticks =
+                tick_all(&mut sessions, &mut link, now, |_, _| unreachable!("no frame may start"));
+            for (tick, error) in ticks.into_iter().zip(&mut errors) {
+                *error = tick.err().map(|error| error.to_string());
             }
         }
         assert!(errors.iter().all(|error| error.as_ref().unwrap().contains(message)), "{errors:?}");
     };
-    check(|settings, _| settings.input_delay = 3, "differs in its input_delay: ours is ");
+    check(|settings, _| settings.rollback_window = 3, "differs in its rollback_window: ours is ");
     check(|settings, _| settings.players = 3, "players");
     check(|settings, _| settings.timeout = ms(2001), "2.001s");
     check(|_, toy| toy.version = "2.0", "\"2.0\"");

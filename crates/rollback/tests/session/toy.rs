@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use rollback::*;
 
+/// An input that makes a step fail.
+pub(crate) const POISON: [u8; 1] = [255];
+
 #[derive(Clone, Default)]
 pub(crate) struct Toy {
     pub(crate) frame: u32,
@@ -18,6 +21,8 @@ pub(crate) struct Toy {
     /// What it encodes is off by one bit.
     pub(crate) misencodes: bool,
     pub(crate) version: &'static str,
+    /// The match ends with this many frames.
+    pub(crate) length: Option<u32>,
 }
 
 impl Toy {
@@ -37,7 +42,24 @@ impl Simulation for Toy {
         }
         self.mix ^= u64::from(self.faulty.contains(&self.frame));
         self.frame += 1;
+        if inputs.iter().any(|input| *input == POISON) {
+            return Err("it was poisoned".into());
+        }
         Ok(self.mix)
+    }
+
+    fn step_with_presence(
+        &mut self,
+        inputs: &[Vec<u8>],
+        present: Players,
+    ) -> Result<u64, SimulationError> {
+        let absent = (Players::all(inputs.len() as u8) - present).iter();
+        self.mix = absent.fold(self.mix, |mix, player| mix.rotate_left(1 + u32::from(player.0)));
+        self.step(inputs)
+    }
+
+    fn is_over(&self) -> bool {
+        self.length == Some(self.frame)
     }
 
     fn save(&self) -> (u32, u64) {
@@ -56,11 +78,11 @@ impl Simulation for Toy {
 
     fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError> {
         // Half done before it refuses, which the session must undo.
-        self.frame = u32::from_le_bytes(bytes[..4].try_into()?);
+        self.frame = u32::from_le_bytes(*bytes.first_chunk().ok_or("it is empty")?);
         if self.refuses {
             return Err("it is not to my taste".into());
         }
-        self.mix = u64::from_le_bytes(bytes[4..12].try_into()?);
+        self.mix = u64::from_le_bytes(bytes.get(4..12).ok_or("it is short")?.try_into()?);
         Ok(())
     }
 
@@ -98,6 +120,76 @@ pub(crate) fn testbed(settings: Settings) -> Testbed<Toy> {
     Testbed::new(settings, bad_link(), |_| Toy::default()).unwrap()
 }
 
+/// How the players of a match reach each other.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    Peers,
+    Hosted,
+    Relayed,
+}
+
+impl Mode {
+    pub(crate) const ALL: [Self; 3] = [Self::Peers, Self::Hosted, Self::Relayed];
+
+    pub(crate) fn with(
+        self,
+        settings: Settings,
+        link: Link,
+        start: impl FnMut(PeerId) -> Toy,
+    ) -> Testbed<Toy> {
+        let testbed = match self {
+            Self::Peers => Testbed::new(settings, link, start),
+            Self::Hosted => Testbed::hosted(settings, link, start),
+            Self::Relayed => Testbed::relayed(settings, link, start),
+        };
+        testbed.unwrap()
+    }
+
+    pub(crate) fn testbed(self, settings: Settings) -> Testbed<Toy> {
+        self.with(settings, bad_link(), |_| Toy::default())
+    }
+}
+
+pub(crate) const HOST: u8 = PeerId::HOST.0;
+
+/// Ticks some sessions by hand, on a link. Each has the id of its place.
+pub(crate) fn tick_all<S: Simulation>(
+    sessions: &mut [Session<S>],
+    link: &mut Link,
+    now: Duration,
+    mut input: impl FnMut(PeerId, Frame) -> S::Input,
+) -> Vec<Result<Tick<S>, Error>> {
+    let tick = |(session, id): (&mut Session<S>, PeerId)| {
+        while let Some((from, bytes)) = link.receive(now, id) {
+            session.receive(from, &bytes);
+        }
+        let tick = session.tick_shared(now, &mut input)?;
+        link.send(now, id, tick.datagrams.clone());
+        Ok(tick)
+    };
+    sessions.iter_mut().zip((0..).map(PeerId)).map(tick).collect()
+}
+
+/// The time of a tick, at 60 a second.
+pub(crate) fn at(tick: u32) -> Duration {
+    Settings::new(2).frame_time * tick
+}
+
+pub(crate) fn reports(log: &PeerLog<Toy>) -> Vec<&Report> {
+    let reports = log
+        .events
+        .iter()
+        .map(|event| if let Event::Report(report) = event { Some(&**report) } else { None });
+    reports.flatten().collect()
+}
+
+/// The frames in which a player was present, as runs.
+pub(crate) fn stays(log: &PeerLog<Toy>, player: u8) -> Vec<Range<u32>> {
+    let present = log.settled.iter().filter(|settled| settled.present.contains(PeerId(player)));
+    let frames = Vec::from_iter(present.map(|settled| settled.frame.0));
+    frames.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect()
+}
+
 /// Each peer's frames came once and in order, any two peers had the same for a frame, and each
 /// output follows from the one before and its inputs. Returns the inputs, by frame.
 pub(crate) fn one_history<'a>(
@@ -106,19 +198,19 @@ pub(crate) fn one_history<'a>(
     let mut history = BTreeMap::new();
     for log in logs {
         assert!(log.settled.is_sorted_by(|a, b| a.frame < b.frame));
-        for Settled { frame, inputs, output, .. } in &log.settled {
-            let first = history.entry(frame.0).or_insert((inputs.clone(), *output));
-            assert_eq!((&first.0, first.1), (inputs, *output), "{frame}");
+        for Settled { frame, inputs, present, output, .. } in &log.settled {
+            let first = history.entry(frame.0).or_insert((inputs.clone(), *present, *output));
+            assert_eq!((&first.0, first.1, first.2), (inputs, *present, *output), "{frame}");
         }
     }
     let mut toy = Toy::default();
-    for (&frame, (inputs, output)) in &history {
+    for (&frame, (inputs, present, output)) in &history {
         if frame == toy.frame {
-            assert_eq!(toy.step(inputs).unwrap(), *output, "frame {frame}");
+            assert_eq!(toy.step_with_presence(inputs, *present).unwrap(), *output, "frame {frame}");
         }
         (toy.frame, toy.mix) = (frame + 1, *output);
     }
-    history.into_iter().map(|(frame, (inputs, _))| (frame, inputs)).collect()
+    history.into_iter().map(|(frame, (inputs, ..))| (frame, inputs)).collect()
 }
 
 /// Runs to the end, where these players have one history and one anchor. Returns its inputs.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rollback::*;
 
-use crate::toy::ms;
+use crate::toy::*;
 
 /// Sends 4,000 numbered datagrams, a millisecond apart. Returns each arrival's number and delay.
 fn arrivals(link: &mut Link) -> Vec<(u64, u64)> {
@@ -56,11 +56,71 @@ fn udp_names_the_sender_and_drops_strangers() {
         sender.set_peer(PeerId(0), ours.local_address().unwrap());
         sender.send([Datagram { to: PeerId(0), bytes: vec![byte] }]).unwrap();
     }
-    let received = (0..2000).find_map(|_| {
+    assert_eq!((soon(|| ours.receive().unwrap()), ours.strangers()), ((PeerId(1), vec![7]), 1));
+}
+
+/// Polls for what loopback delivers in a moment.
+fn soon<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let wait = |_| {
         std::thread::sleep(Duration::from_millis(1));
-        ours.receive().unwrap()
+        poll()
+    };
+    (0..5000).find_map(wait).expect("it never came")
+}
+
+fn to(id: u8) -> Datagram {
+    Datagram { to: PeerId(id), bytes: vec![id] }
+}
+
+#[test]
+fn udp_on_all_ipv6_addresses_talks_with_an_ipv4_peer() {
+    let (mut ours, mut theirs) = (Udp::bind("[::]:0").unwrap(), Udp::bind("127.0.0.1:0").unwrap());
+    ours.set_peer(PeerId(1), theirs.local_address().unwrap());
+    theirs.set_peer(PeerId(0), ([127, 0, 0, 1], ours.local_address().unwrap().port()).into());
+    ours.send([to(1)]).unwrap();
+    theirs.send([to(0)]).unwrap();
+    assert_eq!(soon(|| ours.receive().unwrap()), (PeerId(1), vec![0]));
+    assert_eq!(soon(|| theirs.receive().unwrap()), (PeerId(0), vec![1]));
+}
+
+#[test]
+fn udp_sends_to_the_others_past_an_address_that_it_cannot_reach() {
+    let [mut ours, mut theirs] = [(); 2].map(|()| Udp::bind("127.0.0.1:0").unwrap());
+    let address = theirs.local_address().unwrap();
+    ours.set_peer(PeerId(1), (std::net::Ipv6Addr::LOCALHOST, address.port()).into());
+    ours.set_peer(PeerId(2), (address.ip(), 0).into());
+    ours.set_peer(PeerId(3), address);
+    theirs.set_peer(PeerId(0), ours.local_address().unwrap());
+    ours.send([1, 2, 4, 3].map(to)).unwrap();
+    assert_eq!((soon(|| theirs.receive().unwrap()), ours.unsent()), ((PeerId(0), vec![3]), 3));
+}
+
+#[test]
+fn a_hosted_player_keeps_its_seat_when_its_address_changes() {
+    let (mut settings, secret) = (Settings::new(2).with_frames(240), Secret::random().unwrap());
+    settings.start_within = Duration::ZERO;
+    let (mut host, mut server) =
+        (Host::new(Toy::default(), settings).unwrap(), Udp::bind("127.0.0.1:0").unwrap());
+    host.admit(PeerId(0), &secret).unwrap();
+    let mut session = Session::hosted(Toy::default(), settings, PeerId(0), &secret).unwrap();
+    let mut sockets = [(); 2].map(|()| Udp::bind("127.0.0.1:0").unwrap());
+    sockets.iter_mut().for_each(|udp| udp.set_peer(PeerId::HOST, server.local_address().unwrap()));
+
+    let mut ticks = 0;
+    soon(|| {
+        ticks += 1;
+        let udp = &mut sockets[usize::from(session.current_frame() > Frame(100))];
+        while let Some((from, bytes)) = udp.receive().unwrap() {
+            session.receive(from, &bytes);
+        }
+        let tick = session.tick(at(ticks), |frame| script(PeerId(0), frame)).unwrap();
+        udp.send(tick.datagrams).unwrap();
+        server.receive_for(&mut host).unwrap();
+        server.send(host.tick(at(ticks)).unwrap().datagrams).unwrap();
+        matches!(tick.phase, Phase::Finished(_)).then_some(())
     });
-    assert_eq!((received, ours.strangers()), (Some((PeerId(1), vec![7])), 1));
+    assert_eq!(session.simulation().save(), host.simulation().unwrap().save());
+    assert_eq!(Vec::from_iter(session.players_present()), [PeerId(0)]);
 }
 
 #[test]

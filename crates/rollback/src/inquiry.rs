@@ -1,23 +1,45 @@
 //! Fetches the other side of a desync, and compares the two.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::catch_up::{Download, Server};
-use crate::ledger::HISTORY_FRAMES;
+use crate::ledger::Ledger;
+use crate::limits::{HISTORY_FRAMES, MAX_SNAPSHOT_BYTES};
 use crate::node::Node;
-use crate::player::Count;
-use crate::wire::{self, Blob};
-use crate::{Digest, Error, Event, Frame, MAX_SNAPSHOT_BYTES, PeerId, Report, Simulation};
+use crate::wire::Blob;
+use crate::{Digest, Error, Event, Frame, PeerId, Report, Simulation, codec};
 
 const MAX_EVIDENCE_BYTES: usize = MAX_SNAPSHOT_BYTES + 64 * HISTORY_FRAMES as usize;
 
 /// One side of a desync.
 #[derive(Serialize, Deserialize)]
-struct Evidence {
+pub(crate) struct Evidence {
     /// Of the states up to the one that was compared, and back to the last that was agreed.
     hashes: Vec<Digest>,
     #[serde(with = "serde_bytes")]
     state: Option<Vec<u8>>,
+}
+
+impl Evidence {
+    pub(crate) fn gather<S: Simulation>(
+        simulation: &S,
+        ledger: &Ledger<S>,
+        agreed: Frame,
+        compared: Frame,
+    ) -> Result<Self, Error> {
+        let state = ledger.compared.get(&compared).map(|state| simulation.encode(state));
+        let state = state.transpose().map_err(Error::simulation)?;
+        Ok(Self {
+            hashes: agreed.until(compared).filter_map(|frame| ledger.hash(frame + 1)).collect(),
+            state: state.filter(|state| state.len() <= MAX_SNAPSHOT_BYTES),
+        })
+    }
+
+    pub(crate) fn to_bytes(&self) -> Arc<[u8]> {
+        codec::plain_bytes(self).into()
+    }
 }
 
 pub(crate) struct Inquiry {
@@ -32,20 +54,12 @@ impl Inquiry {
     pub(crate) fn open<S: Simulation>(
         node: &Node<S>,
         server: &mut Server,
-        count: &Count<S>,
+        compared: Frame,
         opponent: PeerId,
     ) -> Result<Self, Error> {
-        let (agreed, compared) = (node.ledger.agreed.max(node.ledger.first()), count.frame);
-        let state = count.state.as_ref().map(|state| node.timeline.simulation().encode(state));
-        let state = state.transpose().map_err(Error::simulation)?;
-        let ours = Evidence {
-            hashes: agreed
-                .until(compared)
-                .filter_map(|frame| node.ledger.hash(frame + 1))
-                .collect(),
-            state: state.filter(|state| state.len() <= MAX_SNAPSHOT_BYTES),
-        };
-        server.publish_evidence(compared, wire::to_bytes(&ours).expect("it holds only plain data"));
+        let agreed = node.ledger.agreed.max(node.ledger.first());
+        let ours = Evidence::gather(node.timeline.simulation(), &node.ledger, agreed, compared)?;
+        server.publish_evidence(compared, ours.to_bytes());
 
         let report = Report {
             peer: Some(opponent),
@@ -57,7 +71,7 @@ impl Inquiry {
             inputs: agreed.until(compared).map_while(|frame| node.inputs.row(frame)).collect(),
         };
         let download =
-            Download::new(opponent, Blob::Evidence(compared), MAX_EVIDENCE_BYTES, node.now);
+            Download::new(opponent, Blob::Evidence(compared), MAX_EVIDENCE_BYTES, node.clock.now);
         Ok(Self { download, hashes: ours.hashes, report })
     }
 
@@ -65,18 +79,18 @@ impl Inquiry {
     pub(crate) fn pursue<S: Simulation>(mut self, node: &mut Node<S>) -> Option<Self> {
         match self.download.bytes() {
             Some(bytes) => {
-                if let Ok(theirs) = wire::from_bytes::<_, MAX_EVIDENCE_BYTES>(&bytes) {
+                if let Ok(theirs) = codec::from_bytes::<_, MAX_EVIDENCE_BYTES>(&bytes) {
                     self.compare(node.timeline.simulation(), theirs);
                 }
             }
-            None if self.download.idle_for(node.now) > node.settings().timeout => {}
+            None if self.download.idle_for(node.clock.now) > node.settings().timeout => {}
             None => {
-                self.download.ask(&mut node.outbox, node.now);
+                self.download.ask(&mut node.outbox, node.clock.now);
                 return Some(self);
             }
         }
         tracing::warn!("{}", self.report);
-        node.events.push(Event::Report(Box::new(self.report)));
+        node.tick.events.push(Event::Report(Box::new(self.report)));
         None
     }
 

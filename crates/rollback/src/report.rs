@@ -1,16 +1,12 @@
 //! What is known about a desync.
 
-mod inquiry;
-
 use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use inquiry::Inquiry;
-
-use crate::input::{Packed, unpack_row};
-use crate::{Error, Frame, PeerId};
+use crate::input::{Packed, present_in, unpack_row};
+use crate::{Error, Frame, PeerId, Players};
 
 /// A report displays this many differences.
 const DIFFERENCES_SHOWN: usize = 5;
@@ -59,6 +55,11 @@ impl Report {
     /// simulation's [`Input`](crate::Simulation::Input).
     pub fn inputs<I: Default + DeserializeOwned>(&self) -> Result<Vec<Vec<I>>, Error> {
         self.inputs.iter().map(|row| unpack_row(row)).collect()
+    }
+
+    /// Who was present in each of those frames.
+    pub fn presence(&self) -> Vec<Players> {
+        self.inputs.iter().map(|row| present_in(row)).collect()
     }
 }
 
