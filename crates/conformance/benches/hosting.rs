@@ -1,7 +1,7 @@
 //! `cargo bench -p conformance --bench hosting`: what an eight-car match costs its host.
 //!
 //! One match is played in full, and what its players sent is kept. That is then played to many hosts
-//! in turn on one thread, with each datagram going in or out passed through a loopback socket.
+//! in turn on one thread, through a loopback socket. The players' end of that is not timed.
 
 #![allow(clippy::print_stdout, clippy::disallowed_types, reason = "a benchmark times and reports")]
 
@@ -107,32 +107,38 @@ fn capture(race: &Endless) -> Result<Traffic> {
 
 /// Plays the traffic to each host. Returns the seconds that one spends on a frame.
 fn host_all(hosts: &mut [Host<Endless>], traffic: &Traffic) -> Result<f64> {
-    let (socket, mut buffer) = (UdpSocket::bind("127.0.0.1:0")?, [0; MAX_DATAGRAM_BYTES]);
-    let address = socket.local_addr()?;
-    let mut carry =
-        |bytes: &[u8]| socket.send_to(bytes, address).and_then(|_| socket.recv(&mut buffer));
+    let (server, players) = (UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?);
+    let (server_address, players_address) = (server.local_addr()?, players.local_addr()?);
     for host in hosts.iter_mut() {
         (0..).zip(&traffic.secrets).try_for_each(|(id, secret)| host.admit(PeerId(id), secret))?;
     }
-    let clock = Instant::now();
+    let (mut buffer, mut spent) = ([0; MAX_DATAGRAM_BYTES], Duration::ZERO);
     for (tick, arrivals) in (0..).zip(&traffic.datagrams) {
         for host in hosts.iter_mut() {
-            for bytes in arrivals {
-                carry(bytes)?;
-                drop(host.receive(bytes));
+            arrivals
+                .iter()
+                .try_for_each(|bytes| players.send_to(bytes, server_address).map(drop))?;
+            let clock = Instant::now();
+            for _ in arrivals {
+                let (length, _) = server.recv_from(&mut buffer)?;
+                drop(host.receive(&buffer[..length]));
             }
-            for sent in host.tick(traffic.settings.frame_time * tick)?.datagrams {
-                carry(&sent.bytes)?;
+            let datagrams = host.tick(traffic.settings.frame_time * tick)?.datagrams;
+            for sent in &datagrams {
+                server.send_to(&sent.bytes, players_address)?;
             }
+            spent += clock.elapsed();
+            datagrams.iter().try_for_each(|_| players.recv(&mut buffer).map(drop))?;
         }
     }
     let is_whole =
         |host: &Host<_>| host.settled_frame() == Frame(FRAMES) && host.stats().late_inputs == 0;
     assert!(hosts.iter().all(is_whole), "a host did not play the match that was captured");
-    Ok(clock.elapsed().as_secs_f64() / f64::from(FRAMES) / hosts.len() as f64)
+    Ok(spent.as_secs_f64() / f64::from(FRAMES) / hosts.len() as f64)
 }
 
-fn capacity(race: &Endless) -> Result<()> {
+/// Returns the hosts, since their memory would hide that of the next if it were freed.
+fn capacity(race: &Endless) -> Result<Vec<Host<Endless>>> {
     let traffic = capture(race)?;
     let (settings, frame_s) = (traffic.settings, traffic.settings.frame_time.as_secs_f64());
     let start = |make: &dyn Fn() -> std::result::Result<_, rollback::Error>| {
@@ -169,7 +175,7 @@ fn capacity(race: &Endless) -> Result<()> {
         per_player(bytes_received),
         per_player(bytes_sent)
     );
-    Ok(())
+    Ok(hosts)
 }
 
 /// Plays half an hour, with all the players on one machine in this process.
@@ -201,9 +207,16 @@ fn endurance(race: &Endless) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let def = RaceDef::new(Fixture::Oval.track(Some(PLAYERS))?, Fleet::Mixed.cars(PLAYERS));
-    let race = Endless(Race::new(def.with_laps(10))?);
+    let race = |fleet: Fleet| -> Result<_> {
+        let def = RaceDef::new(Fixture::Oval.track(Some(PLAYERS))?, fleet.cars(PLAYERS));
+        Ok(Endless(Race::new(def.with_laps(10))?))
+    };
     // First, so that no memory that was freed can hide its growth.
-    endurance(&race)?;
-    capacity(&race)
+    endurance(&race(Fleet::Mixed)?)?;
+    let mut hosts = Vec::new();
+    for fleet in [Fleet::Light, Fleet::Mixed] {
+        println!("\n{fleet:?} cars:");
+        hosts.push(capacity(&race(fleet)?)?);
+    }
+    Ok(())
 }

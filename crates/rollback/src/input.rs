@@ -45,12 +45,16 @@ impl Packed {
     }
 
     /// A guess at the one that follows it.
-    pub(crate) fn predict<S: Simulation>(&self) -> Result<Self, Error> {
+    pub(crate) fn predict<S: Simulation>(&self) -> Self {
         if *self == Self::Absent {
-            Ok(Self::Absent)
-        } else {
-            Self::new(&S::predict(self.unpack()?))
+            return Self::Absent;
         }
+        self.unpack().and_then(|last| Self::new(&S::predict(last))).unwrap_or(Self::Idle)
+    }
+
+    /// Its player, doing nothing.
+    pub(crate) fn idle(&self) -> Self {
+        if *self == Self::Absent { Self::Absent } else { Self::Idle }
     }
 
     /// With its variant and its length.

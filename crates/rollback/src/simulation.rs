@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 use crate::{Difference, Digest, Players};
 
 /// Any error of a [`Simulation`]'s own. It ends the session, except from
-/// [`decode`](Simulation::decode), and from a [`Host`](crate::Host)'s step that a player's input fails.
+/// [`decode`](Simulation::decode), from a step that is only predicted, and from a
+/// [`Host`](crate::Host)'s step that a player's input fails.
 pub type SimulationError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A deterministic game: the same state and inputs must give the same bits, on every peer.

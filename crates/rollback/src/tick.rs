@@ -122,7 +122,8 @@ pub enum Event {
     /// Two different inputs came for one player and frame. The first stands. This is reported
     /// once for each player.
     Equivocation { peer: PeerId, frame: Frame },
-    /// A host's simulation failed on this player's input. The player is absent for a time-out.
+    /// A host's simulation failed on this player's input, so the frame was played without it. If it
+    /// fails even when the others are idle, the player is absent for a time-out.
     InputRefused { peer: PeerId, frame: Frame, cause: String },
     /// This peer skipped frames to catch up, so its recording lacks them, and will not verify.
     RecordingGap { from: Frame, until: Frame },

@@ -95,18 +95,33 @@ impl<S: Simulation> Timeline<S> {
         2 + self.steps.len() + self.spare.len()
     }
 
-    /// Simulates one frame. Each input is from the first log that has it, or else is predicted.
-    pub(crate) fn advance(&mut self, logs: &[&InputLog]) -> Result<(), Error> {
+    /// Simulates one frame, and returns whether it could. Each input is from the first log that has
+    /// it, or else is predicted.
+    ///
+    /// A step that fails is an error only if the first log confirms its frame. Otherwise a guess may be
+    /// to blame, so it is tried with idle players in place of the guesses, and then left for later.
+    pub(crate) fn advance(&mut self, logs: &[&InputLog]) -> Result<bool, Error> {
         let frame = self.current();
-        let players = (0..).map(PeerId).take(logs[0].streams().count());
-        let inputs = players.map(|player| match known(logs, player, frame) {
-            Some(real) => Ok(real.clone()),
-            None => {
+        match self.step(self.next_row(logs, Packed::predict::<S>)) {
+            Err(_) if frame >= logs[0].complete() => self.rewind(self.steps.len())?,
+            done => return done.map(|()| true),
+        }
+        if self.step(self.next_row(logs, Packed::idle)).is_ok() {
+            return Ok(true);
+        }
+        self.rewind(self.steps.len()).map(|()| false)
+    }
+
+    /// The next frame's inputs. One that no log has is guessed from the one before.
+    fn next_row(&self, logs: &[&InputLog], guess: fn(&Packed) -> Packed) -> Vec<Packed> {
+        let frame = self.current();
+        let input = |player: PeerId| {
+            known(logs, player, frame).cloned().unwrap_or_else(|| {
                 let last = self.steps.back().map(|step| &step.inputs[player.index()]);
-                last.or(known(logs, player, frame - 1)).unwrap_or(&Packed::Idle).predict::<S>()
-            }
-        });
-        self.step(inputs.collect::<Result<_, _>>()?)
+                guess(last.or(known(logs, player, frame - 1)).unwrap_or(&Packed::Idle))
+            })
+        };
+        (0..).map(PeerId).take(logs[0].streams().count()).map(input).collect()
     }
 
     /// Simulates one frame with these inputs. After an error, [`rewind`](Self::rewind) undoes
@@ -133,9 +148,7 @@ impl<S: Simulation> Timeline<S> {
         let depth = (self.steps.len() - right) as u32;
         let _span = tracing::debug_span!("rollback", to = current.0 - depth, depth).entered();
         self.rewind(right)?;
-        while self.current() < current && !self.head().is_over {
-            self.advance(logs)?;
-        }
+        while self.current() < current && !self.head().is_over && self.advance(logs)? {}
         Ok(depth)
     }
 

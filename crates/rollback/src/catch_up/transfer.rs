@@ -72,6 +72,11 @@ impl Download {
         now - self.progress_at
     }
 
+    pub(crate) fn bytes_received(&self) -> usize {
+        let bytes = |chunk: &Chunk| if let Chunk::Here(bytes) = chunk { bytes.len() } else { 0 };
+        self.chunks.iter().map(bytes).sum()
+    }
+
     /// The whole, once it has come.
     pub(crate) fn bytes(&self) -> Option<Vec<u8>> {
         let parts = self.chunks.iter().map(|chunk| match chunk {

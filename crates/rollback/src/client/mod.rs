@@ -60,8 +60,8 @@ impl Client {
             node.note_progress();
         }
         self.frontier = self.frontier.max(settled);
-        let decided = |polling: &Option<Polling>| polling.as_ref().map(|polling| polling.decided);
-        if decided(&polling) >= decided(&self.polling) {
+        let decided = |polling: Option<Polling>| polling.map(|polling| polling.decided);
+        if decided(polling) >= decided(self.polling) {
             self.polling = polling;
         }
     }
@@ -167,10 +167,11 @@ impl Client {
         let mut steps = 0;
         while steps < MAX_STEPS_PER_TICK && !node.timeline.head().is_over {
             let room = if steps == 0 { edge } else { edge - JITTER_FRAMES };
-            if node.timeline.current() >= goal.min(room) {
+            if node.timeline.current() >= goal.min(room)
+                || !node.timeline.advance(&[&node.inputs, &self.own])?
+            {
                 break;
             }
-            node.timeline.advance(&[&node.inputs, &self.own])?;
             steps += 1;
         }
         Ok(steps)
@@ -207,15 +208,17 @@ impl Client {
     pub(crate) fn speak<S: Simulation>(&self, node: &mut Node<S>) {
         let (host, next) = (PeerId::HOST, node.inputs.complete());
         let sent_ms = node.clock.elapsed.as_millis() as u64;
-        let ping = Ping { sent_ms, is_level: self.is_level(node), end: node.ledger.end };
+        let end = node.ledger.end.and_then(|end| Some((end, node.ledger.hash(end)?)));
+        let ping = Ping { sent_ms, is_level: self.is_level(node), end };
         node.outbox.send(host, &Message::Ping(ping));
         node.outbox.send(host, &Message::Follow { next, agreed: node.ledger.agreed });
         for player in self.players.iter() {
             let first = next.max(self.own.of(player).first());
             node.outbox.send_inputs(host, 0, &self.own, (player, first));
         }
-        if let Some(Polling { decided, ends, .. }) = &self.polling {
-            let votes = node.ledger.checksums_after(*decided, ends);
+        if let Some(Polling { decided, .. }) = self.polling {
+            // The ping has the vote on the last state.
+            let votes = node.ledger.checksums_after(decided, &[]).filter(|&vote| Some(vote) != end);
             node.outbox.send_checksums(host, Message::Votes, votes);
         }
     }

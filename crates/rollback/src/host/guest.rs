@@ -23,7 +23,7 @@ pub(super) enum Opened<'a> {
 }
 
 pub(super) struct Guest {
-    key: Key,
+    pub(super) key: Key,
     pub(super) is_admitted: bool,
     /// That of its newest datagram.
     incarnation: Option<Incarnation>,
@@ -54,15 +54,6 @@ impl Guest {
             ping: None,
             ping_arrived_ms: None,
             position: None,
-        }
-    }
-
-    /// With the secret that it had, it keeps its numbering, so its old datagrams stay spent.
-    pub(super) fn readmit(&mut self, key: Key) {
-        if key.is_same_as(&self.key) {
-            self.is_admitted = true;
-        } else {
-            *self = Self::new(key);
         }
     }
 

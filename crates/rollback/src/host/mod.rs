@@ -25,7 +25,7 @@ use crate::{
 };
 use guest::{Guest, Opened};
 use hub::Hub;
-use referee::Referee;
+use referee::{Referee, Refusal};
 use relay::Relay;
 use sequencer::Sequencer;
 
@@ -109,8 +109,12 @@ impl<S: Simulation> Host<S> {
         }
         let key = Key::new(secret, settings.match_id);
         match self.hub.guests.get_mut(&id) {
-            Some(guest) => guest.readmit(key),
-            None => drop(self.hub.guests.insert(id, Guest::new(key))),
+            // It keeps its numbering, so that its old datagrams stay spent.
+            Some(guest) if guest.key.is_same_as(&key) => guest.is_admitted = true,
+            _ => {
+                self.hub.guests.insert(id, Guest::new(key));
+                self.sequencer.evict(id);
+            }
         }
         Ok(())
     }
@@ -118,7 +122,7 @@ impl<S: Simulation> Host<S> {
     /// Shuts out a player or a spectator, until it is admitted again.
     pub fn dismiss(&mut self, id: PeerId) {
         self.hub.guests.entry(id).and_modify(|guest| guest.is_admitted = false);
-        self.sequencer.vacate(id);
+        self.sequencer.evict(id);
     }
 
     /// Records from the next frame that settles, as a [session](crate::Session::record) does.
@@ -290,9 +294,14 @@ impl<S: Simulation> Host<S> {
             return Ok(false);
         };
         if let Judge::Referee(referee) = judge {
-            for (peer, cause) in referee.simulate(&mut row)? {
-                sequencer.bar(peer);
-                tick.events.push(Event::InputRefused { peer, frame, cause });
+            // A stand-in is the host's own guess, so nobody is blamed for it.
+            let (refusals, stand_ins) = (referee.simulate(&mut row)?, sequencer.lacking());
+            let given = refusals.into_iter().filter(|refusal| !stand_ins.contains(refusal.player));
+            for Refusal { player, cause, fails_alone } in given {
+                if fails_alone {
+                    sequencer.bar(player);
+                }
+                tick.events.push(Event::InputRefused { peer: player, frame, cause });
             }
         }
         let before = std::mem::replace(&mut self.present, present_in(&row));
@@ -349,8 +358,10 @@ impl<S: Simulation> Host<S> {
     fn close(&mut self) -> Option<Phase> {
         let ((outcome, began_at), hub) = (self.ending.as_ref()?, &self.hub);
         let end = outcome.as_ref().map_or(Frame::NEVER, |anchor| anchor.frame);
-        let unaware = hub.machines(|guest| guest.position.is_none_or(|(_, agreed)| agreed < end));
-        self.is_closed |= unaware.is_empty() || hub.clock.now - *began_at >= hub.settings().timeout;
+        let mut live =
+            hub.guests.values().filter(|guest| guest.is_live(&hub.clock, hub.settings()));
+        let all_know = live.all(|guest| guest.position.is_some_and(|(_, agreed)| agreed >= end));
+        self.is_closed |= all_know || hub.clock.now - *began_at >= hub.settings().timeout;
         Some(match *outcome {
             Ok(anchor) if self.is_closed => Phase::Finished(anchor),
             _ => Phase::Closing,

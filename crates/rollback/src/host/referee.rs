@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::checkpoint::Offer;
-use crate::input::{InputLog, Packed, present_in};
+use crate::input::{InputLog, Packed};
 use crate::inquiry::Evidence;
 use crate::ledger::Ledger;
 use crate::limits::{CHECKPOINT_INTERVAL, MAX_LEAD_FRAMES};
@@ -11,6 +11,14 @@ use crate::recording::Recorder;
 use crate::settings::Terms;
 use crate::timeline::Timeline;
 use crate::{Anchor, Digest, Error, Frame, PeerId, Simulation, Tick};
+
+/// An input that was taken out of its frame.
+pub(super) struct Refusal {
+    pub(super) player: PeerId,
+    pub(super) cause: String,
+    /// It fails even when all the others are idle.
+    pub(super) fails_alone: bool,
+}
 
 pub(super) struct Referee<S: Simulation> {
     timeline: Timeline<S>,
@@ -33,34 +41,38 @@ impl<S: Simulation> Referee<S> {
         self.timeline.head().is_over
     }
 
-    /// Simulates a frame. Inputs that make it fail are taken out of the row, and their players
-    /// returned, each with the cause. An error is one that no input accounts for.
-    pub(super) fn simulate(
-        &mut self,
-        row: &mut Vec<Packed>,
-    ) -> Result<Vec<(PeerId, String)>, Error> {
+    /// Simulates a frame. Inputs that make it fail are taken out of the row. An error is one that no
+    /// input accounts for.
+    pub(super) fn simulate(&mut self, row: &mut Vec<Packed>) -> Result<Vec<Refusal>, Error> {
         if self.timeline.step(row.clone()).is_ok() {
             return Ok(Vec::new());
         }
         // From a row of idle players, each input is put back in turn, and stays if the step still works.
-        let idle =
-            |input: &Packed| if *input == Packed::Absent { Packed::Absent } else { Packed::Idle };
-        let (mut kept, mut refused) = (Vec::from_iter(row.iter().map(idle)), Vec::new());
-        for player in present_in(row).that(|player| row[player.index()] != Packed::Idle).iter() {
-            kept[player.index()] = row[player.index()].clone();
-            if let Err(error) = self.retry(&kept)? {
-                kept[player.index()] = Packed::Idle;
-                refused.push((player, error.to_string()));
+        let idle = Vec::from_iter(row.iter().map(Packed::idle));
+        let (mut kept, mut refusals) = (idle.clone(), Vec::new());
+        // Of two inputs that fail only together the later loses, so the first turn goes round.
+        let first = self.timeline.settled().0 as usize % row.len();
+        for seat in (first..row.len()).chain(0..first).filter(|&seat| row[seat] != idle[seat]) {
+            let with_it = |others: &[Packed]| {
+                [&others[..seat], &row[seat..=seat], &others[seat + 1..]].concat()
+            };
+            match self.retry(with_it(&kept))? {
+                Ok(()) => kept = with_it(&kept),
+                Err(error) => refusals.push(Refusal {
+                    player: PeerId(seat as u8),
+                    cause: error.to_string(),
+                    fails_alone: self.retry(with_it(&idle))?.is_err(),
+                }),
             }
         }
-        *row = kept;
-        self.retry(row)?.map(|()| refused)
+        row.clone_from(&kept);
+        self.retry(kept)?.map(|()| refusals)
     }
 
     /// Simulates the frame again. The inner error is the step's.
-    fn retry(&mut self, row: &[Packed]) -> Result<Result<(), Error>, Error> {
+    fn retry(&mut self, row: Vec<Packed>) -> Result<Result<(), Error>, Error> {
         self.timeline.rewind(0)?;
-        Ok(self.timeline.step(row.to_vec()))
+        Ok(self.timeline.step(row))
     }
 
     /// Settles the frame that was simulated. Returns how many states and hashes it now holds.

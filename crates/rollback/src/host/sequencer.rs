@@ -150,13 +150,22 @@ impl Sequencer {
         }
     }
 
+    /// Vacates a machine's seats, and forgets what its players have given.
+    pub(super) fn evict(&mut self, machine: PeerId) {
+        self.vacate(machine);
+        for player in self.settings.players_on(machine).iter() {
+            self.seats[player.index()].given.clear();
+        }
+    }
+
     /// Takes no input from a player for a time-out.
     pub(super) fn bar(&mut self, player: PeerId) {
         let barred_until = self.settled + self.settings.timeout_frames();
         self.seats[player.index()] = Seat { barred_until, ..Seat::default() };
     }
 
-    fn lacking(&self) -> Players {
+    /// Those of the expected players whose input for the next frame has not come.
+    pub(super) fn lacking(&self) -> Players {
         self.expected().that(|player| !self.seats[player.index()].given.contains_key(&self.settled))
     }
 
@@ -173,7 +182,7 @@ impl Sequencer {
             None if lacking.contains(player) => {
                 let last =
                     self.log.of(player).get(frame - 1).filter(|&last| *last != Packed::Absent);
-                last.and_then(|last| last.predict::<S>().ok()).unwrap_or(Packed::Idle)
+                last.map_or(Packed::Idle, Packed::predict::<S>)
             }
             None => Packed::Absent,
         };

@@ -164,10 +164,7 @@ impl Player {
         }
         let edge = self.confirmed.min(node.timeline.settled() + MAX_SETTLING_FRAMES);
         let may_advance = !is_over && current < edge + settings.rollback_window;
-        if may_advance {
-            node.timeline.advance(&[&node.inputs])?;
-        }
-        Ok(may_advance)
+        Ok(may_advance && node.timeline.advance(&[&node.inputs])?)
     }
 
     /// Whether it should take another step, after this many in this tick.

@@ -7,7 +7,7 @@ use crate::limits::MAX_STEPS_PER_TICK;
 
 /// Besides the window, how far a peer can fall behind before the others wait: a delay and a trip.
 const SPARE_FRAMES: u32 = 8;
-/// A peer gives up its seat once its ticks have come too seldom for this long.
+/// A peer gives up its seat once its ticks have come too seldom for this much longer than they have not.
 const MAX_SLOW_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Pace {
@@ -39,7 +39,7 @@ impl Pace {
         let is_slow = self.ticks_missed > MAX_STEPS_PER_TICK as f32;
         // One freeze is not enough: the time-out deals with that.
         let slow_for = self.slow_for + gap.min(MAX_SLOW_TIME / 2);
-        self.slow_for = if is_slow { slow_for } else { Duration::ZERO };
+        self.slow_for = if is_slow { slow_for } else { self.slow_for.saturating_sub(gap) };
     }
 
     pub(super) fn may_hurry(&self) -> bool {

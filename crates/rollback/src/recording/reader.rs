@@ -72,7 +72,7 @@ impl<'a> MatchRecording<'a> {
         let Record::Header { players, frame_time_ns, simulation_version } = record else {
             return None;
         };
-        (players <= MAX_PLAYERS).then(|| Self {
+        (2..=MAX_PLAYERS).contains(&players).then(|| Self {
             players,
             frame_time: Duration::from_nanos(frame_time_ns),
             simulation_version,
@@ -98,7 +98,9 @@ impl<'a> MatchRecording<'a> {
                 self.states.insert(Frame(frame), record);
                 self.reached = Some((Frame(frame), Digest(hash)));
             }
-            (Record::Frame { frame, .. }, Some((from, _))) if from.0 < frame => {
+            (Record::Frame { frame, .. } | Record::End { frame }, Some((from, _)))
+                if from.0 < frame =>
+            {
                 return Err(RecordingError::Gap { from, until: Frame(frame) });
             }
             (Record::Frame { frame, inputs, hash }, Some((next, _)))
@@ -107,15 +109,15 @@ impl<'a> MatchRecording<'a> {
                 self.steps.insert(next, record);
                 self.reached = Some((next + 1, Digest(hash)));
             }
-            (Record::End, Some((frame, checksum))) => {
-                self.end = RecordingEnd::Finished(Anchor { frame, checksum });
+            (Record::End { frame }, Some((next, checksum))) if next.0 == frame => {
+                self.end = RecordingEnd::Finished(Anchor { frame: next, checksum });
             }
             _ => return Err(damaged),
         }
         Ok(())
     }
 
-    /// How many seats the match had.
+    /// How many seats the match had. Its simulation gets as many inputs in each step.
     pub fn players(&self) -> u8 {
         self.players
     }

@@ -88,7 +88,7 @@ impl Recorder {
         if matches!(*self, Self::On(reached) if reached.is_none_or(|(at, _)| at <= timeline.settled()))
         {
             self.before_frame(timeline, ledger, tick)?;
-            framing::write(&mut tick.recording, &Record::End);
+            framing::write(&mut tick.recording, &Record::End { frame: timeline.settled().0 });
             *self = Self::Finished;
         }
         Ok(())

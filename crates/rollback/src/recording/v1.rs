@@ -17,8 +17,8 @@ pub(super) enum Record {
     },
     /// A frame's inputs, by player, and the hash of the state that it left.
     Frame { frame: u32, inputs: Vec<Input>, hash: [u8; 32] },
-    /// The match ended with the last state, and the players agreed on it.
-    End,
+    /// The match ended with the state before this frame, and the players agreed on it.
+    End { frame: u32 },
 }
 
 #[derive(Serialize, Deserialize)]

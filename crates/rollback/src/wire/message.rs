@@ -92,8 +92,8 @@ pub(crate) struct Ping {
     pub(crate) sent_ms: u64,
     /// It is close enough to the host's frame to play, and to vote in good time.
     pub(crate) is_level: bool,
-    /// Where its match ended.
-    pub(crate) end: Option<Frame>,
+    /// Where its match ended, and the hash of that state.
+    pub(crate) end: Option<(Frame, Digest)>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -110,12 +110,10 @@ pub(crate) struct Pong {
 }
 
 /// The votes that a relay needs.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Polling {
     /// It needs none up to this frame.
     pub(crate) decided: Frame,
-    /// Besides the usual frames, those at which some player says that the match ended.
-    pub(crate) ends: Vec<Frame>,
     /// The poll at `decided` had no majority, so the match is void.
     pub(crate) is_tied: bool,
 }

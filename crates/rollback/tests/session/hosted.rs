@@ -185,6 +185,36 @@ fn a_relay_gets_a_joiner_past_a_player_whose_checkpoints_are_false() {
 }
 
 #[test]
+fn a_relay_believes_that_a_checkpoint_is_too_large_only_if_most_say_so() {
+    for oversized in [1, 4] {
+        let padding = |id: PeerId| if id.0 < oversized { MAX_SNAPSHOT_BYTES } else { 0 };
+        let start = |id| Toy { padding: padding(id), ..Toy::default() };
+        let mut testbed = Mode::Relayed.with(Settings::new(4).with_frames(1200), bad_link(), start);
+        testbed.run(300, script);
+        testbed.start(PeerId(3), Toy::default()).unwrap();
+        finish(&mut testbed, &[0, 1, 2, HOST]);
+        match testbed.log(PeerId(3)).outcome.clone().unwrap() {
+            Ok(_) => assert_eq!(oversized, 1),
+            Err(error) => {
+                assert!(oversized == 4 && matches!(error, Error::SnapshotTooLarge { .. }))
+            }
+        }
+    }
+}
+
+#[test]
+fn a_relay_finishes_though_one_of_three_votes_first_and_denies_the_end() {
+    for length in [600, 610] {
+        let start = |id| Toy { length: (id != PeerId(0)).then_some(length), ..Toy::default() };
+        let mut testbed = Mode::Relayed.with(Settings::new(3), steady_link(20), start);
+        testbed.run(length - 20, script);
+        testbed.freeze(PeerId(2), 60);
+        testbed.run(240, script);
+        assert_eq!([1, 2, HOST].map(|id| anchor(&testbed, id).frame), [Frame(length); 3]);
+    }
+}
+
+#[test]
 fn the_largest_checkpoint_reaches_a_player_and_a_spectator() {
     for mode in HOSTS {
         let toy = Toy { padding: MAX_SNAPSHOT_BYTES - 12, ..Toy::default() };
@@ -199,10 +229,7 @@ fn the_largest_checkpoint_reaches_a_player_and_a_spectator() {
 
 #[test]
 fn an_input_that_fails_the_simulation_costs_only_its_own_player() {
-    // With no window, the poisoners do not simulate their own input before the host has.
-    let mut settings = Settings::new(3).with_frames(400);
-    settings.rollback_window = 0;
-    let mut testbed = Mode::Hosted.testbed(settings);
+    let mut testbed = Mode::Hosted.testbed(Settings::new(3).with_frames(400));
     assert!(testbed.run(900, |player, frame| {
         if player != PeerId(1) && frame == Frame(100) {
             POISON.into()
@@ -213,8 +240,62 @@ fn an_input_that_fails_the_simulation_costs_only_its_own_player() {
     assert_eq!(absences(&finish(&mut testbed, &[1, HOST]), 1), [0, 1]);
     let log = testbed.log(PeerId::HOST);
     let cause = "the simulation failed: it was poisoned".into();
-    assert_eq!(log.events[0], Event::InputRefused { peer: PeerId(0), frame: Frame(100), cause });
+    assert!(log.events.contains(&Event::InputRefused {
+        peer: PeerId(0),
+        frame: Frame(100),
+        cause
+    }));
     assert_eq!([stays(log, 0), stays(log, 2)], [[0..101, 220..400], [0..101, 220..400]]);
+}
+
+/// Player 1 claims in each frame that allows it, so that every repeat of its input would fail.
+fn claiming(player: PeerId, frame: Frame) -> Vec<u8> {
+    let claims = player == PeerId(1) && frame.0.is_multiple_of(2);
+    if claims { CLAIM.into() } else { script(player, frame) }
+}
+
+#[test]
+fn a_guess_that_fails_the_simulation_ends_no_session_and_slows_none() {
+    for mode in Mode::ALL {
+        let mut testbed = mode.testbed(Settings::new(3).with_frames(600));
+        assert!(testbed.run(700, claiming), "{mode:?}");
+        let history = finish(&mut testbed, &[0, 1, 2]);
+        assert!(history.range(2..).step_by(2).all(|(_, inputs)| inputs[1] == CLAIM));
+    }
+}
+
+#[test]
+fn nobody_is_barred_for_a_stand_in_or_for_an_input_that_fails_only_beside_another() {
+    let settings = Settings::new(3).with_frames(600);
+    let mut testbed = Mode::Hosted.with(settings, steady_link(20), |_| Toy::default());
+    let both_claim = |player: PeerId, frame| claiming(PeerId(player.0.max(1)), frame);
+    testbed.run(200, both_claim);
+    // One of these outages begins just after a claim, which its stand-in repeats.
+    for _ in 0..2 {
+        testbed.link.cut(PeerId(1), PeerId::HOST);
+        testbed.run(30, claiming);
+        testbed.link.heal();
+        testbed.run(41, claiming);
+    }
+    let history = finish(&mut testbed, &[0, 1, 2, HOST]);
+    for player in 0..2 {
+        let won = history.range(..150).filter(|(_, inputs)| inputs[player] == CLAIM);
+        assert!(won.count() > 20 && stays(testbed.log(PeerId::HOST), player as u8).len() == 1);
+    }
+}
+
+#[test]
+fn a_host_waits_for_a_spectator_to_hear_the_end() {
+    let settings = Settings::new(2).with_frames(300);
+    let mut testbed = Mode::Hosted.with(settings, steady_link(5), |_| Toy::default());
+    testbed.start(PeerId(2), Toy::default()).unwrap();
+    testbed.run(280, script);
+    testbed.link.cut(PeerId::HOST, PeerId(2));
+    testbed.run(60, script);
+    assert_eq!([0, HOST].map(|id| testbed.log(PeerId(id)).outcome.is_some()), [true, false]);
+    testbed.link.heal();
+    assert!(testbed.run(40, script));
+    finish(&mut testbed, &[0, 1, 2, HOST]);
 }
 
 #[test]
@@ -266,6 +347,25 @@ fn a_player_who_is_dismissed_is_absent_until_it_is_admitted_again() {
         assert_eq!(testbed.host().unwrap().players_present().count(), 1 + usize::from(is_back));
     }
     finish(&mut testbed, &[0, 1, HOST]);
+}
+
+#[test]
+fn what_a_player_gave_in_advance_goes_with_it_when_it_is_shut_out() {
+    let dismiss = |host: &mut Host<Toy>| host.dismiss(PeerId(1));
+    let replace = |host: &mut Host<Toy>| host.admit(PeerId(1), &Secret([1; 32])).unwrap();
+    for shut_out in [dismiss, replace] {
+        let mut settings = Settings::new(2).with_frames(200);
+        settings.input_delay = 6;
+        let mut testbed = Mode::Hosted.with(settings, steady_link(5), |_| Toy::default());
+        testbed.run(100, script);
+        // The host falls behind, so it holds inputs for frames that it has yet to settle.
+        testbed.freeze(PeerId::HOST, 12);
+        testbed.run(14, script);
+        shut_out(testbed.host().unwrap());
+        let frame = testbed.host().unwrap().settled_frame().0;
+        finish(&mut testbed, &[0, HOST]);
+        assert_eq!(stays(testbed.log(PeerId::HOST), 1).pop(), Some(0..frame));
+    }
 }
 
 /// A hosted match that is under way, and all that player 0 has sent so far.

@@ -97,6 +97,18 @@ fn one_players_tick_rate_does_not_become_the_others() {
 }
 
 #[test]
+fn a_peer_that_ticks_in_bursts_is_dropped_too() {
+    let settings = Settings::new(3).with_frames(900);
+    let mut testbed = Mode::Peers.with(settings, steady_link(30), |_| Toy::default());
+    testbed.run(60, script);
+    for _ in 0..20 {
+        testbed.freeze(PeerId(2), 57);
+        testbed.run(60, script);
+    }
+    assert!([0, 1].iter().all(|&id| matches!(testbed.log(PeerId(id)).outcome, Some(Ok(_)))));
+}
+
+#[test]
 fn a_game_at_another_rate_than_its_settings_say_still_plays_among_peers() {
     for ticks_per_s in [10, 30, 120] {
         let mut testbed = testbed(Settings::new(3).with_frames(300));

@@ -170,6 +170,8 @@ fn a_file_cut_short_at_any_byte_opens_up_to_its_last_whole_frame_and_says_so() {
 #[test]
 fn a_gap_is_an_error() {
     let mut file = file(700);
+    file.drain(record_of(&file, 690).start..record_of(&file, 699).end);
+    assert_eq!(verdict(&file), "the recording lacks the frames from 690 up to 700");
     file.drain(record_of(&file, 100).start..record_of(&file, 103).start);
     assert_eq!(verdict(&file), "the recording lacks the frames from 100 up to 103");
 
@@ -227,7 +229,7 @@ fn version_1_has_the_documented_layout() {
     let state = [&[1, 0][..], &hash(&toy), &[12], &[0; 12]].concat();
     toy.step_with_presence(&[vec![], vec![], vec![9]], Players::all(3) - PeerId(0)).unwrap();
     let frame = [&[2, 0, 3, 0, 1, 2, 2, 1, 9][..], &hash(&toy)].concat();
-    for record in [&[0, 3, 251, 0xe8, 3, 0][..], &state, &frame, &[3]] {
+    for record in [&[0, 3, 251, 0xe8, 3, 0][..], &state, &frame, &[3, 1]] {
         for part in [&(record.len() as u32).to_le_bytes()[..], record] {
             file.extend(part.iter().chain(&crc32fast::hash(part).to_le_bytes()));
         }

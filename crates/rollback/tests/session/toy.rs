@@ -8,6 +8,8 @@ use rollback::*;
 
 /// An input that makes a step fail.
 pub(crate) const POISON: [u8; 1] = [255];
+/// An input that works, unless two players give it at once or the frame's number is odd.
+pub(crate) const CLAIM: [u8; 3] = [254; 3];
 
 #[derive(Clone, Default)]
 pub(crate) struct Toy {
@@ -44,6 +46,10 @@ impl Simulation for Toy {
         self.frame += 1;
         if inputs.iter().any(|input| *input == POISON) {
             return Err("it was poisoned".into());
+        }
+        let claims = inputs.iter().filter(|input| **input == CLAIM).count();
+        if claims > self.frame as usize % 2 {
+            return Err("there was nothing to claim".into());
         }
         Ok(self.mix)
     }

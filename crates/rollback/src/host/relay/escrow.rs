@@ -11,9 +11,9 @@ use crate::catch_up::Download;
 use crate::checkpoint::Offer;
 use crate::clock::Clock;
 use crate::host::hub::Hub;
-use crate::limits::MAX_SPECTATOR_SNAPSHOT_BYTES;
+use crate::limits::{MAX_SNAPSHOT_BYTES, MAX_SPECTATOR_SNAPSHOT_BYTES};
 use crate::wire::{Blob, Message};
-use crate::{Frame, PeerId};
+use crate::{Frame, PeerId, Players};
 
 /// A guest's wish for a checkpoint lapses after this, since it asks on every tick.
 const WISH_LIFE: Duration = Duration::from_millis(250);
@@ -36,6 +36,8 @@ pub(in crate::host) struct Escrow {
     wanted_at: Option<Duration>,
     errand: Option<Errand>,
     last_source: Option<PeerId>,
+    /// Those whose last offer was too large for a player.
+    oversized: Players,
 }
 
 impl Escrow {
@@ -81,14 +83,24 @@ impl Escrow {
     /// Starts to fetch a newer checkpoint if one is wanted, or goes on with it.
     pub(super) fn fetch(&mut self, hub: &mut Hub, poll: &Poll) {
         let (now, is_wanted) = (hub.clock.now, hub.clock.is_within(WISH_LIFE, self.wanted_at));
+        let sources = hub.machines(|guest| guest.ping.is_some()) - poll.minority;
         if self.errand.is_none() && is_wanted && self.is_newer(poll.latest_checkpoint()) {
-            let sources = hub.machines(|guest| guest.ping.is_some()) - poll.minority;
             self.last_source = sources.after(self.last_source.unwrap_or(PeerId::HOST));
             self.errand =
                 self.last_source.map(|source| Errand { source, began_at: now, download: None });
         }
         let Some(Errand { source, began_at, download }) = &mut self.errand else { return };
-        let bytes = download.as_ref().map_or(0, |(offer, _)| offer.bytes);
+        if let Some((offer, _)) = download {
+            // Such an offer ends a joiner's session, so it is believed only if most make one.
+            let is_oversized = offer.bytes > MAX_SNAPSHOT_BYTES as u64;
+            self.oversized =
+                if is_oversized { self.oversized | *source } else { self.oversized - *source };
+            if is_oversized && 2 * (self.oversized & sources).len() <= sources.len() {
+                self.errand = None;
+                return;
+            }
+        }
+        let bytes = download.as_ref().map_or(0, |(_, download)| download.bytes_received());
         let allowed = Duration::from_secs_f64(bytes as f64 / LEAST_BYTES_PER_SECOND);
         match download {
             _ if now - *began_at > hub.settings().timeout + allowed => self.errand = None,

@@ -1,5 +1,8 @@
 //! A relay's count of its players' hashes. A strict majority says what the state is, and where the
 //! match ends.
+//!
+//! Each compared frame has one poll. A player whose match ended since the last poll votes with that
+//! end, so nobody can add a poll, or put one off.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +11,17 @@ use crate::limits::{CHECKPOINT_INTERVAL, HISTORY_FRAMES, MAX_HASHES_AHEAD};
 use crate::wire::{Ping, Polling};
 use crate::{Anchor, Digest, Error, Event, Frame, MAX_PLAYERS, PeerId, Players, Stats};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Vote {
+    GoesOn(Digest),
+    Ended(Anchor),
+}
+
 #[derive(Default)]
 struct Voter {
     votes: BTreeMap<Frame, Digest>,
-    /// Where it says that the match ended.
-    end: Option<Frame>,
+    /// How it says that the match ended.
+    end: Option<Anchor>,
     /// It was catching up, so it is not waited for in polls up to this frame.
     excused_through: Frame,
 }
@@ -42,7 +51,8 @@ impl Poll {
     pub(super) fn hear_ping(&mut self, from: PeerId, ping: Ping, settled: Frame) {
         // A ping from before the end may come after it.
         let voter = &mut self.voters[from.index()];
-        voter.end = ping.end.filter(|&end| end <= settled).or(voter.end);
+        let end = ping.end.map(|(frame, checksum)| Anchor { frame, checksum });
+        voter.end = end.filter(|end| end.frame <= settled).or(voter.end);
         if !ping.is_level {
             voter.excused_through = settled;
         }
@@ -81,35 +91,46 @@ impl Poll {
         events: &mut Vec<Event>,
     ) -> Result<Option<Anchor>, Error> {
         loop {
-            let frame = self.ends().fold(hub.settings().next_checksum(self.decided), Frame::min);
-            let vote = |peer: PeerId| self.voters[peer.index()].votes.get(&frame).copied();
+            let frame = hub.settings().next_checksum(self.decided);
+            let vote = |peer: PeerId| self.vote(peer, frame);
             let (all, live) = (hub.settings().all_machines(), hub.machines(|_| true));
             let voted = all.that(|peer| vote(peer).is_some());
             let electorate =
                 voted | live.that(|peer| self.voters[peer.index()].excused_through < frame);
             let is_majority = |side: Players| 2 * side.len() > electorate.len();
 
-            let side_of = |hash| voted.that(|peer| vote(peer) == Some(hash));
-            let Some(hash) = voted.iter().filter_map(vote).find(|&hash| is_majority(side_of(hash)))
+            let side_of = |choice| voted.that(|peer| vote(peer) == Some(choice));
+            let Some(winner) =
+                voted.iter().filter_map(vote).find(|&choice| is_majority(side_of(choice)))
             else {
-                if voted.is_empty() || voted != electorate {
+                // One who is catching up may yet break a tie.
+                if voted.is_empty() || !voted.includes(live) {
                     return Ok(None);
                 }
                 (self.decided, self.is_tied) = (frame, true);
                 return Err(Error::Tied { frame });
             };
-            let enders = side_of(hash).that(|peer| self.voters[peer.index()].end == Some(frame));
-            let is_over = is_majority(enders);
-            self.minority = voted - side_of(hash);
+            self.minority = voted - side_of(winner);
+            let (frame, hash) = match winner {
+                Vote::GoesOn(hash) => (frame, hash),
+                Vote::Ended(anchor) => (anchor.frame, anchor.checksum),
+            };
             if !self.minority.is_empty() {
                 events.push(Event::Desync { frame, minority: self.minority.iter().collect() });
                 hub.stats.desyncs += 1;
             }
             self.agree(frame, hash);
-            if is_over {
-                return Ok(Some(Anchor { frame, checksum: hash }));
+            if let Vote::Ended(anchor) = winner {
+                return Ok(Some(anchor));
             }
         }
+    }
+
+    /// A machine's vote in the open poll, which is of this frame.
+    fn vote(&self, machine: PeerId, frame: Frame) -> Option<Vote> {
+        let Voter { votes, end, .. } = &self.voters[machine.index()];
+        let end = end.filter(|end| self.decided < end.frame && end.frame <= frame);
+        end.map(Vote::Ended).or(votes.get(&frame).copied().map(Vote::GoesOn))
     }
 
     fn agree(&mut self, frame: Frame, hash: Digest) {
@@ -119,13 +140,8 @@ impl Poll {
         self.voters.iter_mut().for_each(|voter| voter.votes.retain(|&later, _| later > frame));
     }
 
-    /// The frames, still to be polled, at which someone says that the match ended.
-    fn ends(&self) -> impl Iterator<Item = Frame> {
-        self.voters.iter().filter_map(|voter| voter.end).filter(|&end| end > self.decided)
-    }
-
     pub(in crate::host) fn needs(&self) -> Polling {
-        Polling { decided: self.decided, ends: self.ends().collect(), is_tied: self.is_tied }
+        Polling { decided: self.decided, is_tied: self.is_tied }
     }
 
     pub(in crate::host) fn agreed_after(
