@@ -54,7 +54,10 @@ impl Greeting {
     pub(crate) fn entry<S: Simulation>(&self, node: &Node<S>) -> Result<Option<Entry>, Error> {
         let (settings, all) = (node.settings(), node.settings().all_machines());
         let there = all - self.unheard;
-        let may_start = settings.may_start(there, node.clock.now, 2 * there.len() > all.len());
+        let is_majority = 2 * there.len() > all.len();
+        // Without a majority it may be a joiner, so it first gives a running match time to answer.
+        let has_listened = is_majority || node.clock.now >= settings.timeout / 2;
+        let may_start = has_listened && settings.may_start(there, node.clock.now, is_majority);
         let entry = self.entry.or(may_start.then_some(Entry::AtTheStart));
         if entry.is_some() || !node.is_out_of_patience() {
             return Ok(entry);

@@ -52,8 +52,9 @@ pub struct Settings {
     /// How many players a match needs to start. By default a host needs one, and peers need more
     /// than half of the machines.
     ///
-    /// If peers need fewer, two groups that cannot hear each other may each start a match. When they
-    /// meet, the smaller ends with [`Error::Rival`].
+    /// If peers need fewer, they first listen for a running match, for at least half the time-out. Two
+    /// groups that cannot hear each other may each start one. When they meet, the smaller ends with
+    /// [`Error::Rival`].
     #[serde(default)]
     pub min_players: Option<u8>,
     /// A host's deadline for an input is this many frames after it is due: 0 to 60, by default 8.

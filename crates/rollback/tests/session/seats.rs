@@ -67,6 +67,17 @@ fn by_default_one_absent_player_delays_the_start_by_ten_seconds() {
 }
 
 #[test]
+fn a_joiner_who_could_start_alone_at_once_first_listens_for_the_match() {
+    let mut settings = open(2, 400);
+    settings.start_within = ms(0);
+    let mut testbed = testbed(settings);
+    testbed.crash(PeerId(1));
+    testbed.run(200, script);
+    testbed.start(PeerId(1), Toy::default()).unwrap();
+    assert!(!finish(&mut testbed, &[0, 1])[&399][1].is_empty());
+}
+
+#[test]
 fn a_match_does_not_start_with_fewer_than_it_needs() {
     for mode in Mode::ALL {
         let mut settings = Settings::new(3);
