@@ -1,4 +1,5 @@
-use crate::{CarError, MAX_CARS, MAX_PATCHES};
+use crate::limits::{MAX_CARS, MAX_PATCHES};
+use crate::spec::CarError;
 
 /// Why a race was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

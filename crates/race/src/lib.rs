@@ -1,64 +1,47 @@
 #![doc = include_str!("../README.md")]
 
-mod aero;
-mod assembly;
-mod battery;
-mod breakage;
-mod car;
-mod drive;
-mod entities;
-mod error;
-mod fatigue;
-mod game;
-mod grid;
-mod heat;
+// From the bottom up: each group uses only those before it, and a test holds it to that.
 mod input;
-mod laps;
-mod magnetism;
-mod netplay;
-mod output;
-mod penalty;
-mod puddles;
-mod race;
-mod recording;
-mod rolling;
-mod round;
-mod rules;
-mod saving;
-mod scenery;
-mod setup;
-mod skills;
-mod soundness;
-mod spec;
-mod stage;
-mod standings;
-mod state;
-mod touch;
-mod weapons;
-mod weather;
-mod zones;
+mod limits;
 
-pub use car::Car;
+mod spec;
+
+mod error;
+
+mod setup;
+
+mod state;
+
+mod stage;
+
+mod car;
+mod course;
+mod view;
+
+mod race;
+
+mod recording;
+
 pub use error::Error;
-pub use grid::MAX_CARS;
 pub use input::{Input, InputEvent, Skill};
-pub use output::{
-    Collision, EntityState, Fragments, Party, Puddle, StepOutput, VehicleState, WeaponNode,
-};
-pub use penalty::{Penalty, PenaltyCause, PenaltyPhase};
-pub use race::{Race, RaceDef};
+pub use limits::{MAX_CARS, MAX_PATCHES};
+pub use race::{Race, SavedRace};
 pub use recording::{
     CarSample, MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION,
     Recorder, Recording, RecordingError, Sample,
 };
-pub use round::{EndReason, RoundEnd};
-pub use saving::SavedRace;
+pub use setup::RaceDef;
 pub use spec::{
     CAR_VERSION, CarError, CarFault, CarFile, CarId, CarSpec, MAX_CAR_BYTES, Part, PartKind,
 };
-pub use standings::{CarStatus, Standing};
-pub use state::{Break, BreakCause, PartState};
-pub use weather::{MAX_PATCHES, WeatherPatch};
+pub use state::{
+    Break, BreakCause, EndReason, PartState, Penalty, PenaltyCause, PenaltyPhase, RoundEnd,
+    WeatherPatch,
+};
+pub use view::{
+    Car, CarStatus, Collision, EntityState, Fragments, Party, Puddle, Standing, StepOutput,
+    VehicleState, WeaponNode,
+};
 
 pub use physics_core;
 pub use rollback;

@@ -31,7 +31,7 @@ pub enum RecordingError {
     Misreported(&'static str),
     /// The race refused something.
     #[error(transparent)]
-    Race(#[from] crate::Error),
+    Race(#[from] crate::error::Error),
 }
 
 pub(super) fn at_most(

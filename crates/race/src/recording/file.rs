@@ -11,7 +11,10 @@ use super::{
     MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION, Recording,
     RecordingError, Sample, v1,
 };
-use crate::{InputEvent, MAX_CARS, RoundEnd, Standing};
+use crate::input::InputEvent;
+use crate::limits::MAX_CARS;
+use crate::state::RoundEnd;
+use crate::view::Standing;
 
 const MAGIC: &str = "backtrack-recording";
 /// How we start a file: a map of six fields, and the first of them.

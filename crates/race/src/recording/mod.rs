@@ -13,13 +13,17 @@ use std::ops::RangeInclusive;
 use physics_core::{FRAMES_PER_SECOND, Frame, StateHash};
 use track_collision::Options;
 
+use crate::input::Input;
+use crate::race::Race;
+use crate::setup::RaceDef;
+use crate::state::RoundEnd;
+use crate::view::Standing;
+use file::{Body, File};
+use terms::Terms;
+
 pub use error::RecordingError;
 pub use recorder::Recorder;
 pub use view::{CarSample, Mark, MarkKind, Sample};
-
-use crate::{Input, Race, RaceDef, RoundEnd, Standing};
-use file::{Body, File};
-use terms::Terms;
 
 /// The version of the recordings that this library writes.
 pub const RECORDING_VERSION: u32 = 1;

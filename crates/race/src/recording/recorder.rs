@@ -5,7 +5,9 @@ use super::error::at_most;
 use super::file::{Body, Press};
 use super::terms::{Assets, Terms};
 use super::{MAX_RECORDED_FRAMES, Mark, Recording, RecordingError, Sample, v1};
-use crate::{Input, Race, StepOutput};
+use crate::input::Input;
+use crate::race::Race;
+use crate::view::StepOutput;
 
 /// Twenty a second, between which a viewer can draw straight lines.
 const FRAMES_PER_SAMPLE: u32 = FRAMES_PER_SECOND / 20;

@@ -4,7 +4,10 @@ use track_collision::{ManifestId, Options, Track};
 
 use super::RecordingError;
 use super::error::at_most;
-use crate::{CarId, CarSpec, Error, Race, RaceDef};
+use crate::error::Error;
+use crate::race::Race;
+use crate::setup::RaceDef;
+use crate::spec::{CarId, CarSpec};
 
 /// LZ4 cannot do better than this.
 const MAX_PACKING_RATIO: usize = 255;

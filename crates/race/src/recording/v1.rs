@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use track_collision::frozen::{ManifestId, Sha256Hex};
 
 use super::{file, terms, view};
-use crate::game::v1::RoundEnd;
 use crate::spec::v1::Skill;
+use crate::state::v1::RoundEnd;
 
 frozen! {
     #[serde(deny_unknown_fields)]
@@ -32,7 +32,7 @@ frozen! {
         round_index: u32,
     }
 
-    pub(super) struct CarId = crate::CarId { version: u32, digest: Sha256Hex }
+    pub(super) struct CarId = crate::spec::CarId { version: u32, digest: Sha256Hex }
 
     #[serde(deny_unknown_fields)]
     pub(super) struct Assets = terms::Assets {
@@ -59,7 +59,7 @@ frozen! {
     #[serde(deny_unknown_fields)]
     pub(super) struct Press = file::Press { frame: u32, slot: u8, events: Vec<InputEvent> }
 
-    pub(super) enum InputEvent = crate::InputEvent { Skill(skill: Skill), Leave }
+    pub(super) enum InputEvent = crate::input::InputEvent { Skill(skill: Skill), Leave }
 
     #[serde(deny_unknown_fields)]
     pub(super) struct Sample = view::Sample { frame: u32, cars: Vec<CarSample> }
@@ -74,7 +74,7 @@ frozen! {
         EntityBroke { index: u64 },
     }
 
-    pub(super) struct Standing = crate::Standing {
+    pub(super) struct Standing = crate::view::Standing {
         place: u64,
         slot: u64,
         status: CarStatus,
@@ -84,7 +84,7 @@ frozen! {
     }
 
     #[serde(rename_all = "snake_case")]
-    pub(super) enum CarStatus = crate::CarStatus { Finished, Quit, Retired, Disabled, Racing }
+    pub(super) enum CarStatus = crate::view::CarStatus { Finished, Quit, Retired, Disabled, Racing }
 }
 
 /// A list without names, as most of a file is these.
@@ -130,8 +130,8 @@ mod tests {
     use physics_core::Frame;
 
     use super::{file, hashed_inputs};
-    use crate::Skill::*;
-    use crate::{Input, InputEvent};
+    use crate::input::Skill::*;
+    use crate::input::{Input, InputEvent};
 
     /// The stored recording cannot show this, as its hashes are checked only by its own physics.
     #[test]

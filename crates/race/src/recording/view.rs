@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use physics_core::{Frame, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Party, Race, StepOutput};
+use crate::race::Race;
+use crate::view::{Party, StepOutput};
 
 /// A hit is marked if it closes faster than this, which a landing on the grid does not.
 const MARKED_MPS: f32 = 1.5;

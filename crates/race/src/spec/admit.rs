@@ -5,13 +5,12 @@ use physics_core::parry3d::mass_properties::MassProperties;
 use physics_core::{Pose, Vec3};
 use track_collision::{Digest, MaterialTable};
 
-use super::design::{AeroDef, Design, PartDef, metres};
+use super::design::{Design, PartDef};
 use super::error::{CarFault, count, percent, within};
 use super::mounts::{KINDS, Slots};
 use super::part::bounds;
-use super::{Admitted, CarError, Part, PartKind, Weapon};
-use crate::Skill;
-use crate::aero::Shell;
+use super::{Admitted, CarError, Part, PartKind, Shell, Weapon};
+use crate::input::Skill;
 
 /// What a motor takes, and the most that a battery gives, for each cubic metre.
 const POWER_W_PER_M3: f64 = 8e7;
@@ -80,7 +79,7 @@ pub(super) fn admit(design: Design, materials: &MaterialTable) -> Result<Admitte
         motor_input_mw: (parts[motor].volume_m3() * POWER_W_PER_M3 * 1e3).round() as u64,
         battery_output_mw: (output_w * 1e3).round() as u64,
         capacity_mj: (parts[battery].volume_m3() * BATTERY_ENERGY_MJ_PER_M3).round() as u64,
-        shell: shell(&defs[body].aero.clone().unwrap_or_default(), &parts[body])
+        shell: Shell::new(&defs[body].aero.clone().unwrap_or_default(), &parts[body])
             .map_err(blame(body))?,
         roles: super::Roles { chassis, body, motor, battery, chip },
         materials: materials.clone(),
@@ -110,27 +109,6 @@ fn skills(def: &PartDef, chip: &Part) -> Result<Vec<(Skill, u8)>, CarFault> {
         0.0..=100.0,
     )?;
     Ok(skills)
-}
-
-/// Unless the file says otherwise, the air presses on the middle of the body, over its outline.
-fn shell(def: &AeroDef, body: &Part) -> Result<Shell, CarFault> {
-    let lift_factor = within("lift_factor", def.lift_factor, -10.0..=10.0)? as f32;
-    let centre = bounds(&body.proxies, Pose::IDENTITY).center();
-    let mut faces = Shell::DIRECTIONS.map(|direction| {
-        let facing = body.proxies.iter().map(|proxy| {
-            proxy
-                .areas
-                .contact_area_m2((proxy.pose.rotation.inverse() * -direction).as_dvec3().into())
-        });
-        (facing.sum::<f64>() as f32, centre)
-    });
-    for (face, def) in faces.iter_mut().zip(def.faces.iter().flatten()) {
-        *face = (
-            within("a face's area_mm2", def.area_mm2, 0.0..=1e6)? as f32 / 1e6,
-            metres(def.centre_mm)?,
-        );
-    }
-    Ok(Shell { faces, lift_factor })
 }
 
 fn check_chassis(chassis: &Part) -> Result<(), CarFault> {

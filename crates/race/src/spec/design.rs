@@ -4,11 +4,12 @@ use physics_core::glam::{DMat3, DQuat, DVec3};
 use physics_core::{Pose, Vec3};
 
 use super::error::{CarFault, within};
+use super::v1::{Axes, Point};
+
 pub(super) use super::v1::{
     ActuatorDef, AeroDef, AreasDef, Design, JointDef, MeshDef, MountDef, PartDef, ProjectileDef,
     ProxyDef, ShapeDef, SkillDef, WeaponDef,
 };
-use super::v1::{Axes, Point};
 
 /// Axes may be this far from square and from unit length, so that four decimals are enough.
 const AXES_TOLERANCE: f64 = 1e-3;

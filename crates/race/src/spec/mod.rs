@@ -6,10 +6,13 @@ mod admit;
 mod design;
 mod error;
 mod file;
+mod heat_body;
 mod mesh;
 mod mounts;
 mod part;
+mod power;
 mod proxy;
+mod shell;
 mod spelling;
 pub(crate) mod v1;
 mod weapon;
@@ -21,16 +24,18 @@ use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
 use track_collision::{Digest, MaterialTable};
 
+use crate::input::Skill;
+use design::{Design, SkillDef};
+
 pub use error::{CarError, CarFault};
 pub use file::{CarFile, MAX_CAR_BYTES};
+pub(crate) use heat_body::{HeatBody, RANGE_CELSIUS};
 pub(crate) use part::{Fastening, Piece};
 pub use part::{Part, PartKind};
+pub(crate) use power::Power;
 pub(crate) use proxy::Proxy;
+pub(crate) use shell::Shell;
 pub(crate) use weapon::{Actuator, Curve, MAX_ACTUATORS, MAX_PROJECTILES, Weapon, WeaponKind};
-
-use crate::aero::Shell;
-use crate::{Skill, drive};
-use design::{Design, SkillDef};
 
 /// The version of the car format that this library writes.
 pub const CAR_VERSION: u32 = 1;
@@ -182,8 +187,8 @@ impl CarSpec {
             .flat_map(|part| part.proxies.iter().filter(|proxy| part.is_projectile(proxy)))
     }
 
-    fn full_power(&self) -> drive::Power {
-        drive::Power::new(self.0.motor_input_mw.min(self.0.battery_output_mw), self.0.torque_pct)
+    fn full_power(&self) -> Power {
+        Power::new(self.0.motor_input_mw.min(self.0.battery_output_mw), self.0.torque_pct)
     }
 }
 

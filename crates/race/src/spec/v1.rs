@@ -170,7 +170,7 @@ pub(super) struct ProjectileDef {
 frozen! {
     #[derive(Debug, Clone, Copy)]
     #[serde(rename_all = "snake_case")]
-    pub(super) enum PartKind = crate::PartKind {
+    pub(super) enum PartKind = super::PartKind {
         Chassis,
         Body,
         #[serde(alias = "tire")]
@@ -185,7 +185,7 @@ frozen! {
     /// A recording holds these too.
     #[derive(Debug, Clone, Copy)]
     #[serde(rename_all = "snake_case")]
-    pub(crate) enum Skill = crate::Skill {
+    pub(crate) enum Skill = crate::input::Skill {
         Boost,
         Brake,
         Jump,

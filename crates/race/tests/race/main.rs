@@ -7,6 +7,7 @@ mod entities;
 mod files;
 mod fluids;
 mod foreign;
+mod layout;
 mod meshes;
 mod penalties;
 mod progress;
