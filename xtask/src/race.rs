@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::value_parser;
 use conformance::{Figures, Fleet, Meter};
 use physics_core::{FRAMES_PER_SECOND, Frame};
-use race::{MAX_CARS, MAX_RECORDED_FRAMES, Race, RaceDef, Recorder, Standing};
+use race::{Driver, Input, MAX_CARS, MAX_RECORDED_FRAMES, Race, RaceDef, Recorder, Standing};
 use serde::Serialize;
 use track_collision::{Import, Warning};
 
@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// Stops after this many frames, at 60 a second [default: 36000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_RECORDED_FRAMES)))]
     frames: Option<u32>,
+    /// Has drivers use the cars' skills and weapons
+    #[arg(long)]
+    drivers: bool,
     /// Writes a recording, for `replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -52,6 +55,28 @@ struct Summary<'a> {
     warnings: &'a [Warning],
 }
 
+enum Run {
+    Plain(Box<Race>),
+    Recorded(Box<Recorder>),
+}
+
+impl Run {
+    fn race(&self) -> &Race {
+        match self {
+            Self::Plain(race) => race,
+            Self::Recorded(recorder) => recorder.race(),
+        }
+    }
+
+    fn step(&mut self, inputs: &[Input]) -> Result<()> {
+        match self {
+            Self::Plain(race) => _ = race.step(inputs)?,
+            Self::Recorded(recorder) => _ = recorder.step(inputs)?,
+        }
+        Ok(())
+    }
+}
+
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (cars, car_files) = Fleet::find(&args.fleet, args.cars)?;
     let (Import { track, report, .. }, track_files) =
@@ -67,26 +92,35 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     def.laps = args.laps.unwrap_or(def.laps);
     let frames = args.frames.unwrap_or(DEFAULT_FRAMES);
     def.time_limit_s = frames.div_ceil(FRAMES_PER_SECOND).max(MIN_TIME_LIMIT_S);
-    let mut recorder = Recorder::new(Race::new(def)?)?;
-    let mut meter = Meter::new(recorder.race());
+    let race = Race::new(def)?;
+    let mut meter = Meter::new(&race);
+    let mut run = if record.is_some() {
+        Run::Recorded(Recorder::new(race)?.into())
+    } else {
+        Run::Plain(race.into())
+    };
 
     let stops_at_finish = args.laps.is_some() || args.frames.is_none();
-    let bar = progress(frames.into(), "racing")?;
-    while recorder.race().frame().0 < frames && !(stops_at_finish && recorder.race().is_over()) {
-        recorder.step(&[])?;
-        meter.observe(recorder.race())?;
+    let (driver, bar) = (args.drivers.then(Driver::default), progress(frames.into(), "racing")?);
+    while run.race().frame().0 < frames && !(stops_at_finish && run.race().is_over()) {
+        run.step(&driver.map_or_else(Vec::new, |driver| driver.inputs(run.race())))?;
+        meter.observe(run.race())?;
         bar.inc(1);
     }
     drop(bar);
 
-    let race = recorder.race().clone();
-    let recording = record.as_ref().map(|_| recorder.finish().to_bytes()).transpose()?;
+    let race = run.race().clone();
+    let recording = match run {
+        Run::Recorded(recorder) => Some(recorder.finish().to_bytes()?),
+        Run::Plain(_) => None,
+    };
     let last_state = save.as_ref().map(|_| race.to_bytes()).transpose()?;
     files::write(record.iter().zip(recording).chain(save.iter().zip(last_state)))?;
     let (figures, cars) = (meter.figures(&race), Vec::from_iter(race.cars()));
     let state = |Standing { slot, status, .. }: &Standing| {
         let lost = cars[*slot].parts().iter().filter(|part| part.broken.is_some()).count();
-        format!("{status}, {:.0}% charge, {lost} parts lost", cars[*slot].charge_pct())
+        let (charge_pct, credited) = (cars[*slot].charge_pct(), cars[*slot].destructions());
+        format!("{status}, {charge_pct:.0}% charge, {lost} parts lost, {credited} of rivals broken")
     };
     let rows = figures.rows().into_iter().map(|(name, value)| vec![name.into(), value]);
     let rows = Vec::from_iter(rows.chain(standings(&race, &figures.standings, state)));

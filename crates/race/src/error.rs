@@ -23,6 +23,15 @@ pub enum Error {
     /// The time limit is too short, or too long.
     #[error("a race has a time limit of 60 to 1800 s, not {0}")]
     TimeLimit(u32),
+    /// The track, or the car in a slot, is not the one that was admitted.
+    #[error("{} does not match its receipt: its {field} differs", slot.map_or("the track".into(), |slot| format!("car {slot}")))]
+    Receipt { slot: Option<usize>, field: &'static str },
+    /// Each car needs one receipt.
+    #[error("there are {receipts} receipts for {cars} cars")]
+    ReceiptCount { receipts: usize, cars: usize },
+    /// No asset that is held was given this receipt.
+    #[error("no asset is held for the receipt of content {0}")]
+    UnknownReceipt(track_collision::Digest),
     /// A weather patch is outside its limits.
     #[error("the patch: {0}")]
     Patch(track_collision::CourseFault),

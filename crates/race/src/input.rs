@@ -1,3 +1,4 @@
+use physics_core::Frame;
 use serde::{Deserialize, Serialize};
 
 /// Something that a player can make a car do. Cars drive themselves, and have no steering.
@@ -42,16 +43,26 @@ pub enum InputEvent {
 }
 
 /// All that one player does in one frame. By default, nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Input {
     /// They take effect in this order.
     pub events: Vec<InputEvent>,
+    /// The frame that it stepped the race from, if a session has settled it.
+    #[serde(skip)]
+    pub(crate) settled_in: Option<Frame>,
+}
+
+/// Two inputs are equal if they do the same.
+impl PartialEq for Input {
+    fn eq(&self, other: &Self) -> bool {
+        self.events == other.events
+    }
 }
 
 impl Input {
     /// Uses these skills, in order.
     pub fn skills(skills: impl IntoIterator<Item = Skill>) -> Self {
-        Self { events: skills.into_iter().map(InputEvent::Skill).collect() }
+        Self { events: skills.into_iter().map(InputEvent::Skill).collect(), settled_in: None }
     }
 }

@@ -20,26 +20,30 @@ mod view;
 
 mod race;
 
+mod driver;
 mod recording;
 
+pub use driver::Driver;
 pub use error::Error;
 pub use input::{Input, InputEvent, Skill};
 pub use limits::{MAX_CARS, MAX_PATCHES};
-pub use race::{Race, SavedRace};
+pub use race::{Forecast, Race, SavedRace};
 pub use recording::{
     CarSample, MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION,
     Recorder, Recording, RecordingError, Sample,
 };
-pub use setup::RaceDef;
+pub use setup::{Admissions, RaceDef, Receipt, Receipts};
 pub use spec::{
     CAR_VERSION, CarError, CarFault, CarFile, CarId, CarSpec, MAX_CAR_BYTES, Part, PartKind,
+    PartShape,
 };
 pub use state::{
     Break, BreakCause, EndReason, PartState, Penalty, PenaltyCause, PenaltyPhase, RoundEnd,
     WeatherPatch,
 };
 pub use view::{
-    Car, CarStatus, Collision, EntityState, Fragments, Party, Puddle, Standing, StepOutput,
+    Car, CarFrame, CarStatus, Collision, EntityFrame, EntityState, Fragments, FragmentsFrame,
+    NodeFrame, PartFrame, Party, Placement, Puddle, PuddleFrame, RenderFrame, Standing, StepOutput,
     VehicleState, WeaponNode,
 };
 

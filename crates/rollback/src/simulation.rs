@@ -63,6 +63,10 @@ pub trait Simulation {
         last
     }
 
+    /// Notes on a [settled](crate::Settled) frame's inputs which step they made. A peer that catches
+    /// up skips frames, so whatever plays its inputs again can tell from this that some are missing.
+    fn label(_inputs: &mut [Self::Input], _output: &Self::Output) {}
+
     /// Whether the match has ended. It must follow from the state alone.
     fn is_over(&self) -> bool {
         false

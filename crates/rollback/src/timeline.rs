@@ -173,7 +173,9 @@ impl<S: Simulation> Timeline<S> {
         let (frame, present) = (self.settled, present_in(&inputs));
         self.settled = frame + 1;
         let hash = self.simulation.hash(&self.base.state).map_err(Error::simulation)?;
-        Ok(Some(Settled { frame, inputs: unpack_row(&inputs)?, present, output, hash }))
+        let mut inputs = unpack_row(&inputs)?;
+        S::label(&mut inputs, &output);
+        Ok(Some(Settled { frame, inputs, present, output, hash }))
     }
 
     /// Tells a tick what it simulated, and what it undid.

@@ -14,6 +14,7 @@ mod import;
 mod manifest;
 mod material;
 mod mesh;
+mod mesh_file;
 mod near;
 mod options;
 #[doc(hidden)]
@@ -40,6 +41,7 @@ pub use gltf::GltfError;
 pub use import::Import;
 pub use manifest::{Digest, MANIFEST_VERSION, ManifestId, RegionKey, TrackManifest};
 pub use material::{Fluid, Material, MaterialId, MaterialTable, Scope, Strength, Thermal};
+pub use mesh_file::{MeshFile, NamedNode};
 pub use options::{Layout, Limits, Options};
 #[cfg(feature = "rapier")]
 pub use rapier::{RapierTouchEvent, RapierTrack};
@@ -48,7 +50,7 @@ pub use report::{
 };
 pub use ribbon::{LANE_PITCH_M, Ribbon};
 pub use route::{Route, RouteDef, RouteKind, RoutePlace, RoutePoint};
-pub use source::{MeshFile, MeshNode, TrackSource, WallStrip};
+pub use source::{MeshNode, TrackSource, WallStrip};
 pub use track::{PlacedTrack, Track};
 
 pub use physics_core;

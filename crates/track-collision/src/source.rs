@@ -7,10 +7,9 @@ use serde::Deserialize;
 use crate::course::{Blame, Names};
 use crate::error::check_range;
 use crate::options::check_count;
-use crate::spelling::shorten;
 use crate::{
-    CentreLine, Course, CourseFault, Error, Limits, Material, MaterialTable, Ribbon, Warning,
-    authoring, gltf,
+    CentreLine, Course, CourseFault, Error, Limits, Material, MaterialTable, MeshFile, Ribbon,
+    Warning, authoring, gltf,
 };
 
 /// The material of a mesh that names none.
@@ -66,46 +65,6 @@ impl MeshNode {
         let gltf::Node { name, vertices, triangles, is_draco, grid_m, .. } = node;
         let vertices = vertices.into_iter().map(|vertex| vertex.to_array()).collect();
         Self { is_draco, grid_m, ..Self::new(name.unwrap_or_default(), vertices, triangles) }
-    }
-}
-
-/// The meshes of a glTF or GLB file, with no convention for tracks applied.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct MeshFile {
-    /// Every node with triangles, in world space and depth first, and then every GPU instance.
-    /// Names are as in the file, or empty, and all is asphalt.
-    pub nodes: Vec<MeshNode>,
-    /// For each of those, the name of the nearest node above it that has one, or else nothing. An
-    /// optimiser leaves a mesh's name there.
-    pub parent_names: Vec<String>,
-    /// The file itself, and its external buffers.
-    pub files: Vec<PathBuf>,
-}
-
-impl MeshFile {
-    /// Of the limits, only `file_bytes`, `nodes` and `visual_triangles` count.
-    pub fn open(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let gltf::Document { nodes, mut files, .. } =
-            gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
-        files.insert(0, path.into());
-        let mut named_above: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
-        for node in &nodes {
-            let named = node.parent.filter(|&parent| nodes[parent].name.is_some());
-            named_above.push(named.or(node.parent.and_then(|parent| named_above[parent])));
-        }
-        let is_drawn = |node: &gltf::Node| !node.triangles.is_empty();
-        let parent_names =
-            nodes.iter().zip(named_above).filter(|(node, _)| is_drawn(node)).map(|(_, above)| {
-                above
-                    .and_then(|above| nodes[above].name.as_deref())
-                    .map(shorten)
-                    .unwrap_or_default()
-            });
-        let parent_names = parent_names.collect();
-        let nodes = nodes.into_iter().filter(is_drawn).map(MeshNode::from_gltf).collect();
-        Ok(Self { nodes, parent_names, files })
     }
 }
 
@@ -213,7 +172,7 @@ impl TrackSource {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 

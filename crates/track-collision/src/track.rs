@@ -26,6 +26,7 @@ pub struct Track(Arc<Admitted>);
 struct Admitted {
     manifest: TrackManifest,
     materials: MaterialTable,
+    layout: Layout,
     pieces: Vec<Piece>,
     colliders: Vec<ColliderDef>,
     course_colliders: CourseColliders,
@@ -71,6 +72,7 @@ impl Track {
         let colliders = colliders.collect::<Result<_, Error>>()?;
         Ok(Self(Arc::new(Admitted {
             materials: options.materials.clone(),
+            layout: options.layout,
             course_colliders: CourseColliders::new(&manifest.course, &options.materials)?,
             route: manifest.course.route.clone().map(Route::new),
             bounds: bounds(&manifest),
@@ -115,6 +117,11 @@ impl Track {
     /// The table that its materials come from. [`MaterialTable::of`] finds a collider's.
     pub fn materials(&self) -> &MaterialTable {
         &self.0.materials
+    }
+
+    /// How its pieces became colliders.
+    pub fn layout(&self) -> Layout {
+        self.0.layout
     }
 
     /// The line that cars should follow, if it has one.

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use crate::error::Error;
 use crate::stage::{Harm, Source, Stage};
-use crate::state::{Break, BreakCause, take_away};
+use crate::state::{Break, BreakCause, Site, take_away};
 
 pub(crate) fn commit(stage: &mut Stage) -> Result<(), Error> {
-    let Stage { setup, world, cars, ledgers, .. } = stage;
+    let Stage { setup, world, cars, ledgers, wreckage, .. } = stage;
+    wreckage.sweep(cars, world.frame());
     for (slot, (car, ledger)) in setup.cars.iter().zip(&*ledgers).enumerate() {
         let mut has_changed = cars[slot].weapon.shots.iter().any(|shot| shot.fatigue >= 1.0);
         for (index, fitted) in car.parts.iter().enumerate() {
@@ -19,6 +20,7 @@ pub(crate) fn commit(stage: &mut Stage) -> Result<(), Error> {
                 _ => continue,
             };
             (part.broken, has_changed) = (Some(Break { frame: world.frame(), cause }), true);
+            wreckage.sites.push(Site::new(slot, index, world.body(car.primary)?));
             if let Some(Source::Car(rival)) = culprit(&ledger.harm, index, cause)
                 && rival != slot
             {

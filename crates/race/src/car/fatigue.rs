@@ -6,7 +6,7 @@ use track_collision::Strength;
 use crate::error::Error;
 use crate::setup::Owner;
 use crate::spec::PartKind;
-use crate::stage::{MIN_WEAR_SPEED_MPS, Stage, Touch, from_touch, inflict};
+use crate::stage::{MIN_WEAR_SPEED_MPS, Stage, Touch, bearing_m2, from_touch, inflict};
 
 /// Slipping wears a tyre this many times as much as rolling.
 const SLIP_WEAR_FACTOR: f32 = 4.0;
@@ -25,7 +25,9 @@ pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
 
         let mut fatigue = 0.0;
         if !(part.is_wheel() && is_on_road) {
-            let area_m2 = proxy.areas.contact_area_m2(touch.outward.as_dvec3().into()) as f32;
+            let striker =
+                stage.setup.outline(touch.other).map(|areas| (areas, touch.other_outward));
+            let area_m2 = bearing_m2((proxy.areas, touch.outward), striker);
             fatigue += from_touch(touch, area_m2, strength);
         }
         if part.kind == PartKind::Tyre {

@@ -4,7 +4,7 @@ use physics_core::{BodyId, Frame, Pose};
 use track_collision::{EntityKind, Motion, MotionCurve};
 
 use crate::error::Error;
-use crate::stage::{Stage, Touch, from_touch};
+use crate::stage::{Stage, Touch, bearing_m2, from_touch};
 use crate::state::{BLOCKING_DEPTH_M, Wear, is_at};
 
 /// Sends each moving entity to where it belongs in the frame that is being made.
@@ -63,10 +63,9 @@ pub(crate) fn wear(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
         else {
             continue;
         };
-        // An entity has lower ids than any car, so the normal points out of it.
-        let outward = world.collider_pose(touch.other)?.rotation.inverse() * touch.contact.normal;
+        let striker = (setup.proxy(touch.owner).outline, touch.outward);
         let fatigue =
-            from_touch(touch, areas.contact_area_m2(outward.as_dvec3().into()) as f32, strength);
+            from_touch(touch, bearing_m2((areas, touch.other_outward), Some(striker)), strength);
         entities[index].fatigue = (entities[index].fatigue + fatigue).min(1.0);
     }
     for (index, _, placed) in setup.entities() {

@@ -1,5 +1,6 @@
 //! A race: its set-up and its state, and the order in which the systems run.
 
+mod forecast;
 mod netplay;
 mod saving;
 
@@ -7,7 +8,7 @@ use std::sync::Arc;
 
 use physics_core::{Frame, Pose, StateHash, StateHasher, Vec3, World};
 use snapshot::{Engine, Policy};
-use track_collision::{PatchDef, Route, Track};
+use track_collision::{Digest, PatchDef, Route, Track};
 
 use crate::car::{aero, breakage, drive, fatigue, heat, magnetism, rolling, skills, zones};
 use crate::course::{entities, laps, penalty, round, shots, weather};
@@ -16,9 +17,10 @@ use crate::input::Input;
 use crate::limits::MAX_PATCHES;
 use crate::setup::{RaceDef, Setup};
 use crate::stage::{Attitudes, Rules, Stage, gather_touches};
-use crate::state::{Break, BreakCause, Game, RoundEnd, WeatherPatch, take_away};
-use crate::view::{Car, EntityState, Standing, StepOutput, View};
+use crate::state::{Break, BreakCause, Game, RoundEnd, Site, WeatherPatch, take_away};
+use crate::view::{Car, EntityState, RenderFrame, Standing, StepOutput, View};
 
+pub use forecast::Forecast;
 pub use saving::SavedRace;
 
 /// A race, advanced one frame at a time.
@@ -46,6 +48,7 @@ impl Race {
     /// If the physics fails, the frame is left half done: load a saved state.
     pub fn step(&mut self, inputs: &[Input]) -> Result<StepOutput, Error> {
         let _span = tracing::trace_span!("race", frame = self.frame().0).entered();
+        let touching = self.view().touching();
         let Self { setup, engine: Engine { world, game, .. } } = self;
         if inputs.len() > game.cars.len() {
             return Err(Error::UnknownCar { slot: inputs.len() - 1, cars: game.cars.len() });
@@ -75,7 +78,7 @@ impl Race {
         shots::run(stage, &touches)?;
         breakage::commit(stage)?;
         round::conclude(stage)?;
-        Ok(self.view().output(work))
+        Ok(self.view().output(&touching, &touches, work))
     }
 
     /// Teleports a whole car, lifts any penalty, and sets it rolling. On error nothing changes.
@@ -86,7 +89,7 @@ impl Race {
         let centre = world.body(car.primary)?.centre_of_mass();
         let state = &mut self.engine.game.cars[slot];
         state.laps.teleport(centre, self.setup.goal.route.nearest(centre).distance_um);
-        state.conduct.lift();
+        state.conduct.lift(centre);
         self.engine.world = world;
         Ok(())
     }
@@ -94,11 +97,14 @@ impl Race {
     /// Breaks a part at once, by its index in the car's [`parts`](CarSpec::parts). Nobody gets the
     /// credit, and one that is already broken stays as it is.
     pub fn break_part(&mut self, slot: usize, index: usize) -> Result<(), Error> {
-        let (car, Engine { world, game: Game { cars, .. }, .. }) =
+        let (car, Engine { world, game: Game { cars, wreckage, .. }, .. }) =
             (self.setup.car(slot)?, &mut self.engine);
         let part = cars[slot].parts.get_mut(index);
         let part = part.ok_or(Error::UnknownPart { index, parts: car.parts.len() })?;
-        part.broken.get_or_insert(Break { frame: world.frame(), cause: BreakCause::Removed });
+        if part.broken.is_none() {
+            part.broken = Some(Break { frame: world.frame(), cause: BreakCause::Removed });
+            wreckage.sites.push(Site::new(slot, index, world.body(car.primary)?));
+        }
         take_away(world, car, &cars[slot])
     }
 
@@ -118,6 +124,11 @@ impl Race {
     /// How many steps it has taken.
     pub fn frame(&self) -> Frame {
         self.engine.world.frame()
+    }
+
+    /// All that it takes to draw it as it is now.
+    pub fn render_frame(&self) -> RenderFrame {
+        self.view().render_frame()
     }
 
     /// The cars, by slot.
@@ -161,6 +172,12 @@ impl Race {
     /// Its track's route.
     pub fn route(&self) -> &Route {
         &self.setup.goal.route
+    }
+
+    /// Of all that decides it, besides its state and its inputs: the track and its layout, the cars,
+    /// their materials and the rules. Peers, saved states and recordings must all have the same.
+    pub fn terms_digest(&self) -> Digest {
+        self.setup.terms.digest()
     }
 
     /// The physics, for poses, contacts and queries.

@@ -1,5 +1,6 @@
 //! A race as a [`rollback::Simulation`]. Each player drives the car in the slot of its number.
 
+use physics_core::Frame;
 use rollback::{Difference, Digest, Simulation, SimulationError};
 use snapshot::Subject;
 
@@ -46,21 +47,19 @@ impl Simulation for Race {
         last
     }
 
+    fn label(inputs: &mut [Input], output: &StepOutput) {
+        let from = Frame(output.frame.0.saturating_sub(1));
+        inputs.iter_mut().for_each(|input| input.settled_in = Some(from));
+    }
+
     fn is_over(&self) -> bool {
         Race::is_over(self)
     }
 
-    /// All that decides a race, and is not in its state.
+    /// Peers must agree on a registry too, or they could not load each other's states.
     fn version(&self) -> String {
-        let cars = Vec::from_iter(self.cars().map(|car| car.spec().id().digest.0));
-        let (cars, track) =
-            (Digest::of(cars.as_flattened()), self.track().manifest().id().digest.to_string());
-        let (engine, laps) = (snapshot::engine_version(), self.setup.goal.laps);
-        let (frames, seed) = (self.setup.last_frame, self.setup.sky.seed.0);
-        let chips = if self.setup.def.allows_chips { "chips" } else { "no chips" };
-        format!(
-            "{engine}; track {track:.16}; cars {cars:.16}; {laps} laps; {frames} frames; seed {seed}; {chips}"
-        )
+        let registry = if self.setup.def.registry.is_some() { "a registry" } else { "no registry" };
+        format!("{}; terms {}; {registry}", snapshot::engine_version(), self.terms_digest())
     }
 
     fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {

@@ -29,6 +29,14 @@ pub enum RecordingError {
     /// Its inputs give its hashes, but not what it says of the race.
     #[error("the recording is not what its inputs give: its {0} differs")]
     Misreported(&'static str),
+    /// A session's settled inputs are not those of the frame that the recorder has reached.
+    #[error(
+        "the recording has reached frame {next}, and these inputs are of frame {given}: a peer that catches up skips frames"
+    )]
+    Gap { next: Frame, given: Frame },
+    /// A match's recording could not be played, as this says.
+    #[error("{0}")]
+    Match(String),
     /// The race refused something.
     #[error(transparent)]
     Race(#[from] crate::error::Error),

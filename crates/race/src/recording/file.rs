@@ -4,15 +4,16 @@ use physics_core::Frame;
 use physics_core::frozen::{Frozen, Header, Mismatch};
 use track_collision::parsing::{self, Spelling};
 
+use super::assets::Assets;
 use super::error::at_most;
-use super::terms::{Assets, Terms};
 use super::texts::{MAX_TEXT_BYTES, ShortTexts};
 use super::{
     MAX_RECORDED_FRAMES, MAX_RECORDING_BYTES, Mark, MarkKind, RECORDING_VERSION, Recording,
-    RecordingError, Sample, v1,
+    RecordingError, Sample, v1, v2,
 };
 use crate::input::InputEvent;
 use crate::limits::MAX_CARS;
+use crate::setup::Terms;
 use crate::state::RoundEnd;
 use crate::view::Standing;
 
@@ -80,12 +81,15 @@ impl Recording {
         })
     }
 
-    /// The form to store or send.
+    /// The form to store or send. One that was read keeps its version.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
         let _span = tracing::debug_span!("write_recording").entered();
         at_most("bytes in its match's id", self.0.terms.match_id.len(), MAX_TEXT_BYTES)?;
-        let bytes =
-            serde_cbor::to_vec(&v1::File::freeze(&self.0)).expect("a recording is plain data");
+        let bytes = match self.0.version {
+            1 => serde_cbor::to_vec(&v1::File::freeze(&self.0)),
+            _ => serde_cbor::to_vec(&v2::File::freeze(&self.0)),
+        };
+        let bytes = bytes.expect("a recording is plain data");
         at_most("bytes", bytes.len(), MAX_RECORDING_BYTES).map(|()| bytes)
     }
 
@@ -103,15 +107,18 @@ impl Recording {
         };
         let ShortTexts = serde_cbor::from_slice(bytes).map_err(refuse)?;
         let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
-        header.check(MAGIC, RECORDING_VERSION).map_err(|mismatch| match mismatch {
-            Mismatch::Format(cause) => RecordingError::Malformed(cause),
-            Mismatch::Version(version) => RecordingError::Version(version),
-        })?;
+        let version =
+            header.check(MAGIC, RECORDING_VERSION).map_err(|mismatch| match mismatch {
+                Mismatch::Format(cause) => RecordingError::Malformed(cause),
+                Mismatch::Version(version) => RecordingError::Version(version),
+            })?;
         // Reading the header has shown that nothing follows the map.
         let source = &mut serde_cbor::Deserializer::from_slice(bytes);
-        let stored: v1::File =
-            parsing::read(source, bytes.len(), Spelling::Exact).map_err(refuse)?;
-        let recording = Self(stored.thaw());
+        let file = match version {
+            1 => parsing::read(source, bytes.len(), Spelling::Exact).map(v1::File::thaw),
+            _ => parsing::read(source, bytes.len(), Spelling::Exact).map(v2::File::thaw),
+        };
+        let recording = Self(file.map_err(refuse)?);
         recording.check().map(|()| recording)
     }
 

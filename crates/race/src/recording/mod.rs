@@ -1,17 +1,18 @@
 //! A whole race in one file: what it takes to run it again, and what it takes to watch it.
 
+mod assets;
 mod error;
 mod file;
 mod recorder;
-mod terms;
 mod texts;
 mod v1;
+mod v2;
 mod view;
 
 use std::ops::RangeInclusive;
 
 use physics_core::{FRAMES_PER_SECOND, Frame, StateHash};
-use track_collision::Options;
+use track_collision::{Digest, Options};
 
 use crate::input::Input;
 use crate::race::Race;
@@ -19,14 +20,13 @@ use crate::setup::RaceDef;
 use crate::state::RoundEnd;
 use crate::view::Standing;
 use file::{Body, File};
-use terms::Terms;
 
 pub use error::RecordingError;
 pub use recorder::Recorder;
 pub use view::{CarSample, Mark, MarkKind, Sample};
 
 /// The version of the recordings that this library writes.
-pub const RECORDING_VERSION: u32 = 1;
+pub const RECORDING_VERSION: u32 = 2;
 /// No larger recording is written or read.
 pub const MAX_RECORDING_BYTES: usize = 128 << 20;
 /// The longest time limit: half an hour.
@@ -56,6 +56,11 @@ impl Recording {
     /// The [physics](snapshot::engine_version) that made it.
     pub fn engine_version(&self) -> &str {
         &self.0.engine_version
+    }
+
+    /// Its race's [`terms_digest`](Race::terms_digest). A recording of version 1 has none.
+    pub fn terms_digest(&self) -> Option<Digest> {
+        (self.0.version > 1).then(|| self.0.terms.digest())
     }
 
     /// From the one that it starts in to its last.
@@ -106,10 +111,10 @@ impl Recording {
         StateHash(self.0.race.last_hash)
     }
 
-    /// Admits the track and the cars that it holds. It holds no materials or layout, so give those
+    /// Admits the track and the cars that it holds. It only names its materials and layout, so give those
     /// that it was made with. The track has the limits of a [ribbon](track_collision::Limits::for_ribbons).
     pub fn race_def(&self, options: &Options) -> Result<RaceDef, RecordingError> {
-        self.0.assets.admit(&self.0.terms, options)
+        self.0.assets.admit((&self.0.terms, self.0.version), options)
     }
 
     /// The race that it starts from, by its own account: that of [`race_def`](Self::race_def), in
@@ -146,7 +151,7 @@ impl Recording {
         let starts_alike =
             (found.first_frame, found.hashes()[0]) == (claimed.first_frame, claimed.hashes()[0]);
         if let Some(term) =
-            terms.difference(&Terms::of(&race.setup.def)).or((!starts_alike).then_some("start"))
+            terms.difference(&race.setup.terms).or((!starts_alike).then_some("start"))
         {
             return Err(RecordingError::OtherRace(term));
         }

@@ -6,9 +6,10 @@ use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
 use track_collision::frozen::{ManifestId, Sha256Hex};
 
-use super::{file, terms, view};
+use super::{assets, file, view};
+use crate::setup::Terms as LiveTerms;
 use crate::spec::v1::Skill;
-use crate::state::v1::RoundEnd;
+use crate::state::v2::RoundEnd;
 
 frozen! {
     #[serde(deny_unknown_fields)]
@@ -21,21 +22,11 @@ frozen! {
         race: Body,
     }
 
-    #[serde(deny_unknown_fields)]
-    pub(super) struct Terms = terms::Terms {
-        track: ManifestId,
-        cars: Vec<CarId>,
-        laps: u8,
-        time_limit_s: u32,
-        allows_chips: bool,
-        match_id: String,
-        round_index: u32,
-    }
 
     pub(super) struct CarId = crate::spec::CarId { version: u32, digest: Sha256Hex }
 
     #[serde(deny_unknown_fields)]
-    pub(super) struct Assets = terms::Assets {
+    pub(super) struct Assets = assets::Assets {
         manifest_bytes: u32,
         manifest: Bytes,
         cars: Vec<Bytes>,
@@ -85,6 +76,45 @@ frozen! {
 
     #[serde(rename_all = "snake_case")]
     pub(super) enum CarStatus = crate::view::CarStatus { Finished, Quit, Retired, Disabled, Racing }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Terms {
+    track: ManifestId,
+    cars: Vec<CarId>,
+    laps: u8,
+    time_limit_s: u32,
+    allows_chips: bool,
+    match_id: String,
+    round_index: u32,
+}
+
+/// No race of this version rescued cars, and its recording names no materials and no layout.
+impl Frozen<LiveTerms> for Terms {
+    fn freeze(live: &LiveTerms) -> Self {
+        let LiveTerms {
+            track, cars, laps, time_limit_s, allows_chips, match_id, round_index, ..
+        } = live.clone();
+        let (track, cars) = (Frozen::freeze(&track), Frozen::freeze(&cars));
+        Self { track, cars, laps, time_limit_s, allows_chips, match_id, round_index }
+    }
+
+    fn thaw(self) -> LiveTerms {
+        let Self { track, cars, laps, time_limit_s, allows_chips, match_id, round_index } = self;
+        LiveTerms {
+            track: track.thaw(),
+            cars: cars.thaw(),
+            laps,
+            time_limit_s,
+            allows_chips,
+            match_id,
+            round_index,
+            rescues_cars: false,
+            has_collider_per_piece: false,
+            materials: Vec::new(),
+        }
+    }
 }
 
 /// A list without names, as most of a file is these.

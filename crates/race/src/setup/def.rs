@@ -3,6 +3,7 @@
 use snapshot::Registry;
 use track_collision::Track;
 
+use super::Receipts;
 use crate::error::Error;
 use crate::spec::CarSpec;
 
@@ -24,9 +25,13 @@ pub struct RaceDef {
     pub round_index: u32,
     /// Whether skills and active weapons work. By default they do.
     pub allows_chips: bool,
+    /// Whether a car that is stuck, overturned or driving the wrong way is put back. By default it is.
+    pub rescues_cars: bool,
     /// Holds the track's meshes, so that states need not. By default a new one, which clones of
     /// this definition share. With none, every state holds the whole track.
     pub registry: Option<Registry>,
+    /// If there are any, the track and the cars must be those that they were given for.
+    pub receipts: Option<Receipts>,
 }
 
 impl RaceDef {
@@ -40,7 +45,9 @@ impl RaceDef {
             match_id: String::new(),
             round_index: 0,
             allows_chips: true,
+            rescues_cars: true,
             registry: Some(Registry::default()),
+            receipts: None,
         }
     }
 

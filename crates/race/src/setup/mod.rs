@@ -1,30 +1,38 @@
 //! All that stays the same from the start of a race to its finish.
 
+mod admissions;
 mod assembly;
 mod def;
 mod disc;
 mod goal;
 mod grid;
+mod receipt;
 mod scenery;
 mod sky;
+mod terms;
 
 use physics_core::{ColliderId, CollisionFilter, FRAMES_PER_SECOND, Frame, Vec3, World};
+use shape_registry::Areas;
 use track_collision::{Entity, Material, PlacedEntity};
 
 use crate::error::Error;
 use crate::spec::{Part, Proxy};
 
+pub use admissions::Admissions;
 pub(crate) use assembly::{Assembly, Fitted};
 pub use def::RaceDef;
 pub(crate) use disc::Disc;
 pub(crate) use goal::Goal;
 pub(crate) use grid::LIFT_M;
+pub use receipt::{Receipt, Receipts};
 pub(crate) use scenery::{Scenery, Solid};
 pub(crate) use sky::Sky;
+pub(crate) use terms::Terms;
 
 #[derive(Debug)]
 pub(crate) struct Setup {
     pub(crate) def: RaceDef,
+    pub(crate) terms: Terms,
     pub(crate) scenery: Scenery,
     pub(crate) goal: Goal,
     /// Where the time limit falls.
@@ -78,9 +86,13 @@ impl Setup {
         let cars = starts
             .map(|(spec, pose)| Assembly::new(&mut world, spec.clone(), track.materials(), pose));
         let cars = cars.collect::<Result<Vec<_>, _>>()?;
+        let goal = Goal::new(route, &course.checkpoints, def.laps);
+        let terms = Terms::new(&def, &goal);
+        def.receipts.iter().try_for_each(|receipts| receipts.check(&terms))?;
         let setup = Self {
+            terms,
             scenery,
-            goal: Goal::new(route, &course.checkpoints, def.laps),
+            goal,
             last_frame: Frame(def.time_limit_s * FRAMES_PER_SECOND),
             sky: Sky::new(track, &def.match_id, def.round_index),
             air: Air {
@@ -119,6 +131,14 @@ impl Setup {
 
     pub(crate) fn proxy(&self, owner: Owner) -> &Proxy {
         &self.part(owner).proxies[owner.proxy]
+    }
+
+    /// The areas that a collider shows to what it strikes. The track has none.
+    pub(crate) fn outline(&self, collider: ColliderId) -> Option<Areas> {
+        match self.owner(collider) {
+            Some(owner) => Some(self.proxy(owner).outline),
+            None => self.scenery.solid(collider)?.outline,
+        }
     }
 
     pub(crate) fn material(&self, world: &World, collider: ColliderId) -> Option<&Material> {

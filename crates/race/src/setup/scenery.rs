@@ -37,6 +37,8 @@ pub(crate) struct Solid {
     belt_mps: Vec3,
     /// In its own axes, if it can be damaged.
     pub(crate) areas: Option<Areas>,
+    /// The same, if it is a prop that has a thickness. The edge of a sheet pierces nothing.
+    pub(crate) outline: Option<Areas>,
 }
 
 impl Scenery {
@@ -64,12 +66,14 @@ impl Scenery {
                 } else {
                     0.0
                 };
+                let measured = measure(prop);
                 let solid = Solid {
                     surface: material.surface,
                     entity: Some(index),
                     is_ground: entity.kind == EntityKind::Fixed && !entity.destructible,
                     belt_mps: entity.rotation * Vec3::NEG_Z * speed_mps,
-                    areas: entity.destructible.then(|| areas(prop)).flatten(),
+                    areas: measured.filter(|_| entity.destructible).map(|(areas, _)| areas),
+                    outline: measured.and_then(|(areas, is_thick)| is_thick.then_some(areas)),
                 };
                 solids.extend((!material.is_fluid()).then_some((id, solid)));
                 steel.extend(
@@ -95,7 +99,14 @@ impl Scenery {
 
 impl Solid {
     pub(crate) fn ground(surface: Surface) -> Self {
-        Self { surface, entity: None, is_ground: true, belt_mps: Vec3::ZERO, areas: None }
+        Self {
+            surface,
+            entity: None,
+            is_ground: true,
+            belt_mps: Vec3::ZERO,
+            areas: None,
+            outline: None,
+        }
     }
 
     /// How its surface runs at a contact: at the belt's full speed, in the contact's plane.
@@ -110,7 +121,10 @@ impl Solid {
     }
 }
 
-fn areas(prop: &Prop) -> Option<Areas> {
+/// Its areas, and whether it has a thickness.
+fn measure(prop: &Prop) -> Option<(Areas, bool)> {
     let vertices = prop.vertices.iter().map(|vertex| vertex.as_dvec3().to_array());
-    exposed_areas(&[Mesh::new(vertices.collect(), prop.triangles.clone()).ok()?]).pop()
+    let mesh = Mesh::new(vertices.collect(), prop.triangles.clone()).ok()?;
+    let is_thick = mesh.is_watertight() && mesh.volume().is_ok();
+    Some((exposed_areas(&[mesh]).pop()?, is_thick))
 }

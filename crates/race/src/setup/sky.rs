@@ -17,7 +17,7 @@ const ATTEMPTS: u32 = 8;
 
 /// Decides where a race's patches fall.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Seed(pub(crate) u32);
+struct Seed(u32);
 
 impl Seed {
     fn new(match_id: &str, round_index: u32, track_digest: &str) -> Self {
@@ -39,7 +39,7 @@ fn words(bytes: &[u8]) -> [u32; 2] {
 /// Drops rain and snow on one track, in one round.
 #[derive(Debug, Clone)]
 pub(crate) struct Sky {
-    pub(crate) seed: Seed,
+    seed: Seed,
     bounds: Aabb,
     down: Vec3,
 }

@@ -4,11 +4,10 @@ use physics_core::glam::{DMat3, DQuat, DVec3};
 use physics_core::{Pose, Vec3};
 
 use super::error::{CarFault, within};
-use super::v1::{Axes, Point};
 
 pub(super) use super::v1::{
-    ActuatorDef, AeroDef, AreasDef, Design, JointDef, MeshDef, MountDef, PartDef, ProjectileDef,
-    ProxyDef, ShapeDef, SkillDef, WeaponDef,
+    ActuatorDef, AeroDef, AreasDef, Axes, Design, JointDef, MeshDef, MountDef, PartDef, Point,
+    ProjectileDef, ProxyDef, ShapeDef, SkillDef, WeaponDef,
 };
 
 /// Axes may be this far from square and from unit length, so that four decimals are enough.

@@ -11,7 +11,8 @@ use track_collision::parsing::{self, Spelling};
 
 use super::design::{Design, PartDef};
 use super::error::{CarFault, count};
-use super::{CAR_VERSION, CarError, CarSpec, admit, mesh};
+use super::mounts::Wanted;
+use super::{CAR_VERSION, CarError, CarSpec, admit, mesh, spelling};
 
 pub(super) const MAGIC: &str = "backtrack-car";
 /// No larger car's file is read. The largest legal car takes about half of this.
@@ -45,11 +46,12 @@ impl CarFile {
     ) -> Result<Self, CarError> {
         let (mut design, mut mesh_files) = (parse(bytes)?, Vec::new());
         admit::check_roll(&design)?;
-        for part in &mut design.parts {
-            if let Some(mesh) = part.mesh.take() {
-                let proxies = mesh::proxies(&mesh, folder, &mut mesh_files);
-                part.proxies.extend(proxies.map_err(|fault| fault.in_part(&part.name))?);
-            }
+        spelling::respell(&mut design, materials);
+        for at in 0..design.parts.len() {
+            let Some(mesh) = design.parts[at].mesh.take() else { continue };
+            let (wanted, part) = (Wanted::by(&design.parts[at], &design), &mut design.parts[at]);
+            let files = mesh::fill(part, &mesh, &wanted, folder);
+            mesh_files.extend(files.map_err(|fault| fault.in_part(&part.name))?);
         }
         Ok(Self { car: CarSpec::new(design, materials)?, mesh_files })
     }

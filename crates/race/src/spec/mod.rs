@@ -3,6 +3,7 @@
 //! A car's frame is its chassis's, with −Z forward, +X right and +Y up.
 
 mod admit;
+mod claims;
 mod design;
 mod error;
 mod file;
@@ -31,7 +32,7 @@ pub use error::{CarError, CarFault};
 pub use file::{CarFile, MAX_CAR_BYTES};
 pub(crate) use heat_body::{HeatBody, RANGE_CELSIUS};
 pub(crate) use part::{Fastening, Piece};
-pub use part::{Part, PartKind};
+pub use part::{Part, PartKind, PartShape};
 pub(crate) use power::Power;
 pub(crate) use proxy::Proxy;
 pub(crate) use shell::Shell;
@@ -60,7 +61,7 @@ pub struct CarSpec(pub(crate) Arc<Admitted>);
 pub(crate) struct Admitted {
     design: Design,
     digest: Digest,
-    materials: MaterialTable,
+    pub(crate) materials: MaterialTable,
     pub(crate) parts: Vec<Part>,
     pub(crate) roles: Roles,
     /// The share of the motor's power that goes to torque. The rest goes to top speed.
@@ -115,7 +116,17 @@ impl CarSpec {
         expected: CarId,
         materials: &MaterialTable,
     ) -> Result<Self, CarError> {
-        let car = Self::from_json(bytes, materials)?;
+        Self::admit_as_raced(bytes, expected, materials)?.with_claims_checked()
+    }
+
+    /// The same, but takes its word for its volumes and areas, as the races in recordings of
+    /// version 1 did.
+    pub(crate) fn admit_as_raced(
+        bytes: &[u8],
+        expected: CarId,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarError> {
+        let car = Self::measure(file::parse(bytes)?, materials)?;
         match car.id() {
             CarId { version: found, .. } if found != expected.version => {
                 Err(CarFault::Version { found, expected: expected.version }.into())
@@ -174,7 +185,15 @@ impl CarSpec {
         self.full_power().torque_nm
     }
 
-    fn new(mut design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
+    fn new(design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
+        Self::measure(design, materials)?.with_claims_checked()
+    }
+
+    fn with_claims_checked(self) -> Result<Self, CarError> {
+        claims::check(&self.0).map(|()| self)
+    }
+
+    fn measure(mut design: Design, materials: &MaterialTable) -> Result<Self, CarError> {
         let _span = tracing::debug_span!("admit_car", name = design.name).entered();
         spelling::respell(&mut design, materials);
         Ok(Self(Arc::new(admit::admit(design, materials)?)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use physics_core::Pose;
 use physics_core::frozen::Frozen;
 
-use super::design::{MountDef, PartDef, pose};
+use super::design::{Design, MountDef, PartDef, pose};
 use super::error::{CarFault, count, within};
 use super::{PartKind, Proxy};
 
@@ -91,8 +91,7 @@ impl<'a> Slots<'a> {
 
     /// Takes a part's slot. Returns the slot's pose, and the part's.
     pub(super) fn take(&mut self, part: &PartDef) -> Result<(Pose, Pose), CarFault> {
-        let names =
-            KINDS.iter().find(|kind| kind.0 == part.kind.thaw()).map_or(&[][..], |kind| kind.3);
+        let names = slots_for(part);
         let mut offered = names.iter().copied().filter(|name| self.0.contains_key(name));
         let name = match (&part.slot, offered.next(), offered.next()) {
             (Some(name), ..) if names.contains(&name.as_str()) => name.as_str(),
@@ -109,21 +108,60 @@ impl<'a> Slots<'a> {
         if std::mem::replace(is_taken, true) {
             return Err(fault(name, "another part is on it"));
         }
-        let fits = |own: &&MountDef| {
-            name.strip_prefix(&own.name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
-        };
         let own = part
             .mounts
             .iter()
-            .find(fits)
+            .find(|own| own.fits(name))
             .ok_or_else(|| fault(name, "none of the part's own mounts fits it"))?;
         Ok((*slot, *slot * own.pose()?.inverse()))
     }
 }
 
+/// The slots for which a part's mesh may supply a mount. What a car's file lists always comes first.
+pub(super) struct Wanted {
+    slots: Vec<&'static str>,
+    is_chassis: bool,
+}
+
+impl Wanted {
+    pub(super) fn by(part: &PartDef, design: &Design) -> Self {
+        let is_listed = |slot: &&str| part.mounts.iter().any(|own| own.fits(slot));
+        let is_chassis = part.kind.thaw() == PartKind::Chassis;
+        let riders = if is_chassis { &design.parts[..] } else { std::slice::from_ref(part) };
+        let lacking =
+            riders.iter().map(choices_for).filter(|choices| !choices.iter().any(is_listed));
+        Self { slots: lacking.flatten().collect(), is_chassis }
+    }
+
+    pub(super) fn takes(&self, mount: &MountDef) -> bool {
+        self.slots
+            .iter()
+            .any(|&slot| if self.is_chassis { mount.name == slot } else { mount.fits(slot) })
+    }
+}
+
+/// The mount by which a part goes on the chassis.
+pub(super) fn own_mount(part: &PartDef) -> Option<&MountDef> {
+    let choices = choices_for(part);
+    part.mounts.iter().find(|own| choices.iter().any(|slot| own.fits(slot)))
+}
+
+fn slots_for(part: &PartDef) -> &'static [&'static str] {
+    KINDS.iter().find(|kind| kind.0 == part.kind.thaw()).map_or(&[], |kind| kind.3)
+}
+
+/// Those that its `slot` leaves.
+fn choices_for(part: &PartDef) -> Vec<&'static str> {
+    let is_meant = |name: &&str| part.slot.as_ref().is_none_or(|slot| slot == name);
+    slots_for(part).iter().copied().filter(is_meant).collect()
+}
+
 impl MountDef {
-    fn pose(&self) -> Result<Pose, CarFault> {
+    fn fits(&self, slot: &str) -> bool {
+        slot.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    }
+
+    pub(super) fn pose(&self) -> Result<Pose, CarFault> {
         pose(self.position_mm, self.axes).map_err(|cause| fault(&self.name, cause))
     }
 }

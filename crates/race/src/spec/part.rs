@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use physics_core::frozen::Frozen;
 use physics_core::parry3d::bounding_volume::{Aabb, BoundingVolume};
-use physics_core::{JointKind, Pose, Vec3};
+use physics_core::{JointKind, Pose, Shape, Vec3};
 use serde::{Deserialize, Serialize};
-use track_collision::MaterialTable;
+use track_collision::{Material, MaterialTable};
 
 use super::Proxy;
 use super::design::PartDef;
@@ -45,12 +45,26 @@ pub struct Part {
     /// Where it is mounted on the chassis. A wheel turns about this pose's X.
     pub(crate) hub: Pose,
     /// Its own frame, in the car's.
-    pub(super) origin: Pose,
+    pub(crate) origin: Pose,
     /// Those of each piece are adjacent, and in the order of the pieces.
     pub(crate) proxies: Vec<Proxy>,
     pub(crate) pieces: Vec<Piece>,
     /// The share of fatigue and of incoming heat that it takes: less than 1 for a passive weapon.
     pub(crate) frailty: f32,
+}
+
+/// One convex collider of a [`Part`], to draw a part that has no mesh.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct PartShape<'a> {
+    /// A box, a hull, or a cylinder along its Y.
+    pub shape: &'a Shape,
+    /// In the part's own frame.
+    pub pose: Pose,
+    /// What it is made of.
+    pub material: &'a Material,
+    /// The index of the [weapon node](crate::CarFrame::weapon_nodes) that carries it, if one does.
+    pub node: Option<usize>,
 }
 
 /// A body of its own: a wheel, a link of a weapon, or a projectile.
@@ -59,6 +73,8 @@ pub(crate) struct Piece {
     pub(crate) name: Arc<str>,
     /// At the start, in the car's frame.
     pub(crate) pose: Pose,
+    /// Its part's own frame, in its body's.
+    pub(crate) mesh: Pose,
     pub(crate) fastening: Fastening,
 }
 
@@ -82,8 +98,12 @@ impl Part {
         check_fields(def)?;
         let kind = def.kind.thaw();
         let is_wheel = matches!(kind, PartKind::Tyre | PartKind::Roller);
-        let wheel =
-            Piece { name: def.name.as_str().into(), pose: hub, fastening: Fastening::Axle(hub) };
+        let wheel = Piece {
+            name: def.name.as_str().into(),
+            pose: hub,
+            mesh: hub.inv_mul(&origin),
+            fastening: Fastening::Axle(hub),
+        };
         Ok(Self {
             name: def.name.clone(),
             kind,
@@ -113,6 +133,20 @@ impl Part {
     /// Of the material in it.
     pub fn volume_m3(&self) -> f64 {
         self.proxies.iter().map(|proxy| proxy.volume_m3).sum()
+    }
+
+    /// What it collides as, in the order of its [colliders](crate::Car::colliders).
+    pub fn shapes(&self) -> impl ExactSizeIterator<Item = PartShape<'_>> {
+        self.proxies.iter().map(|proxy| {
+            let frame =
+                proxy.piece.map_or(self.origin, |at| self.pieces[at].pose * self.pieces[at].mesh);
+            PartShape {
+                shape: &proxy.shape,
+                pose: frame.inv_mul(&proxy.pose),
+                material: &proxy.material,
+                node: proxy.piece.filter(|_| !self.is_wheel()),
+            }
+        })
     }
 
     pub(crate) fn is_wheel(&self) -> bool {

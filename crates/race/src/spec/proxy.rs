@@ -13,7 +13,7 @@ use super::error::{CarFault, count, within};
 
 pub(super) const MAX_PROXIES: usize = 32;
 pub(super) const MAX_HULL_POINTS: usize = 26;
-/// A hull of few points lies a little inside the mesh whose volume it is given.
+/// No volume may pass this share of the shape's box. Its claims are held closer.
 const MAX_FILL: f64 = 1.1;
 /// To find what covers it, a cylinder is taken as a prism of this many sides.
 const CYLINDER_SIDES: u32 = 24;
@@ -27,9 +27,13 @@ pub(crate) struct Proxy {
     pub(crate) piece: Option<usize>,
     pub(crate) material: Material,
     pub(crate) volume_m3: f64,
+    /// Of the shape, were it solid.
+    pub(super) solid_m3: f64,
     pub(crate) mass_kg: f32,
-    /// In the shape's own axes.
+    /// What no other proxy covers, or what its mesh has. In the shape's own axes.
     pub(crate) areas: Areas,
+    /// Those of the bare shape, which is what a rival feels.
+    pub(crate) outline: Areas,
 }
 
 impl Proxy {
@@ -76,7 +80,17 @@ impl Proxy {
         )?;
         let pose = origin * pose(def.position_mm, def.axes)? * Pose::from_rotation(turn);
         let (material, mass_kg) = (material.clone(), (mass_g / 1e3) as f32);
-        Ok(Self { shape, pose, piece, material, volume_m3, mass_kg, areas })
+        Ok(Self {
+            shape,
+            pose,
+            piece,
+            material,
+            volume_m3,
+            solid_m3,
+            mass_kg,
+            areas,
+            outline: areas,
+        })
     }
 
     /// Takes from its areas the share that lies inside the others.

@@ -1,11 +1,12 @@
 //! The faces that a car shows to the air.
 
 use physics_core::{Pose, Vec3};
+use shape_registry::Areas;
 
-use super::Part;
 use super::design::{AeroDef, metres};
 use super::error::{CarFault, within};
 use super::part::bounds;
+use super::{Part, Proxy};
 
 /// What the air meets.
 #[derive(Debug, Clone)]
@@ -25,12 +26,7 @@ impl Shell {
         let lift_factor = within("lift_factor", def.lift_factor, -10.0..=10.0)? as f32;
         let centre = bounds(&body.proxies, Pose::IDENTITY).center();
         let mut faces = Self::DIRECTIONS.map(|direction| {
-            let facing = body.proxies.iter().map(|proxy| {
-                proxy
-                    .areas
-                    .contact_area_m2((proxy.pose.rotation.inverse() * -direction).as_dvec3().into())
-            });
-            (facing.sum::<f64>() as f32, centre)
+            (Self::facing_m2(body, direction, |proxy| proxy.areas) as f32, centre)
         });
         for (face, def) in faces.iter_mut().zip(def.faces.iter().flatten()) {
             *face = (
@@ -39,5 +35,11 @@ impl Shell {
             );
         }
         Ok(Self { faces, lift_factor })
+    }
+
+    /// What a body shows to air that blows in a direction.
+    pub(super) fn facing_m2(body: &Part, direction: Vec3, areas: fn(&Proxy) -> Areas) -> f64 {
+        let upwind = |proxy: &Proxy| (proxy.pose.rotation.inverse() * -direction).as_dvec3().into();
+        body.proxies.iter().map(|proxy| areas(proxy).contact_area_m2(upwind(proxy))).sum()
     }
 }

@@ -25,17 +25,17 @@ fn respell_mounts(part: &mut PartDef) {
     // A part may have spare mounts, of any name. If one of its mounts is already spelt as ours, the
     // others are left alone: the car may be a stored one, whose digest must not change.
     let is_settled = part.kind.thaw() != PartKind::Chassis
-        && part.mounts.iter().any(|mount| ours(&mount.name) == Some(&mount.name));
+        && part.mounts.iter().any(|mount| mount_name(&mount.name) == Some(&mount.name));
     let mounts = part.mounts.iter_mut().filter(|_| !is_settled).map(|mount| &mut mount.name);
     for name in mounts.chain(&mut part.slot) {
-        if let Some(ours) = ours(name) {
+        if let Some(ours) = mount_name(name) {
             *name = ours.into();
         }
     }
 }
 
 /// The name of a mount, or its first words, in our letter case.
-fn ours(name: &str) -> Option<&'static str> {
+pub(super) fn mount_name(name: &str) -> Option<&'static str> {
     let mounts = KINDS.iter().flat_map(|kind| kind.3);
     let mut cuts = mounts.filter_map(|mount| mount.split_at_checked(name.len()));
     let found = cuts.find(|(start, rest)| {
@@ -52,7 +52,7 @@ fn proxies(part: &mut PartDef) -> Vec<&mut ProxyDef> {
             all.extend(links.flat_map(|link| &mut link.proxies));
         }
         Some(WeaponDef::Launch { projectiles }) => {
-            all.extend(projectiles.iter_mut().map(|projectile| &mut projectile.proxy));
+            all.extend(projectiles.iter_mut().flat_map(|projectile| &mut projectile.proxy));
         }
         Some(WeaponDef::Passive { .. } | WeaponDef::Push {} | WeaponDef::Magnet {}) | None => {}
     }

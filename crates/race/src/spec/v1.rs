@@ -148,6 +148,8 @@ pub(super) struct LinkDef {
     #[serde(default)]
     pub(super) position_mm: Point,
     pub(super) axes: Option<Axes>,
+    /// If there are none, they come from the part's mesh when the file is opened.
+    #[serde(default)]
     pub(super) proxies: Vec<ProxyDef>,
 }
 
@@ -163,7 +165,8 @@ pub(super) enum JointDef {
 #[serde(deny_unknown_fields)]
 pub(super) struct ProjectileDef {
     pub(super) name: String,
-    pub(super) proxy: ProxyDef,
+    /// Likewise, so a stored car always has one.
+    pub(super) proxy: Option<ProxyDef>,
     pub(super) exit_mm: Option<f64>,
 }
 

@@ -10,7 +10,7 @@ use super::error::{CarFault, count, percent, within};
 use super::{Fastening, Part, Piece, Proxy};
 
 pub(crate) const MAX_ACTUATORS: usize = 8;
-const MAX_LINKS: usize = 16;
+pub(super) const MAX_LINKS: usize = 16;
 pub(crate) const MAX_PROJECTILES: usize = 8;
 /// The most that a passive weapon's share of the chip can buy, in percent.
 const MAX_PASSIVE_EFFECT_PCT: u32 = 30;
@@ -141,7 +141,12 @@ fn actuate(
                 materials,
             )?);
             let pose = origin * pose(link.position_mm, link.axes)?;
-            part.pieces.push(Piece { name: link.name.as_str().into(), pose, fastening });
+            part.pieces.push(Piece {
+                name: link.name.as_str().into(),
+                pose,
+                mesh: pose.inv_mul(&origin),
+                fastening,
+            });
         }
         let (share, start_cycles) =
             ((weight(def)? / total_weight) as f32, (offset_deg / 360.0).fract() as f32);
@@ -160,17 +165,20 @@ fn load(
     let muzzle_m =
         part.proxies.iter().map(|proxy| proxy.reach_m(proxy.pose, axis)).fold(f32::MIN, f32::max);
     let exits = defs.iter().map(|def| {
+        let lacking =
+            CarFault::Rule("a projectile needs a `proxy`, or a node in its part's `mesh`");
+        let proxy = def.proxy.as_ref().ok_or(lacking)?;
         let proxies = Proxy::group(
-            std::slice::from_ref(&def.proxy),
+            std::slice::from_ref(proxy),
             part.origin,
             Some(part.pieces.len()),
             materials,
         )?;
-
-        let pose = part.origin * pose(def.proxy.position_mm, def.proxy.axes)?;
+        let pose = part.origin * pose(proxy.position_mm, proxy.axes)?;
         part.pieces.push(Piece {
             name: def.name.as_str().into(),
             pose,
+            mesh: pose.inv_mul(&part.origin),
             fastening: Fastening::Hold,
         });
         part.proxies.extend(proxies);

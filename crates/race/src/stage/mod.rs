@@ -10,12 +10,12 @@ use physics_core::World;
 
 use crate::error::Error;
 use crate::setup::{Assembly, Setup};
-use crate::state::{CarState, Game, Patches, RoundEnd, Wear};
+use crate::state::{CarState, Game, Patches, RoundEnd, Wear, Wreckage};
 
 pub(crate) use kick::{kick, push};
 pub(crate) use ledger::{Harm, Inflow, Ledger, Source, Stride};
 pub(crate) use rules::Rules;
-pub(crate) use stress::{from_touch, inflict};
+pub(crate) use stress::{bearing_m2, from_touch, inflict};
 pub(crate) use touch::{Attitudes, MIN_WEAR_SPEED_MPS, Touch, gather_touches};
 
 pub(crate) struct Stage<'a> {
@@ -27,6 +27,7 @@ pub(crate) struct Stage<'a> {
     pub(crate) entities: &'a mut [Wear],
     pub(crate) weather: &'a mut Patches,
     pub(crate) end: &'a mut Option<RoundEnd>,
+    pub(crate) wreckage: &'a mut Wreckage,
 }
 
 /// The stage, from one car's side.
@@ -44,9 +45,9 @@ pub(crate) struct Turn<'a> {
 
 impl<'a> Stage<'a> {
     pub(crate) fn new(setup: &'a Setup, world: &'a mut World, game: &'a mut Game) -> Self {
-        let Game { cars, entities, weather, end } = game;
+        let Game { cars, entities, weather, end, wreckage, terms: _ } = game;
         let ledgers = cars.iter().map(|_| Ledger::default()).collect();
-        Self { setup, world, cars, ledgers, entities, weather, end }
+        Self { setup, world, cars, ledgers, entities, weather, end, wreckage }
     }
 
     /// Runs a system for each car that has not retired, in order of slot.

@@ -1,5 +1,7 @@
 //! Fatigue from hits and rubbing, for parts, shots and entities alike.
 
+use physics_core::Vec3;
+use shape_registry::Areas;
 use track_collision::Strength;
 
 use super::{Harm, Source, Stage, Touch};
@@ -30,7 +32,15 @@ pub(crate) fn inflict(stage: &mut Stage, owner: Owner, source: Source, fatigue: 
     *total = (*total + fatigue).min(1.0);
 }
 
-/// From a hit and from rubbing, on something that shows this area to the contact.
+/// The area that bears a touch: what the struck side shows to it, or less if the striker is sharper.
+/// Each side has its areas, and the contact's normal in their axes.
+pub(crate) fn bearing_m2(struck: (Areas, Vec3), striker: Option<(Areas, Vec3)>) -> f32 {
+    let shown_m2 =
+        |(areas, outward): (Areas, Vec3)| areas.contact_area_m2(outward.as_dvec3().into()) as f32;
+    striker.map_or(f32::INFINITY, shown_m2).min(shown_m2(struck))
+}
+
+/// From a hit and from rubbing, over this area.
 pub(crate) fn from_touch(touch: &Touch, area_m2: f32, strength: Strength) -> f32 {
     let shear_j = SHEAR_SHARE * touch.slip_energy_j(MIN_SHEAR_SPEED_MPS);
     from_stress(touch.impact_j, area_m2, strength) + from_stress(shear_j, area_m2, strength)

@@ -19,6 +19,8 @@ pub(crate) struct Touch {
     pub(crate) source: Source,
     /// Out of the own collider, in its own axes.
     pub(crate) outward: Vec3,
+    /// Out of the other, in its own.
+    pub(crate) other_outward: Vec3,
     /// The energy of the closing speed, if the contact has just begun.
     pub(crate) impact_j: f32,
     pub(crate) contact: Contact,
@@ -54,6 +56,17 @@ impl Attitudes {
         Ok(now * (then.inverse() * direction))
     }
 
+    /// A direction from before the solver ran, as a collider saw it.
+    fn in_own_axes(
+        &self,
+        world: &World,
+        collider: ColliderId,
+        direction: Vec3,
+    ) -> Result<Vec3, Error> {
+        Ok(world.collider_pose(collider)?.rotation.inverse()
+            * self.carry(world, collider, direction)?)
+    }
+
     /// Half the closing speed squared, times the mass that the two show along the normal.
     fn impact_j(&self, world: &World, contact: &Contact) -> Result<f32, Error> {
         let mut lightness = 0.0;
@@ -83,8 +96,12 @@ pub(crate) fn gather_touches(stage: &Stage, before: &Attitudes) -> Result<Vec<To
             [(first, second, contact.normal), (second, first, -contact.normal)]
         {
             if let Some(owner) = stage.setup.owner(own) {
-                let outward = world.collider_pose(own)?.rotation.inverse()
-                    * before.carry(world, own, normal)?;
+                let outward = before.in_own_axes(world, own, normal)?;
+                // The ground has no area, and most touches are of it.
+                let is_ground =
+                    stage.setup.scenery.solid(other).is_some_and(|solid| solid.entity.is_none());
+                let other_outward =
+                    if is_ground { -normal } else { before.in_own_axes(world, other, -normal)? };
                 let source = Source::of(stage.setup, other);
                 touches.push(Touch {
                     owner,
@@ -92,6 +109,7 @@ pub(crate) fn gather_touches(stage: &Stage, before: &Attitudes) -> Result<Vec<To
                     other,
                     source,
                     outward,
+                    other_outward,
                     impact_j,
                     contact,
                     rolling_j: 0.0,

@@ -8,14 +8,16 @@ mod laps;
 mod patch;
 mod round;
 mod soundness;
-pub(crate) mod v1;
+pub(crate) mod v2;
 mod weapon;
 mod wear;
 mod weather;
+mod wreckage;
 
 use physics_core::frozen::Frozen;
 use physics_core::{Frame, StateHash, StateHasher, World};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use track_collision::Digest;
 
 use crate::error::Error;
 use crate::setup::Setup;
@@ -23,7 +25,7 @@ use crate::setup::Setup;
 pub(crate) use battery::Battery;
 pub(crate) use car::CarState;
 pub use car::{Break, BreakCause, PartState};
-pub(crate) use conduct::{Conduct, SURFACE_FRAMES};
+pub(crate) use conduct::{Conduct, Headway, SURFACE_FRAMES};
 pub use conduct::{Penalty, PenaltyCause, PenaltyPhase};
 pub(crate) use inventory::take_away;
 pub(crate) use laps::Laps;
@@ -33,6 +35,7 @@ pub use round::{EndReason, RoundEnd};
 pub(crate) use weapon::{Fate, RELOAD_FRAMES, Shot, WeaponState};
 pub(crate) use wear::{BLOCKING_DEPTH_M, Wear, is_at};
 pub(crate) use weather::Patches;
+pub(crate) use wreckage::{FRAGMENT_FRAMES, Site, Wreckage};
 
 #[derive(Debug)]
 pub(crate) struct Game {
@@ -42,6 +45,9 @@ pub(crate) struct Game {
     pub(crate) entities: Vec<Wear>,
     pub(crate) weather: Patches,
     pub(crate) end: Option<RoundEnd>,
+    pub(crate) wreckage: Wreckage,
+    /// Of its race. Only a state of version 1 has none, until it is loaded.
+    pub(crate) terms: Option<Digest>,
 }
 
 impl Game {
@@ -56,7 +62,14 @@ impl Game {
         }
         let course = setup.def.track.course();
         let entities = vec![Wear::default(); course.entities.len()];
-        Ok(Self { cars, entities, weather: Patches::new(course.weather.patches), end: None })
+        Ok(Self {
+            cars,
+            entities,
+            weather: Patches::new(course.weather.patches),
+            end: None,
+            wreckage: Wreckage::default(),
+            terms: Some(setup.terms.digest()),
+        })
     }
 
     pub(crate) fn hash(&self, mut hasher: StateHasher, world: &World) -> StateHash {
@@ -84,10 +97,12 @@ impl Game {
 
     fn hash_cars(&self, hasher: &mut StateHasher) {
         self.cars.iter().for_each(|car| car.hash(hasher));
+        self.wreckage.hash(hasher);
     }
 
     fn hash_course(&self, hasher: &mut StateHasher) {
-        let Self { cars: _, entities, weather, end } = self;
+        // The terms never change, and a load checks them.
+        let Self { cars: _, entities, weather, end, wreckage: _, terms: _ } = self;
         for &Wear { fatigue, broken_at } in entities {
             hasher.real(fatigue).integer(stamp(broken_at));
         }
@@ -105,27 +120,35 @@ fn finish(hasher: &StateHasher) -> StateHash {
 /// By hand, as a derived `clone_from` would not reuse the buffers.
 impl Clone for Game {
     fn clone(&self) -> Self {
-        let Self { cars, entities, weather, end } = self;
-        Self { cars: cars.clone(), entities: entities.clone(), weather: weather.clone(), end: *end }
+        let Self { cars, entities, weather, end, wreckage, terms } = self;
+        Self {
+            cars: cars.clone(),
+            entities: entities.clone(),
+            weather: weather.clone(),
+            end: *end,
+            wreckage: wreckage.clone(),
+            terms: *terms,
+        }
     }
 
-    fn clone_from(&mut self, Self { cars, entities, weather, end }: &Self) {
+    fn clone_from(&mut self, Self { cars, entities, weather, end, wreckage, terms }: &Self) {
         self.cars.clone_from(cars);
         self.entities.clone_from(entities);
         self.weather.clone_from(weather);
-        self.end = *end;
+        self.wreckage.sites.clone_from(&wreckage.sites);
+        (self.end, self.terms) = (*end, *terms);
     }
 }
 
 impl Serialize for Game {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        v1::Game::freeze(self).serialize(to)
+        v2::Game::freeze(self).serialize(to)
     }
 }
 
 impl<'de> Deserialize<'de> for Game {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        v1::Game::deserialize(from).map(Frozen::thaw)
+        v2::Game::deserialize(from).map(Frozen::thaw)
     }
 }
 

@@ -9,12 +9,21 @@ use crate::spec::RANGE_CELSIUS;
 
 impl Setup {
     pub(crate) fn check(&self, world: &World, game: &Game) -> Result<(), String> {
+        let ours = self.terms.digest();
+        if let Some(theirs) = game.terms.filter(|&theirs| theirs != ours) {
+            return Err(format!(
+                "it is of a race with another track, cars, materials or rules: its terms are {theirs}, and not {ours}"
+            ));
+        }
         let mut colliders = world.colliders().zip(&self.filters);
         if let Some(((id, _), _)) = colliders.find(|((_, one), own)| one.def().filter != **own) {
             return Err(format!("{id} has another filter"));
         }
         self.check_course(world, game)?;
         self.check_cars(world, &game.cars)?;
+        if !game.wreckage.is_sound(&game.cars) {
+            return Err("it has fragments that no part could leave".into());
+        }
         let (now, all_finished) =
             (world.frame(), game.cars.iter().all(|car| car.laps.finished_at.is_some()));
         let is_sound = game.end.map_or(

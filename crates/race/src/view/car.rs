@@ -1,4 +1,4 @@
-use physics_core::{Body, BodyId, Frame, Wheel, World};
+use physics_core::{Body, BodyId, ColliderId, Frame, Wheel, World};
 
 use crate::setup::Assembly;
 use crate::spec::CarSpec;
@@ -26,6 +26,11 @@ impl<'a> Car<'a> {
     /// The main body, and then those of its wheels, links and projectiles, also if they are gone.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + use<'a> {
         self.assembly.bodies()
+    }
+
+    /// Those of the part with this index, also if it is gone. None if there is no such part.
+    pub fn colliders(&self, part: usize) -> &'a [ColliderId] {
+        self.assembly.parts.get(part).map_or(&[], |part| &part.colliders)
     }
 
     /// The driven wheels.
@@ -88,7 +93,7 @@ impl<'a> Car<'a> {
         self.state.laps.checkpoints as usize
     }
 
-    /// What it is going through, if it has left the course.
+    /// What it is going through, if it is being put back.
     pub fn penalty(&self) -> Option<Penalty> {
         self.state.conduct.penalty
     }

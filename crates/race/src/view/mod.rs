@@ -1,7 +1,11 @@
 //! What a caller reads of a race. Nothing here changes one.
 
 mod car;
+mod collisions;
+mod interpolation;
 mod output;
+mod placement;
+mod render;
 mod standings;
 
 use physics_core::World;
@@ -10,8 +14,12 @@ use crate::setup::Setup;
 use crate::state::Game;
 
 pub use car::Car;
-pub use output::{
-    Collision, EntityState, Fragments, Party, Puddle, StepOutput, VehicleState, WeaponNode,
+pub(crate) use collisions::Touching;
+pub use collisions::{Collision, Party};
+pub use output::{EntityState, Fragments, Puddle, StepOutput, VehicleState, WeaponNode};
+pub use placement::Placement;
+pub use render::{
+    CarFrame, EntityFrame, FragmentsFrame, NodeFrame, PartFrame, PuddleFrame, RenderFrame,
 };
 pub use standings::{CarStatus, Standing};
 

@@ -1,15 +1,12 @@
-//! What a frame gives out, for drawing, sound and scores.
+//! What a frame gives out, for sound and scores.
 
 use std::sync::Arc;
 
-use physics_core::{ColliderId, Contact, Frame, Pose, StepStats, Vec3, Velocity};
-use track_collision::RegionKey;
+use physics_core::{Frame, Pose, StepStats, Velocity};
 
-use super::{Car, View};
-use crate::state::{PartState, Penalty, RoundEnd, Wear, WeatherPatch};
-
-/// Fragments are shown for five seconds.
-const FRAGMENT_FRAMES: u32 = 300;
+use super::{Car, Collision, Party, Touching, View};
+use crate::stage::Touch;
+use crate::state::{FRAGMENT_FRAMES, PartState, Penalty, RoundEnd, Wear, WeatherPatch};
 
 /// What a frame gives out.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,7 +16,7 @@ pub struct StepOutput {
     pub frame: Frame,
     /// By slot.
     pub vehicles: Vec<VehicleState>,
-    /// One for each pair of colliders that began to touch.
+    /// One for each pair of things that began to touch.
     pub collisions: Vec<Collision>,
     /// The slots of all the cars that have finished so far, in order of slot.
     pub finished: Vec<usize>,
@@ -55,7 +52,7 @@ pub struct VehicleState {
     pub laps: u8,
     /// How many of its rivals' parts it has broken.
     pub destructions: u32,
-    /// What it is going through, if it has left the course.
+    /// What it is going through, if it is being put back.
     pub penalty: Option<Penalty>,
 }
 
@@ -97,33 +94,6 @@ pub struct WeaponNode {
     pub is_fired: bool,
 }
 
-/// Two things began to touch.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Collision {
-    /// The track or an entity comes before any car, and a lower slot before a higher.
-    pub parties: [Party; 2],
-    /// In world space.
-    pub point: Vec3,
-    /// How fast they were closing.
-    pub relative_speed_mps: f32,
-}
-
-/// Something that can collide, or break.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant explains its fields")]
-pub enum Party {
-    /// A region of the track.
-    Track(RegionKey),
-    /// The entity with this index.
-    Entity(usize),
-    /// The part with this index, of the car in this slot.
-    Car { slot: usize, part: usize },
-    /// The projectile with this index, which the car in this slot fired.
-    Shot { slot: usize, index: usize },
-}
-
 /// What is left of a part or an entity that broke.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -147,56 +117,44 @@ impl View<'_> {
         })
     }
 
-    pub(crate) fn output(self, work: StepStats) -> StepOutput {
-        let (frame, cars) = (self.world.frame(), || self.cars().enumerate());
-        let started = self.world.contacts().iter().filter(|contact| contact.started);
-        let fragments = cars().flat_map(|(slot, car)| {
-            let parts = car.parts().iter().enumerate();
-            parts.filter_map(move |(part, state)| {
+    /// Those that are still shown: each car's parts in order, and then the entities.
+    pub(super) fn fragments(self) -> impl Iterator<Item = Fragments> {
+        let parts = self.game.cars.iter().enumerate().flat_map(|(slot, car)| {
+            car.parts.iter().enumerate().filter_map(move |(part, state)| {
                 Some(Fragments { owner: Party::Car { slot, part }, frame: state.broken?.frame })
             })
         });
-        let entities = self.game.entities.iter().enumerate();
-        let debris = entities.filter_map(|(index, wear)| {
+        let entities = self.game.entities.iter().enumerate().filter_map(|(index, wear)| {
             Some(Fragments { owner: Party::Entity(index), frame: wear.broken_at? })
         });
+        let now = self.world.frame();
+        parts.chain(entities).filter(move |shown| now.0 - shown.frame.0 < FRAGMENT_FRAMES)
+    }
+
+    pub(super) fn puddles(self) -> impl Iterator<Item = Puddle> {
+        self.cars().enumerate().flat_map(|(slot, car)| puddles(slot, car))
+    }
+
+    pub(crate) fn output(
+        self,
+        before: &Touching,
+        touches: &[Touch],
+        work: StepStats,
+    ) -> StepOutput {
+        let finished =
+            self.cars().enumerate().filter_map(|(slot, car)| car.finished_at().and(Some(slot)));
         StepOutput {
-            frame,
+            frame: self.world.frame(),
             vehicles: self.cars().map(vehicle).collect(),
-            collisions: started.filter_map(|contact| self.collision(contact)).collect(),
-            finished: cars().filter_map(|(slot, car)| car.finished_at().and(Some(slot))).collect(),
+            collisions: self.collisions(before, touches),
+            finished: finished.collect(),
             entities: self.entities().collect(),
             patches: self.game.weather.active.clone(),
-            puddles: cars().flat_map(|(slot, car)| puddles(slot, car)).collect(),
+            puddles: self.puddles().collect(),
             end: self.game.end,
-            fragments: fragments
-                .chain(debris)
-                .filter(|shown| frame.0 - shown.frame.0 < FRAGMENT_FRAMES)
-                .collect(),
+            fragments: self.fragments().collect(),
             work,
         }
-    }
-
-    fn collision(self, contact: &Contact) -> Option<Collision> {
-        let [first, second] = contact.colliders.map(|id| self.party(id));
-        let relative_speed_mps =
-            Some(contact.closing_speed_mps()).filter(|&mps| mps > 0.0).unwrap_or(0.0);
-        Some(Collision { parties: [first?, second?], point: contact.point, relative_speed_mps })
-    }
-
-    fn party(self, collider: ColliderId) -> Option<Party> {
-        if let Some(index) = self.setup.scenery.solid(collider).and_then(|solid| solid.entity) {
-            return Some(Party::Entity(index));
-        }
-        let Some(owner) = self.setup.owner(collider) else {
-            return Some(Party::Track(
-                self.setup.def.track.key_of(self.world.collider(collider).ok()?)?.clone(),
-            ));
-        };
-        Some(match self.setup.shot(&self.game.cars, owner) {
-            Some(index) => Party::Shot { slot: owner.slot, index },
-            None => Party::Car { slot: owner.slot, part: owner.part },
-        })
     }
 }
 

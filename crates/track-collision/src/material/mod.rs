@@ -1,3 +1,4 @@
+mod digest;
 mod standard;
 
 use physics_core::{Collider, Surface};

@@ -2,21 +2,18 @@
 
 use physics_core::Frame;
 
-use super::payment::{Price, Use};
+use super::payment::Use;
 use crate::error::Error;
 use crate::spec::Weapon;
 use crate::stage::{Turn, push};
 use crate::state::{Fate, RELOAD_FRAMES, Shot};
-
-const PRICE: Price =
-    Price { effect_frames: RELOAD_FRAMES as u64, cost_frames: RELOAD_FRAMES as u64 };
 
 /// Fires the next projectile if one is ready. Returns the energy that it was given.
 pub(super) fn fire(skill: &mut Use, weapon: &Weapon, ns_per_j: f32) -> Result<f32, Error> {
     let Turn { world, car, state, .. } = &*skill.turn;
     let (now, next) = (world.frame(), car.parts[weapon.part].pieces.get(state.weapon.shots.len()));
     let Some(&(body, hold)) = next.filter(|_| now >= state.weapon.ready_at) else { return Ok(0.0) };
-    let energy_j = skill.pay_j(PRICE);
+    let energy_j = skill.pay_j();
     if energy_j > 0.0 {
         let Turn { world, car, state, .. } = skill.turn;
         let impulse_ns =
@@ -27,17 +24,4 @@ pub(super) fn fire(skill: &mut Use, weapon: &Weapon, ns_per_j: f32) -> Result<f3
         state.weapon.ready_at = Frame(now.0.saturating_add(RELOAD_FRAMES));
     }
     Ok(energy_j)
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::state::Battery;
-
-    #[test]
-    fn a_budget_of_180_watts_matches_its_worked_figures() {
-        let mut battery = Battery { remaining_q: 3_000_000, available_mw: 600_000 };
-        let (energy_j, _) = super::PRICE.charge_j(&mut battery, 30);
-        assert_eq!((energy_j, battery.remaining_q), (45.0, 300_000));
-        assert!((energy_j * super::super::weapon::REACTION_NS_PER_J - 0.09).abs() < 1e-7);
-    }
 }

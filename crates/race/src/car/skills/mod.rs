@@ -10,28 +10,30 @@ use physics_core::{Damping, Vec3};
 use crate::error::Error;
 use crate::input::{Input, InputEvent, Skill};
 use crate::stage::Turn;
-use payment::{Price, Use};
+use payment::Use;
+
+pub(crate) use payment::quote;
 
 const KICK_NS_PER_J: f32 = 0.000_65;
 const SWERVE_NS_PER_J: f32 = 0.000_8;
 const STABILIZE_DAMPING_PER_J_S: f32 = 0.5;
 
 impl Use<'_, '_> {
-    fn apply(mut self, skill: Skill) -> Result<(), Error> {
-        let (price, impulse_ns_per_j) = match skill {
-            Skill::Boost => (Price::KICK, Vec3::NEG_Z * KICK_NS_PER_J),
-            Skill::Brake => (Price::BRAKE, Vec3::Z * KICK_NS_PER_J),
-            Skill::Jump => (Price::KICK, Vec3::Y * KICK_NS_PER_J),
-            Skill::Slam => (Price::KICK, Vec3::NEG_Y * KICK_NS_PER_J),
-            Skill::SwerveLeft => (Price::HELD, Vec3::NEG_X * SWERVE_NS_PER_J),
-            Skill::SwerveRight => (Price::HELD, Vec3::X * SWERVE_NS_PER_J),
+    fn apply(mut self) -> Result<(), Error> {
+        let impulse_ns_per_j = match self.skill {
+            Skill::Boost => Vec3::NEG_Z * KICK_NS_PER_J,
+            Skill::Brake => Vec3::Z * KICK_NS_PER_J,
+            Skill::Jump => Vec3::Y * KICK_NS_PER_J,
+            Skill::Slam => Vec3::NEG_Y * KICK_NS_PER_J,
+            Skill::SwerveLeft => Vec3::NEG_X * SWERVE_NS_PER_J,
+            Skill::SwerveRight => Vec3::X * SWERVE_NS_PER_J,
             Skill::Stabilize => {
-                let angular_per_s = self.pay_j(Price::HELD) * STABILIZE_DAMPING_PER_J_S;
+                let angular_per_s = self.pay_j() * STABILIZE_DAMPING_PER_J_S;
                 return damp(self.turn, angular_per_s);
             }
             Skill::Weapon => return weapon::work(&mut self),
         };
-        let energy_j = self.pay_j(price);
+        let energy_j = self.pay_j();
         self.push_car(impulse_ns_per_j * energy_j)
     }
 }
@@ -50,7 +52,7 @@ pub(crate) fn run(turn: &mut Turn, input: Option<&Input>) -> Result<(), Error> {
             {
                 used.push(skill);
                 if let Some(allocation_pct) = turn.car.spec.allocation_pct(skill) {
-                    Use { turn, allocation_pct }.apply(skill)?;
+                    Use { turn, skill, allocation_pct }.apply()?;
                 }
             }
             InputEvent::Skill(_) => {}
@@ -61,29 +63,4 @@ pub(crate) fn run(turn: &mut Turn, input: Option<&Input>) -> Result<(), Error> {
 
 fn damp(turn: &mut Turn, angular_per_s: f32) -> Result<(), Error> {
     Ok(turn.world.set_damping(turn.car.primary, Damping { linear_per_s: 0.0, angular_per_s })?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::spec::CarSpec;
-    use crate::state::Battery;
-
-    #[test]
-    fn the_light_cars_first_boost_matches_its_worked_figures() {
-        let full = Battery::full(&CarSpec::light());
-        let mut battery = full;
-        let (energy_j, cost_j) = Price::KICK.charge_j(&mut battery, 50);
-
-        assert!((energy_j - 300.0).abs() < 1e-3 && (cost_j - 18_000.0).abs() < 0.01);
-        assert!((KICK_NS_PER_J * energy_j - 0.195).abs() < 1e-6);
-        assert_eq!(full.remaining_q - battery.remaining_q, 1_080_000_000);
-    }
-
-    #[test]
-    fn a_quarter_of_the_price_buys_a_quarter_of_the_energy() {
-        let mut battery = Battery { remaining_q: 270_000_000, available_mw: 600_000 };
-        assert!((Price::KICK.charge_j(&mut battery, 50).0 - 75.0).abs() < 1e-3);
-        assert_eq!(Price::KICK.charge_j(&mut battery, 50).0, 0.0);
-    }
 }

@@ -11,7 +11,7 @@ use crate::spec::{Weapon, WeaponKind};
 use crate::stage::{Turn, push};
 
 /// The recoil for each joule that a weapon is given, and what a push or a shot passes on.
-pub(super) const REACTION_NS_PER_J: f32 = 0.002;
+const REACTION_NS_PER_J: f32 = 0.002;
 const MAGNET_STRENGTH_N_PER_W: f32 = 0.03;
 
 /// Works a car's weapon for one frame.

@@ -1,16 +1,22 @@
-//! Leaving the course. A car is slowed, held, put back and held again.
+//! Leaving the course, or getting nowhere on it. A car is slowed, held, put back and held again.
 
-use physics_core::{Pose, Vec3};
+mod respawn;
+mod spot;
+mod stall;
+
+use physics_core::Vec3;
 use track_collision::RouteKind;
 
 use crate::error::Error;
-use crate::setup::{LIFT_M, Setup};
+use crate::setup::Setup;
 use crate::stage::{Stride, Turn};
-use crate::state::{Conduct, Penalty, PenaltyCause, PenaltyPhase, SURFACE_FRAMES};
+use crate::state::{Penalty, PenaltyCause, PenaltyPhase, SURFACE_FRAMES};
 
 impl Penalty {
     fn new(cause: PenaltyCause, respawn_point: Option<u32>) -> Self {
-        let phase = PenaltyPhase::Slowing;
+        // A car that lies still has nothing to slow from.
+        let is_still = matches!(cause, PenaltyCause::Stuck | PenaltyCause::Overturned);
+        let phase = if is_still { PenaltyPhase::FadingOut } else { PenaltyPhase::Slowing };
         Self { cause, phase, frames_left: phase.frames(), respawn_point }
     }
 
@@ -44,8 +50,7 @@ pub(crate) fn restrain(turn: &mut Turn) -> Result<(), Error> {
 
 /// Starts, ends or advances a car's penalty.
 pub(crate) fn judge(turn: &mut Turn) -> Result<(), Error> {
-    let Some(Stride { from, to, place }) = turn.ledger.stride else { return Ok(()) };
-    let path = [from, to];
+    let Some(stride @ Stride { from, to, place }) = turn.ledger.stride else { return Ok(()) };
     let (setup, conduct) = (turn.setup, &mut turn.state.conduct);
     match conduct.penalty {
         Some(Penalty { cause: PenaltyCause::OffRoute, phase: PenaltyPhase::Slowing, .. })
@@ -53,23 +58,27 @@ pub(crate) fn judge(turn: &mut Turn) -> Result<(), Error> {
         Some(penalty) => return serve(turn, penalty),
     }
     let is_on_a_surface = conduct.frames_aloft < SURFACE_FRAMES;
-    if let Some(cause) = loss(setup, path) {
+    if let Some(cause) = loss(setup, [from, to]) {
         let points = setup.def.track.course().respawn_points.iter().zip(0..);
-        let distances =
-            points.map(|(point, index)| (point.position.distance_squared(path[1]), index));
-        conduct.penalty = Some(Penalty::new(
-            cause,
-            distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index),
-        ));
+        let distances = points.map(|(point, index)| (point.position.distance_squared(to), index));
+        let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index);
+        conduct.penalty = Some(Penalty::new(cause, nearest));
     } else if place.is_in_corridor() {
         conduct.penalty = None;
         if is_on_a_surface {
-            (conduct.legal_centre, conduct.legal_um) = (path[1], place.distance_um);
+            (conduct.legal_centre, conduct.legal_um) = (to, place.distance_um);
         }
     } else if let Some(penalty) = conduct.penalty {
-        serve(turn, penalty)?;
+        return serve(turn, penalty);
     } else if is_on_a_surface && setup.goal.route.kind() != RouteKind::Open {
         conduct.penalty = Some(Penalty::new(PenaltyCause::OffRoute, None));
+    }
+    if conduct.penalty.is_none() && setup.def.rescues_cars {
+        turn.state.conduct.penalty =
+            stall::watch(turn, stride)?.map(|cause| Penalty::new(cause, None));
+    }
+    if turn.state.conduct.penalty.is_some() {
+        turn.state.conduct.headway.frames = 0;
     }
     Ok(())
 }
@@ -87,49 +96,11 @@ fn serve(turn: &mut Turn, penalty: Penalty) -> Result<(), Error> {
     turn.state.conduct.penalty = match penalty.phase {
         _ if penalty.frames_left > 0 => Some(penalty),
         PenaltyPhase::Slowing => Some(penalty.entering(PenaltyPhase::FadingOut)),
-        PenaltyPhase::FadingOut if teleport(turn, penalty)? => {
+        PenaltyPhase::FadingOut if respawn::teleport(turn, penalty)? => {
             Some(penalty.entering(PenaltyPhase::FadingIn))
         }
         PenaltyPhase::FadingOut => Some(penalty),
         PenaltyPhase::FadingIn => None,
     };
     Ok(())
-}
-
-/// Returns whether it did, which it does not while another car is there.
-fn teleport(turn: &mut Turn, penalty: Penalty) -> Result<bool, Error> {
-    let (pose, distance_um) = destination(turn, penalty)?;
-    let Turn { setup, world, slot, car, state, .. } = turn;
-    let rivals = setup.cars.iter().enumerate().filter(|(other, _)| other != slot);
-    let in_the_way = Vec::from_iter(rivals.flat_map(|(_, rival)| rival.solids(world)));
-    let shift = pose * world.body(car.primary)?.pose().inverse();
-    if car.overlap_m(world, shift, |other| in_the_way.contains(&other))?.is_some() {
-        return Ok(false);
-    }
-    car.place(world, pose, Vec3::ZERO)?;
-    state.laps.respawn(&setup.goal, world.body(car.primary)?.centre_of_mass(), distance_um);
-    state.conduct.lift();
-    Ok(true)
-}
-
-/// The pose that a car is put back in, and how far along the route that is.
-fn destination(
-    Turn { setup, world, car, state, .. }: &Turn,
-    penalty: Penalty,
-) -> Result<(Pose, i64), Error> {
-    let (route, lift) = (&setup.goal.route, Pose::from_translation(Vec3::Y * LIFT_M));
-    if penalty.cause == PenaltyCause::OffRoute {
-        let (Conduct { legal_centre, legal_um, .. }, primary) =
-            (state.conduct, world.body(car.primary)?);
-        let rotation = route.point_at(legal_um).pose().rotation;
-        let centre = rotation * primary.pose().inverse_transform_point(primary.centre_of_mass());
-        return Ok((Pose::from_parts(legal_centre - centre, rotation), legal_um));
-    }
-    Ok(
-        match penalty.respawn_point.map(|at| &setup.def.track.course().respawn_points[at as usize])
-        {
-            Some(point) => (point.pose() * lift, route.nearest(point.position).distance_um),
-            None => (route.start().pose() * lift, 0),
-        },
-    )
 }

@@ -1,11 +1,13 @@
-//! Version 1 of a race's part of a saved state. These types are frozen: another layout is another
+//! Version 2 of a race's part of a saved state. These types are frozen: another layout is another
 //! version. `docs/formats.md` describes it.
+//!
+//! Version 1 is the same without the fields that have a default, so these types read it too.
 
 use arrayvec::ArrayVec;
 use physics_core::frozen;
 use physics_core::frozen::Frozen;
 use serde::{Deserialize, Serialize};
-use track_collision::frozen::PatchDef;
+use track_collision::frozen::{PatchDef, Sha256Hex};
 
 frozen! {
     #[serde(deny_unknown_fields)]
@@ -14,6 +16,23 @@ frozen! {
         entities: Vec<Wear>,
         weather: Patches,
         end: Option<RoundEnd>,
+        #[serde(default)]
+        wreckage: Wreckage,
+        #[serde(default)]
+        terms: Option<Sha256Hex>,
+    }
+
+    #[derive(Default)]
+    #[serde(transparent)]
+    pub(super) struct Wreckage = super::Wreckage { sites: Vec<Site> }
+
+    #[serde(deny_unknown_fields)]
+    pub(super) struct Site = super::Site {
+        slot: u64,
+        part: u64,
+        position: [f32; 3],
+        rotation: [f32; 4],
+        velocity_mps: [f32; 3],
     }
 
     #[serde(deny_unknown_fields)]
@@ -45,6 +64,17 @@ frozen! {
         frames_aloft: u8,
         legal_centre: [f32; 3],
         legal_um: i64,
+        #[serde(default)]
+        headway: Headway,
+    }
+
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub(super) struct Headway = super::Headway {
+        mark: Option<[f32; 3]>,
+        frames: u8,
+        trouble_um: Option<i64>,
+        retries: u8,
     }
 
     #[serde(deny_unknown_fields)]
@@ -56,7 +86,7 @@ frozen! {
     }
 
     #[serde(rename_all = "snake_case")]
-    pub(super) enum PenaltyCause = super::PenaltyCause { KillZone, Fall, OffRoute }
+    pub(super) enum PenaltyCause = super::PenaltyCause { KillZone, Fall, OffRoute, Stuck, Overturned, WrongWay }
 
     #[serde(rename_all = "snake_case")]
     pub(super) enum PenaltyPhase = super::PenaltyPhase { Slowing, FadingOut, FadingIn }
@@ -158,6 +188,7 @@ impl<Live, F: Frozen<Live>, const N: usize> Frozen<ArrayVec<Live, N>> for AtMost
 mod tests {
     use serde::Deserialize;
     use serde_bytes::ByteBuf;
+    use serde_cbor::Value;
 
     use super::super::Game;
 
@@ -169,7 +200,18 @@ mod tests {
     }
 
     #[test]
-    fn a_stored_game_is_written_back_as_the_same_bytes() {
+    fn a_game_of_version_1_loses_nothing_in_version_2() {
+        fn holds(new: &Value, old: &Value) -> bool {
+            match (new, old) {
+                (Value::Map(new), Value::Map(old)) => {
+                    old.iter().all(|(key, old)| holds(&new[key], old))
+                }
+                (Value::Array(new), Value::Array(old)) => {
+                    new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+                }
+                _ => new == old,
+            }
+        }
         for name in ["race-state-v1", "course-state-v1"] {
             let file = std::fs::read(format!("../../fixtures/formats/{name}.cbor")).unwrap();
             let Envelope { native_bytes, game_bytes, packed } =
@@ -177,7 +219,8 @@ mod tests {
             let parts = lz4_flex::block::decompress(&packed, native_bytes + game_bytes).unwrap();
             let stored = &parts[native_bytes..];
             let game: Game = serde_cbor::from_slice(stored).unwrap();
-            assert_eq!(serde_cbor::to_vec(&game).unwrap(), stored, "{name}");
+            let written = serde_cbor::value::to_value(game).unwrap();
+            assert!(holds(&written, &serde_cbor::from_slice(stored).unwrap()), "{name}");
         }
     }
 }

@@ -1,58 +1,16 @@
-//! Which race a recording is of, and all that it takes to set that race up again.
+//! All that it takes to set a recording's race up again.
 
-use track_collision::{ManifestId, Options, Track};
+use track_collision::{Options, Track};
 
 use super::RecordingError;
 use super::error::at_most;
 use crate::error::Error;
 use crate::race::Race;
-use crate::setup::RaceDef;
-use crate::spec::{CarId, CarSpec};
+use crate::setup::{RaceDef, Terms};
+use crate::spec::CarSpec;
 
 /// LZ4 cannot do better than this.
 const MAX_PACKING_RATIO: usize = 255;
-
-/// What decides a race, besides its state and its inputs.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Terms {
-    pub(super) track: ManifestId,
-    pub(super) cars: Vec<CarId>,
-    pub(super) laps: u8,
-    pub(super) time_limit_s: u32,
-    pub(super) allows_chips: bool,
-    pub(super) match_id: String,
-    pub(super) round_index: u32,
-}
-
-impl Terms {
-    pub(super) fn of(def: &RaceDef) -> Self {
-        let RaceDef {
-            track,
-            cars,
-            laps,
-            time_limit_s,
-            allows_chips,
-            match_id,
-            round_index,
-            registry: _,
-        } = def.clone();
-        let (track, cars) = (track.manifest().id(), cars.iter().map(CarSpec::id).collect());
-        Self { track, cars, laps, time_limit_s, allows_chips, match_id, round_index }
-    }
-
-    /// The first that is not the same.
-    pub(super) fn difference(&self, other: &Self) -> Option<&'static str> {
-        let terms = [
-            ("track", self.track == other.track),
-            ("list of cars", self.cars == other.cars),
-            ("number of laps", self.laps == other.laps),
-            ("time limit", self.time_limit_s == other.time_limit_s),
-            ("rule on chips", self.allows_chips == other.allows_chips),
-            ("match or round", self == other),
-        ];
-        terms.into_iter().find(|(_, is_same)| !is_same).map(|(term, _)| term)
-    }
-}
 
 /// The track and the cars themselves.
 #[derive(Debug, Clone, PartialEq)]
@@ -83,21 +41,29 @@ impl Assets {
 
     pub(super) fn admit(
         &self,
-        terms: &Terms,
+        (terms, version): (&Terms, u32),
         options: &Options,
     ) -> Result<RaceDef, RecordingError> {
         let options = options.clone().with_limits(options.limits.for_ribbons());
         let track =
             Track::admit(&self.unpack(&options)?, terms.track, &options).map_err(Error::from)?;
-        let cars = self
-            .cars
-            .iter()
-            .zip(&terms.cars)
-            .map(|(car, &id)| CarSpec::admit(car, id, &options.materials));
+        let admit = if version == 1 { CarSpec::admit_as_raced } else { CarSpec::admit };
+        let cars =
+            self.cars.iter().zip(&terms.cars).map(|(car, &id)| admit(car, id, &options.materials));
         let def = RaceDef::new(track, cars.collect::<Result<_, _>>().map_err(Error::from)?);
-        let Terms { laps, time_limit_s, allows_chips, match_id, round_index, .. } = terms.clone();
+        let Terms { laps, time_limit_s, allows_chips, match_id, round_index, rescues_cars, .. } =
+            terms.clone();
         let registry = def.registry.filter(|_| self.has_registry);
-        Ok(RaceDef { laps, time_limit_s, allows_chips, match_id, round_index, registry, ..def })
+        Ok(RaceDef {
+            laps,
+            time_limit_s,
+            allows_chips,
+            match_id,
+            round_index,
+            rescues_cars,
+            registry,
+            ..def
+        })
     }
 
     fn unpack(&self, options: &Options) -> Result<Vec<u8>, RecordingError> {
