@@ -14,7 +14,7 @@ pub enum Error {
         "the track's route is missing, so it cannot be raced: a glTF file needs nodes named RoutePoint_1, RoutePoint_2 and so on, and a track's extras"
     )]
     NoRoute,
-    /// The cars do not fit side by side.
+    /// The cars do not fit on the grid, even two abreast.
     #[error("{cars} cars need a start {needed_m:.2} m wide, and this one is {width_m:.2} m")]
     GridTooNarrow { cars: usize, needed_m: f32, width_m: f32 },
     /// There are no laps, or too many.

@@ -223,7 +223,7 @@ fn a_failure_is_one_message_that_names_the_cause() {
     };
     check(&["race", "nowhere.csv"], "nowhere.csv: there is no such file or fixture");
     check(&["race", "oval", "--scale", "-1"], "the scale is -1");
-    check(&["race", "oval", "--scale", "0.5"], "8 cars need a start 1.44 m wide");
+    check(&["race", "oval", "--scale", "0.15"], "8 cars need a start 0.36 m wide");
     check(&["race", "oval", "--cars", "9"], "1..=8");
     check(&["net", "--loss", "1.5"], "from 0 to 1");
     check(&["net", "--loss", "1"], "peer 0: the match could not start");
@@ -231,4 +231,16 @@ fn a_failure_is_one_message_that_names_the_cause() {
     check(&["net", "--frames", "50", "--join-at", "50"], "nobody can join at frame 50");
     check(&["net", "--peers", "2", "--frames", "50", "--join-at", "45"], "peer 1");
     check(&["golden", "moon"], "choose from lanes");
+}
+
+#[test]
+fn race_with_drivers_fights_and_records_the_same_race_only_if_asked() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("fight.race");
+    let plain = ["race", "loop", "--fleet", "mixed", "--frames", "120"];
+    let [idle, driven, recorded] =
+        [&[][..], &["--drivers"], &["--drivers", "--record", path.to_str().unwrap()]]
+            .map(|more| json(&[&plain, more].concat(), &["shots"])["exact_hash"].take());
+    assert!(idle != driven && driven == recorded);
+    assert_eq!(json(&["replay", path.to_str().unwrap()], &[])["exact_hash"], driven);
 }

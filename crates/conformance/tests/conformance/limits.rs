@@ -102,21 +102,27 @@ fn randoms(mut seed: u32) -> impl FnMut() -> f32 {
     }
 }
 
-/// These scenes are chaotic, so one run says little. Each start moves every car by up to a millimetre
+/// Races are chaotic, so one run says little. Each of these moves every car by up to a millimetre
 /// each way, and turns it by up to half a degree.
+pub(crate) fn perturbed_starts(plain: Race) -> impl Iterator<Item = Race> {
+    let mut random = randoms(14);
+    let mut either_way = move || 2.0 * random() - 1.0;
+    std::iter::repeat_with(move || {
+        let mut race = plain.clone();
+        for (slot, car) in plain.cars().enumerate() {
+            let shift = Vec3::new(either_way(), 0.0, either_way()) * 0.001;
+            let nudge = Pose::from_parts(shift, Quat::from_rotation_y(0.009 * either_way()));
+            let body = car.primary();
+            race.place_car(slot, body.pose() * nudge, body.velocity().linear_mps).unwrap();
+        }
+        race
+    })
+}
+
 fn check_perturbed_starts(starts: u32) {
     for scene in [Scene::OPEN_ROAD, Scene::PILE_UP, Scene::MELTDOWN] {
-        let (plain, mut random, mut hashes) =
-            (scene.start().unwrap(), randoms(14), BTreeSet::new());
-        let mut either_way = || 2.0 * random() - 1.0;
-        for start in 0..starts {
-            let mut race = plain.clone();
-            for (slot, car) in plain.cars().enumerate() {
-                let shift = Vec3::new(either_way(), 0.0, either_way()) * 0.001;
-                let nudge = Pose::from_parts(shift, Quat::from_rotation_y(0.009 * either_way()));
-                let body = car.primary();
-                race.place_car(slot, body.pose() * nudge, body.velocity().linear_mps).unwrap();
-            }
+        let mut hashes = BTreeSet::new();
+        for (start, race) in (0..starts).zip(perturbed_starts(scene.start().unwrap())) {
             let figures = scene.run_from(race, |_| {}).unwrap();
             let is_sound = survives(&figures) && figures.penetration_mm.max <= 3.0;
             assert!(is_sound, "{} from start {start}: {figures:?}", scene.name);

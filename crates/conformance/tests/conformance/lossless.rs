@@ -1,5 +1,7 @@
 use conformance::gates::{Depth, Gate, LosslessCase};
-use conformance::{Error, Scene};
+use conformance::{Error, Fleet, Scene};
+use race::{CarSpec, Race, RaceDef};
+use track_collision::{Fixture, MaterialTable};
 
 fn failures(
     name: &str,
@@ -32,7 +34,17 @@ fn a_peer_that_runs_on_from_another_state_fails_its_gate() {
 /// The stored file must open in every later version, and must never be rewritten.
 #[test]
 fn a_race_stored_in_version_1_still_opens() {
-    let mut race = Scene::BATTLE.start().unwrap();
+    // Four of the mixed fleet had other weapons then.
+    let mut cars = Fleet::Mixed.cars(8);
+    for (slot, name) in [(0, "archer"), (4, "spinner"), (5, "flail"), (6, "hammer")] {
+        let path = format!(
+            "{}/../../fixtures/formats/race-state-v1-cars/{name}.json",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        cars[slot] = CarSpec::open(path, &MaterialTable::default()).unwrap();
+    }
+    let mut race =
+        Race::new(RaceDef::new(Fixture::Oval.track(None).unwrap(), cars).with_laps(1)).unwrap();
     race.migrate_state(include_bytes!("../../../../fixtures/formats/race-state-v1.cbor")).unwrap();
     assert_eq!(race.frame().0, 30);
     assert!(race.cars().all(|car| (99.9..100.0).contains(&car.charge_pct())));

@@ -7,5 +7,6 @@ mod layering;
 mod limits;
 mod lossless;
 mod netplay;
+mod open_road;
 mod rollback;
 mod tracks;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use conformance::net::NetRace;
 use conformance::{Fleet, Scene};
 use physics_core::{Pose, Vec3};
-use race::{Input, Race, RaceDef, SavedRace, Skill, StepOutput};
+use race::{CarSpec, Input, Race, RaceDef, Recorder, Recording, SavedRace, Skill, StepOutput};
 use rollback::*;
-use track_collision::Fixture;
+use track_collision::{Fixture, MaterialTable};
 
 /// A race that is watched, and in which something may happen to the first car at one frame.
 struct Meddled {
@@ -271,11 +271,64 @@ fn early_wrong_predictions_on_a_300_ms_round_trip_are_no_desync() {
 
 #[test]
 fn races_that_differ_outside_their_state_do_not_start() {
-    let mut testbed =
-        Testbed::new(Settings::new(2), link(10, 0, 0.0), |id| race(2, 1 + id.0)).unwrap();
-    assert!(testbed.run(200, script));
-    let error = testbed.log(PeerId(0)).outcome.clone().unwrap().unwrap_err().to_string();
-    assert!(error.contains("1 laps") && error.contains("2 laps"), "{error}");
+    let edits: [fn(&mut RaceDef); 3] = [
+        |def| def.laps = 2,
+        |def| def.registry = None,
+        |def| {
+            let standard = MaterialTable::default();
+            let mut rubber = standard.find("rubber").unwrap().1.clone();
+            rubber.strength.as_mut().unwrap().ultimate_mpa *= 2.0;
+            let table = MaterialTable::new(standard.iter().cloned().chain([rubber])).unwrap();
+            def.cars[0] = CarSpec::from_json(&def.cars[0].to_json(), &table).unwrap();
+        },
+    ];
+    let plain = RaceDef::new(Fixture::Oval.track(Some(2)).unwrap(), Fleet::Light.cars(2));
+    for edit in edits {
+        let mut defs = [plain.clone(), plain.clone()];
+        edit(&mut defs[1]);
+        let start = |id: PeerId| Race::new(defs[id.index()].clone()).unwrap();
+        let mut testbed = Testbed::new(Settings::new(2), link(10, 0, 0.0), start).unwrap();
+        assert!(testbed.run(200, script));
+        for (_, log) in testbed.logs() {
+            assert!(
+                matches!(log.outcome, Some(Err(Error::Mismatch { .. }))) && log.settled.is_empty()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_peer_that_froze_records_the_real_race_up_to_there_and_then_gets_an_error() {
+    let mut testbed = testbed(3, 450);
+    [0, 2].into_iter().for_each(|id| testbed.record(PeerId(id)).unwrap());
+    testbed.run(60, script);
+    testbed.freeze(PeerId(2), 240);
+    agree(&mut testbed, 0);
+    let real = &testbed.log(PeerId(0)).settled;
+    let record = |id| {
+        let mut recorder = Recorder::new(race(3, 3)).unwrap();
+        let steps = testbed
+            .log(PeerId(id))
+            .settled
+            .iter()
+            .try_for_each(|settled| recorder.step(&settled.inputs).map(drop));
+        (steps, recorder.finish())
+    };
+    let convert = |id| {
+        Recording::of_match(
+            &MatchRecording::open(&testbed.log(PeerId(id)).recording).unwrap(),
+            race(3, 3),
+        )
+    };
+
+    let (steps, whole) = record(0);
+    assert!(steps.is_ok() && whole.last_hash().0 == real[449].hash.0);
+    assert!(convert(0).unwrap() == whole);
+
+    let (steps, part) = record(2);
+    assert!(matches!(steps, Err(race::RecordingError::Gap { .. })));
+    assert_eq!(part.last_hash().0, real[part.frames().end().0 as usize - 1].hash.0);
+    assert!(convert(2).unwrap_err().to_string().contains("lacks the frames"));
 }
 
 #[test]

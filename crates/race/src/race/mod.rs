@@ -88,7 +88,7 @@ impl Race {
         car.place(&mut world, pose, velocity_mps)?;
         let centre = world.body(car.primary)?.centre_of_mass();
         let state = &mut self.engine.game.cars[slot];
-        state.laps.teleport(centre, self.setup.goal.route.nearest(centre).distance_um);
+        state.laps.place(&self.setup.goal, centre);
         state.conduct.lift(centre);
         self.engine.world = world;
         Ok(())

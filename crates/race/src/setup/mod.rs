@@ -82,7 +82,7 @@ impl Setup {
         let (track, course) = (&def.track, def.track.course());
         let route = track.route().ok_or(Error::NoRoute)?;
         let (scenery, mut world) = Scenery::new(track)?;
-        let starts = def.cars.iter().zip(grid::poses(route.start(), def.cars.len())?);
+        let starts = def.cars.iter().zip(grid::poses(route, def.cars.len())?);
         let cars = starts
             .map(|(spec, pose)| Assembly::new(&mut world, spec.clone(), track.materials(), pose));
         let cars = cars.collect::<Result<Vec<_>, _>>()?;

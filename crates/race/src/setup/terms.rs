@@ -63,9 +63,10 @@ impl Terms {
             has_collider_per_piece,
             materials,
         } = self;
-        let cars = Vec::from_iter(cars.iter().map(|car| (car.version, car.digest)));
+        let cars = Vec::from_iter(cars.iter().map(|car| (car.version, car.digest.to_string())));
+        let materials = Vec::from_iter(materials.iter().map(Digest::to_string));
         let rules = (laps, time_limit_s, allows_chips, rescues_cars);
-        let track = (track.version, track.digest, has_collider_per_piece);
+        let track = (track.version, track.digest.to_string(), has_collider_per_piece);
         Digest::of_values(&(track, cars, materials, rules, match_id, round_index))
     }
 

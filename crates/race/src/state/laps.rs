@@ -5,6 +5,9 @@ use physics_core::{Frame, MAX_COORDINATE_M, StateHasher, Vec3};
 use super::stamp;
 use crate::setup::Goal;
 
+/// A car's length.
+const NUDGE_UM: i64 = 160_000;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Laps {
     pub(crate) completed: u8,
@@ -34,8 +37,16 @@ impl Laps {
     }
 
     /// Moves a car without its driving there: that passes no gate, and is no progress.
-    pub(crate) fn teleport(&mut self, centre: Vec3, distance_um: i64) {
+    fn teleport(&mut self, centre: Vec3, distance_um: i64) {
         (self.position_um, self.last_centre, self.is_armed) = (distance_um, centre, false);
+    }
+
+    /// The same for a caller. A nudge back over the start must not put a car at the end of its lap.
+    pub(crate) fn place(&mut self, goal: &Goal, centre: Vec3) {
+        let distance_um = goal.route.nearest(centre).distance_um;
+        let near_um = goal.unwrapped_um(distance_um, self.position_um);
+        let is_nudge = (near_um - self.position_um).abs() < NUDGE_UM;
+        self.teleport(centre, if is_nudge { near_um } else { distance_um });
     }
 
     /// The same after a penalty, which must not turn the start of a lap into its end.

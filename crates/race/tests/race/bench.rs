@@ -94,6 +94,11 @@ pub(crate) fn fixture(name: &str) -> CarSpec {
     edited(name, |_| {}).unwrap()
 }
 
+/// A car of the first release, whose weapon is slow and blunt, and so easy to measure.
+pub(crate) fn gentle(name: &str) -> CarSpec {
+    fixture(&format!("../formats/race-state-v1-cars/{name}"))
+}
+
 pub(crate) fn edited(name: &str, edit: impl FnOnce(&mut Value)) -> Result<CarSpec, CarError> {
     let mut car = json(name);
     edit(&mut car);

@@ -244,3 +244,22 @@ fn a_weapon_of_nothing_but_fluid_starts_broken() {
     assert_eq!(state(&race, 0, "ram").broken.map(|broken| broken.frame), Some(Frame(0)));
     assert!((car(&race).mass_kg() - (0.203_837 - 0.005_157)).abs() < 1e-6);
 }
+
+#[test]
+fn a_point_pierces_what_a_blunt_thing_of_the_same_energy_does_not() {
+    let fatigue = |spec: CarSpec| {
+        let mut race = aloft(vec![spec, CarSpec::light()], &[]);
+        race.place_car(0, Pose::from_translation(SKY), Vec3::NEG_Z * 4.8).unwrap();
+        race.place_car(1, Pose::from_translation(SKY + Vec3::NEG_Z * 0.2), Vec3::ZERO).unwrap();
+        let masses_kg = [0, 1].map(|slot| nth(&race, slot).primary().mass_kg());
+        run(&mut race, 3);
+        (
+            state(&race, 1, "body").fatigue,
+            0.5 * 4.8 * 4.8 / (1.0 / masses_kg[0] + 1.0 / masses_kg[1]),
+        )
+    };
+    // The lance's 16 mm² bear it, and not the body's 2,280. Polycarbonate breaks at 70 MPa.
+    let (found, energy_j) = fatigue(lancer("titanium", 50));
+    assert!((found / (energy_j / (16e-6 * 1e-3) / 70e6) - 1.0).abs() < 0.03, "{found}");
+    assert_eq!(fatigue(CarSpec::light()).0, 0.0);
+}

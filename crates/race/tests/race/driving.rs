@@ -132,10 +132,6 @@ fn a_bad_race_is_refused_with_the_cause() {
     assert_eq!(start(0, 1).unwrap_err(), Error::CarCount(0));
     assert_eq!(start(9, 1).unwrap_err(), Error::CarCount(9));
     assert_eq!(start(1, 11).unwrap_err(), Error::LapCount(11));
-    assert_eq!(
-        start(6, 1).unwrap_err().to_string(),
-        "6 cars need a start 1.08 m wide, and this one is 1.00 m"
-    );
 
     let mut race = start(1, 1).unwrap();
     let before = race.exact_hash();
@@ -164,10 +160,7 @@ fn a_state_that_this_race_could_not_reach_is_refused() {
     let (mut sprint, mut marathon) = (start(1), start(3));
     run(&mut sprint, 720);
     let error = marathon.load_state(&sprint.to_bytes().unwrap()).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "the game refused the state: car 0 has progress that no car could make"
-    );
+    assert!(error.to_string().contains("another track, cars, materials or rules"), "{error}");
     assert_eq!(marathon.frame(), Frame(0));
     assert!(marathon.load_own_state(&sprint.save_state()).is_err());
 }
@@ -243,4 +236,28 @@ fn a_car_drives_on_polygonal_tyres_and_on_axles_that_point_left() {
     // Its corners cost a polygon a little, and mostly as it sets off.
     assert!((0.95..1.0).contains(&(cogged_m / round_m)), "{cogged_m} of {round_m}");
     assert!((mirrored_m / round_m - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn cars_that_do_not_fit_abreast_start_in_rows_and_a_road_for_one_is_refused() {
+    let start =
+        |width_m| Race::new(RaceDef::new(wide_loop(0.0, width_m), vec![CarSpec::light(); 8]));
+    let race = start(1.0).unwrap();
+    for (slot, car) in race.cars().enumerate() {
+        let (column, ahead_m) = ((slot % 5) as f32 - 2.0, if slot < 5 { 0.3 } else { 0.0 });
+        let expected = Vec3::new(0.18 * column, 0.05, -ahead_m);
+        assert!(car.primary().pose().translation.distance(expected) < 0.002, "{slot}");
+    }
+    assert_eq!(
+        start(0.3).unwrap_err().to_string(),
+        "8 cars need a start 0.36 m wide, and this one is 0.30 m"
+    );
+}
+
+#[test]
+fn a_car_that_is_nudged_back_over_the_start_gains_no_lap() {
+    let mut race = alone(CarSpec::light(), 0.0);
+    race.place_car(0, Pose::from_translation(Vec3::new(0.0, 0.005, 0.05)), Vec3::ZERO).unwrap();
+    run(&mut race, 30);
+    assert!(car(&race).laps() == 0 && (0.3..1.0).contains(&car(&race).progress_m()));
 }

@@ -357,3 +357,27 @@ fn a_proxy_inside_another_of_its_part_does_not_cool() {
             && settled_celsius(25.0) < bare_celsius - 0.02
     );
 }
+
+#[test]
+fn volumes_and_areas_that_a_shape_could_not_have_are_refused() {
+    let error = CarSpec::open(fixture_path("cars/refused/false_areas"), &MaterialTable::default());
+    assert!(error.unwrap_err().to_string().starts_with("part \"battery\": a proxy's exposed area"));
+
+    let corners =
+        Vec::from_iter((0..8).map(|at| [at & 1, at >> 1 & 1, at >> 2].map(|bit| bit * 30 - 15)));
+    let cube = |exposed: f64, side: f64| json!({ "hull": { "points_mm": corners, "areas_mm2": { "exposed": exposed, "projected": ([side; 6]) } } });
+    assert!(edited("light", set("body", "proxies/0/shape", cube(5400.0, 900.0))).is_ok());
+    let tetrahedron =
+        json!({ "hull": { "points_mm": [corners[0], corners[1], corners[2], corners[4]] } });
+    let faces = json!(vec![json!({ "area_mm2": 50_000, "centre_mm": [0, 22, 0] }); 6]);
+    let cases = [
+        ("proxies/0/shape", cube(100_000.0, 900.0), "a proxy's exposed area"),
+        ("proxies/0/shape", cube(0.0, 0.0), "a proxy's exposed area"),
+        ("proxies/0/shape", cube(5400.0, 50_000.0), "a proxy's projected area"),
+        ("proxies/0/shape", tetrahedron, "a proxy's volume_cm3 is 15, and must be from 0 to 4.95"),
+        ("aero/faces", faces, "a face's area_mm2"),
+    ];
+    for (path, value, message) in cases {
+        check("light", set("body", path, value), &format!("part \"body\": {message}"));
+    }
+}

@@ -127,6 +127,13 @@ fn each_number_must_be_one_that_a_race_could_reach() {
         refused(|_, car, _| *at(car, path) = value, message);
     }
     refused(|_, car, _| resize(at(car, "parts"), 15), "another number of parts");
+    for (path, value) in
+        [("wreckage/0/part", 1.into()), ("wreckage/0/rotation/0", Value::from(9.0))]
+    {
+        assert!(
+            load(archer(), |_, game, _| *at(game, path) = value).unwrap_err().contains("fragments")
+        );
+    }
 }
 
 /// In rain, beside a lift and a post, one car has left a puddle and another is off the route.
@@ -168,6 +175,10 @@ fn each_part_of_the_courses_state_must_be_one_that_a_race_could_reach() {
         ("cars/1/conduct/penalty/frames_left", 0.into(), "penalty"),
         ("cars/1/conduct/penalty/respawn_point", 0.into(), "penalty"),
         ("cars/1/conduct/legal_centre/0", 1e9.into(), "penalty"),
+        ("cars/1/conduct/headway/mark/0", f64::NAN.into(), "penalty"),
+        ("cars/1/conduct/headway/trouble_um", (-1).into(), "penalty"),
+        ("terms", Value::Null, "does not name the terms"),
+        ("terms", text(&"0".repeat(64)), "another track, cars, materials or rules"),
         ("end", end, "its end"),
     ];
     let races = eventful();
@@ -190,6 +201,7 @@ fn each_part_of_the_courses_state_is_hashed() {
         ("cars/0/stamps/moved_at", 2.into()),
         ("cars/1/conduct/penalty/frames_left", 5.into()),
         ("cars/1/conduct/frames_aloft", 3.into()),
+        ("cars/0/conduct/headway/retries", 3.into()),
     ];
     let (start, race) = eventful();
     for (path, value) in cases {

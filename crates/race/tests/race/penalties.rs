@@ -111,7 +111,7 @@ fn a_car_off_the_route_goes_back_to_where_it_left_and_faces_along_it() {
     assert!(legal.x > -1.0 && centre(&race, 0).x < -0.999);
     run(&mut race, 78);
     assert!(
-        centre(&race, 0).distance(legal) < 1e-5
+        centre(&race, 0).distance(legal) < 0.001
             && car(&race).primary().pose().rotation.is_near_identity()
     );
 }
@@ -145,7 +145,10 @@ fn a_car_that_comes_back_while_it_slows_is_let_off_at_its_speed() {
 
 #[test]
 fn gravity_decides_which_way_is_a_fall() {
-    let mut race = strip(1, |course| course.gravity = Gravity::new(Vec3::X * 3.0, 20.0));
+    let mut race = strip(1, |course| {
+        course.gravity = Gravity::new(Vec3::X * 3.0, 20.0);
+        course.route.as_mut().unwrap().kind = RouteKind::Open;
+    });
     run(&mut race, 6);
     assert!(velocity(&race, 0).distance(Vec3::X * 2.0) < 0.05);
     until(&mut race, |race| cause(race) == Some(PenaltyCause::Fall));

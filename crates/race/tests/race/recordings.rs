@@ -182,7 +182,7 @@ fn parts_that_disagree_are_refused_before_anything_is_simulated() {
     let mark = serde_cbor::value::to_value(recording.marks()[0]).unwrap();
     let cases = [
         ("format", Value::Text("other".into()), "its format is not"),
-        ("version", 2.into(), "version 2"),
+        ("version", 3.into(), "version 3"),
         ("engine_version", "v".repeat(129).into(), "129 bytes in its engine's version"),
         ("race/inputs/0/events/0/Skill", Value::Text("\x1b[2J".into()), r"\u{1b}[2J"),
         ("race/marks", vec![mark; 11_000].into(), "11000 marks"),
@@ -272,4 +272,22 @@ fn a_recording_that_would_swell_in_memory_is_refused() {
     assert!(
         refusal("version", Value::Text("a".repeat(17 << 20))).contains("a text is over the limit")
     );
+}
+
+#[test]
+fn version_1_opens_with_a_car_whose_areas_were_false_and_version_2_does_not() {
+    let json = std::fs::read(fixture_path("cars/refused/false_areas")).unwrap();
+    let refusal = CarSpec::admit(&json, CarSpec::light().id(), &Options::default().materials);
+    let race::CarFault::Digest { found, .. } = refusal.unwrap_err().fault else { panic!() };
+    let opens = |bytes: &[u8]| {
+        let mut file = serde_cbor::from_slice(bytes).unwrap();
+        *at(&mut file, "assets/cars/0") = Value::Bytes(json.clone());
+        *at(&mut file, "terms/cars/0/digest") = Value::Text(found.to_string());
+        Recording::from_bytes(&serde_cbor::to_vec(&file).unwrap())
+            .unwrap()
+            .start(&Options::default())
+            .is_ok()
+    };
+    assert!(opens(include_bytes!("../../../../fixtures/formats/recording-v1.race")));
+    assert!(!opens(&recorded().to_bytes().unwrap()));
 }

@@ -28,7 +28,7 @@ fn angles_rad(outputs: &[StepOutput], start: Pose, axis: Vec3) -> impl Iterator<
 
 #[test]
 fn a_shot_gains_30_metres_a_second_and_conserves_momentum() {
-    let mut race = aloft(vec![fixture("archer")], &[HERE]);
+    let mut race = aloft(vec![gentle("archer")], &[HERE]);
     let (before_kg, before_pct) = (car(&race).mass_kg(), car(&race).charge_pct());
     assert!(impulses_ns(&mut race)[0].length() < 2e-5);
 
@@ -64,10 +64,8 @@ fn a_launcher_fires_every_15_frames_until_it_is_empty_and_only_shots_cost() {
 fn a_dart_damages_a_rival_and_never_passes_through_and_the_archer_gets_the_credit() {
     for start in 0..16 {
         let gap_m = 0.4 + 0.03 * start as f32;
-        let mut race = aloft(
-            vec![fixture("archer"), fixture("sprinter")],
-            &[HERE, (Vec3::NEG_Z * gap_m, 0.0)],
-        );
+        let mut race =
+            aloft(vec![fixture("archer"), CarSpec::light()], &[HERE, (Vec3::NEG_Z * gap_m, 0.0)]);
         let mut outputs = hold(&mut race, 1, &[Skill::Weapon]);
         outputs.extend(hold(&mut race, 2, &[]));
 
@@ -77,33 +75,23 @@ fn a_dart_damages_a_rival_and_never_passes_through_and_the_archer_gets_the_credi
         ];
         let hit =
             outputs.iter().flat_map(|output| &output.collisions).find(|hit| hit.parties == parties);
-        assert!((hit.unwrap().relative_speed_mps - 30.0).abs() < 0.5, "{hit:?} from {gap_m} m");
-        let wing_z = nth(&race, 1).primary().pose().translation.z + 0.05;
-        assert!(outputs[2].vehicles[0].weapon_nodes[0].pose.translation.z > wing_z);
-        // 1.35 J, less what a 200 g car gives way, over 28 by 5 mm of silicone that bears 20 MPa.
-        let fatigue = state(&race, 1, "body").fatigue;
-        assert!((0.44..0.483).contains(&fatigue), "{fatigue} from {gap_m} m");
+        // 0.09 N·s on 2.03 g.
+        assert!((hit.unwrap().relative_speed_mps - 44.2).abs() < 0.5, "{hit:?} from {gap_m} m");
+        let back_z = nth(&race, 1).primary().pose().translation.z + 0.063;
+        assert!(outputs[2].vehicles[0].weapon_nodes[0].pose.translation.z > back_z);
+        // 2 J over the dart's 13 mm² is twice what the body bears.
+        assert_eq!(Vec::from_iter(outputs[2].vehicles.iter().map(|car| car.destructions)), [1, 0]);
+        assert_eq!(
+            Vec::from_iter(outputs[2].fragments.iter().map(|shown| &shown.owner)),
+            [&parties[1]]
+        );
     }
-
-    // The wedge's wing is less than half as wide.
-    let mut race = placed(
-        vec![fixture("archer"), fixture("wedge")],
-        Vec3::Y * 0.005,
-        &[HERE, (Vec3::NEG_Z * 0.3, 0.0)],
-    );
-    let outputs = hold(&mut race, 60, &[Skill::Weapon]);
-    assert!(state(&race, 1, "body").broken.is_some(), "{:?}", state(&race, 1, "body"));
-    assert_eq!(Vec::from_iter(outputs[59].vehicles.iter().map(|car| car.destructions)), [1, 0]);
-    assert_eq!(
-        Vec::from_iter(outputs[59].fragments.iter().map(|shown| &shown.owner)),
-        [&Party::Car { slot: 1, part: part(&race, 1, "body") }]
-    );
 }
 
 #[test]
 fn a_dart_ignores_its_launcher_on_the_way_out_and_can_hit_it_on_the_way_back() {
     // It starts inside the launcher, and a rival's wing throws it back.
-    let archer = edited("archer", |car| {
+    let archer = edited("../formats/race-state-v1-cars/archer", |car| {
         let weapon = first(car, "weapon");
         weapon["proxies"] = json!([{ "material": "pc", "shape": { "box": { "size_mm": [40, 20, 20] } }, "position_mm": [0, 33, 0], "volume_cm3": 3 }]);
         weapon["weapon"]["launch"]["projectiles"].as_array_mut().unwrap().truncate(1);
@@ -140,7 +128,7 @@ fn a_rotor_starts_at_its_phase_offset() {
 
 #[test]
 fn a_hammer_swings_through_its_angle_at_its_speed() {
-    let mut race = placed(vec![fixture("hammer")], Vec3::Y * 0.005, &[HERE]);
+    let mut race = placed(vec![gentle("hammer")], Vec3::Y * 0.005, &[HERE]);
     let outputs = hold(&mut race, 160, &[Skill::Weapon]);
     let angles_rad = Vec::from_iter(angles_rad(&outputs, Pose::IDENTITY, Vec3::X));
     let widest_rad = angles_rad.iter().fold(0.0_f32, |widest, angle| widest.max(angle.abs()));
@@ -152,7 +140,7 @@ fn a_hammer_swings_through_its_angle_at_its_speed() {
 
 #[test]
 fn a_chain_follows_its_arm_round_and_stays_whole() {
-    let mut race = aloft(vec![fixture("flail")], &[HERE]);
+    let mut race = aloft(vec![gentle("flail")], &[HERE]);
     hold(&mut race, 40, &[Skill::Weapon]);
     let outputs = hold(&mut race, 61, &[Skill::Weapon]);
     let pivot = outputs[0].vehicles[0].weapon_nodes[0].pose.translation;

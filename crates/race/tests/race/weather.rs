@@ -127,3 +127,21 @@ fn wind_blows_a_car_its_own_way_and_the_air_sets_its_temperature() {
     assert!((momentum(&race).z * 60.0 + 0.049_25).abs() < 0.001, "{}", momentum(&race));
     assert_eq!(state(&race, 0, "body").celsius, -5.0);
 }
+
+#[test]
+fn a_forecast_has_the_patches_of_its_race_in_every_frame() {
+    let mut source = source();
+    source.course.weather = Weather::new(WeatherKind::Snow);
+    source.course.weather.patches.as_mut().unwrap().spawn_rate_per_min = 30;
+    let mut def = RaceDef::new(import(&source), vec![CarSpec::light()]);
+    (def.match_id, def.round_index) = ("final".into(), 2);
+    let [mut forecast, mut other] =
+        [2, 3].map(|round| race::Forecast::new(&def.track, "final", round).unwrap());
+    let mut race = Race::new(def).unwrap();
+    for _ in 0..400 {
+        run(&mut race, 1);
+        [&mut forecast, &mut other].into_iter().for_each(|one| one.step().unwrap());
+        assert_eq!((forecast.frame(), forecast.patches()), (race.frame(), race.patches()));
+    }
+    assert!(forecast.patches().len() == 4 && forecast.patches() != other.patches());
+}

@@ -38,6 +38,7 @@ impl Run {
 fn tyres_from_meshes_or_with_corners_race_as_cylinders_do() {
     let round = Run::of("wheels/round");
     Run::of("wheels/mesh_wheels").assert_like(&round);
+    Run::of("wheels/mounts_in_glb").assert_like(&round);
     Run::of("wheels/thirteen_sides").assert_like(&round);
 }
 
