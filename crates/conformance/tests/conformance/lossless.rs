@@ -34,9 +34,11 @@ fn a_peer_that_runs_on_from_another_state_fails_its_gate() {
 /// The stored file must open in every later version, and must never be rewritten.
 #[test]
 fn a_race_stored_in_version_1_still_opens() {
-    // Four of the mixed fleet had other weapons then.
+    // Six of the mixed fleet were other cars then.
     let mut cars = Fleet::Mixed.cars(8);
-    for (slot, name) in [(0, "archer"), (4, "spinner"), (5, "flail"), (6, "hammer")] {
+    for (slot, name) in
+        [(0, "archer"), (1, "sprinter"), (2, "wedge"), (4, "spinner"), (5, "flail"), (6, "hammer")]
+    {
         let path = format!(
             "{}/../../fixtures/formats/race-state-v1-cars/{name}.json",
             env!("CARGO_MANIFEST_DIR")

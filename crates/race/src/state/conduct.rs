@@ -38,7 +38,7 @@ pub enum PenaltyCause {
     Stuck,
     /// It lay on its roof or its side.
     Overturned,
-    /// It faced back along the route.
+    /// It faced across the route, or back along it.
     WrongWay,
 }
 

@@ -94,7 +94,7 @@ pub(crate) fn fixture(name: &str) -> CarSpec {
     edited(name, |_| {}).unwrap()
 }
 
-/// A car of the first release, whose weapon is slow and blunt, and so easy to measure.
+/// A car of the first release, whose weapon is slow and blunt, or whose wing is soft, and so easy to measure.
 pub(crate) fn gentle(name: &str) -> CarSpec {
     fixture(&format!("../formats/race-state-v1-cars/{name}"))
 }

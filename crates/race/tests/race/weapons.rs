@@ -96,8 +96,7 @@ fn a_dart_ignores_its_launcher_on_the_way_out_and_can_hit_it_on_the_way_back() {
         weapon["proxies"] = json!([{ "material": "pc", "shape": { "box": { "size_mm": [40, 20, 20] } }, "position_mm": [0, 33, 0], "volume_cm3": 3 }]);
         weapon["weapon"]["launch"]["projectiles"].as_array_mut().unwrap().truncate(1);
     });
-    let mut race =
-        aloft(vec![archer.unwrap(), fixture("wedge")], &[HERE, (Vec3::NEG_Z * 0.4, 0.0)]);
+    let mut race = aloft(vec![archer.unwrap(), gentle("wedge")], &[HERE, (Vec3::NEG_Z * 0.4, 0.0)]);
     let outputs = hold(&mut race, 12, &[Skill::Weapon]);
     let hits = outputs.iter().flat_map(|output| &output.collisions).flat_map(|hit| &hit.parties);
     let cars = Vec::from_iter(hits.filter_map(|party| {

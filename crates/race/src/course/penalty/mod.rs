@@ -4,7 +4,7 @@ mod respawn;
 mod spot;
 mod stall;
 
-use physics_core::Vec3;
+use physics_core::{FRAME_S, Vec3};
 use track_collision::RouteKind;
 
 use crate::error::Error;
@@ -12,11 +12,12 @@ use crate::setup::Setup;
 use crate::stage::{Stride, Turn};
 use crate::state::{Penalty, PenaltyCause, PenaltyPhase, SURFACE_FRAMES};
 
+/// A car that is rescued below this speed has nothing to slow from.
+const STILL_MPS: f32 = 0.5;
+
 impl Penalty {
     fn new(cause: PenaltyCause, respawn_point: Option<u32>) -> Self {
-        // A car that lies still has nothing to slow from.
-        let is_still = matches!(cause, PenaltyCause::Stuck | PenaltyCause::Overturned);
-        let phase = if is_still { PenaltyPhase::FadingOut } else { PenaltyPhase::Slowing };
+        let phase = PenaltyPhase::Slowing;
         Self { cause, phase, frames_left: phase.frames(), respawn_point }
     }
 
@@ -74,8 +75,10 @@ pub(crate) fn judge(turn: &mut Turn) -> Result<(), Error> {
         conduct.penalty = Some(Penalty::new(PenaltyCause::OffRoute, None));
     }
     if conduct.penalty.is_none() && setup.def.rescues_cars {
+        let penalty = stall::watch(turn, stride)?.map(|cause| Penalty::new(cause, None));
+        let is_still = from.distance(to) < STILL_MPS * FRAME_S;
         turn.state.conduct.penalty =
-            stall::watch(turn, stride)?.map(|cause| Penalty::new(cause, None));
+            penalty.map(|new| if is_still { new.entering(PenaltyPhase::FadingOut) } else { new });
     }
     if turn.state.conduct.penalty.is_some() {
         turn.state.conduct.headway.frames = 0;

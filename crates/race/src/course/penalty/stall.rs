@@ -22,8 +22,8 @@ const PATIENCE_FRAMES: u8 = 240;
 const STANDING_SHARE: f32 = 0.01;
 /// Faster than this, a car that is off the track is in flight, and not lying on a rival.
 const FLYING_MPS: f32 = 1.0;
-/// It is overturned if it leans over 60° from the road.
-const UPRIGHT_COSINE: f32 = 0.5;
+/// It is upset if it leans over 60° from the road, or faces as far from the route.
+const UPSET_COSINE: f32 = 0.5;
 
 /// Counts the frames without headway, and says when there have been too many.
 pub(super) fn watch(
@@ -39,12 +39,25 @@ pub(super) fn watch(
 
     // An open route has no way that is wrong, and says nothing of the ground away from it.
     let is_open = setup.goal.route.kind() == RouteKind::Open;
+    let [up, forward] = [Vec3::Y, Vec3::NEG_Z].map(|axis| primary.pose().rotation * axis);
+    let road_up = if is_open { -setup.def.track.course().gravity.down() } else { place.point.up };
+    let upset = match () {
+        _ if up.dot(road_up) < UPSET_COSINE => Some(PenaltyCause::Overturned),
+        _ if !is_open && forward.dot(place.point.forward) < UPSET_COSINE => {
+            Some(PenaltyCause::WrongWay)
+        }
+        _ => None,
+    };
+
     let (is_aloft, headway) =
         (state.conduct.frames_aloft >= SURFACE_FRAMES, &mut state.conduct.headway);
     let moved = to - *headway.mark.get_or_insert(to);
     let moved_m = if is_open { moved.length() } else { moved.dot(place.point.forward) };
     let speed_mps = primary.velocity().linear_mps.length();
-    if !can_drive || moved_m >= HEADWAY_M.min(HEADWAY_S * power.top_speed_mps) {
+    // A car that a rival shoves along sideways is not driving. On an open route, one that is upside
+    // down at speed may be in a loop.
+    let is_driving = upset.is_none() || is_open && speed_mps > FLYING_MPS;
+    if !can_drive || is_driving && moved_m >= HEADWAY_M.min(HEADWAY_S * power.top_speed_mps) {
         (headway.mark, headway.frames) = (Some(to), 0);
         return Ok(None);
     } else if is_aloft && speed_mps > FLYING_MPS {
@@ -52,17 +65,10 @@ pub(super) fn watch(
     }
     headway.frames = headway.frames.saturating_add(1);
 
-    let [up, forward] = [Vec3::Y, Vec3::NEG_Z].map(|axis| primary.pose().rotation * axis);
-    let road_up = if is_open { -setup.def.track.course().gravity.down() } else { place.point.up };
-    let (cause, limit) = match () {
-        _ if up.dot(road_up) < UPRIGHT_COSINE => (PenaltyCause::Overturned, UPSET_FRAMES),
-        _ if !is_open && forward.dot(place.point.forward) < 0.0 => {
-            (PenaltyCause::WrongWay, UPSET_FRAMES)
-        }
-        _ if speed_mps < STANDING_SHARE * power.top_speed_mps => {
-            (PenaltyCause::Stuck, STANDING_FRAMES)
-        }
-        _ => (PenaltyCause::Stuck, PATIENCE_FRAMES),
+    let limit = match upset {
+        Some(_) => UPSET_FRAMES,
+        None if speed_mps < STANDING_SHARE * power.top_speed_mps => STANDING_FRAMES,
+        None => PATIENCE_FRAMES,
     };
-    Ok((headway.frames >= limit).then_some(cause))
+    Ok((headway.frames >= limit).then_some(upset.unwrap_or(PenaltyCause::Stuck)))
 }
