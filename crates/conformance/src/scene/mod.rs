@@ -255,7 +255,10 @@ fn arranged(
     starts: [(f32, f32, f32, f32); 8],
     registry: Option<Registry>,
 ) -> Result<Race, Error> {
-    let mut race = race(Fixture::Oval.track(None)?, fleet.cars(8), registry)?;
+    let mut def = RaceDef::new(Fixture::Oval.track(None)?, fleet.cars(8)).with_laps(1);
+    // Many face the wrong way on purpose.
+    (def.registry, def.rescues_cars) = (registry, false);
+    let mut race = Race::new(def)?;
     for (slot, (x, z, turn_rad, speed_mps)) in starts.into_iter().enumerate() {
         let pose = Pose::from_parts(Vec3::new(x, 0.005, z), Quat::from_rotation_y(turn_rad));
         race.place_car(slot, pose, pose.rotation * Vec3::NEG_Z * speed_mps)?;

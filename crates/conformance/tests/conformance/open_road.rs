@@ -77,7 +77,7 @@ fn with_drivers_parts_are_broken_and_credited() {
 }
 
 #[test]
-fn a_heavy_car_that_falls_from_a_loop_is_put_back_on_level_road() {
+fn a_heavy_car_that_falls_from_a_loop_is_put_back_on_its_wheels_and_in_the_end_beyond_it() {
     let def = RaceDef::new(Fixture::Loop.track(Some(2)).unwrap(), Fleet::Heavy.cars(2));
     let mut race = Race::new(def).unwrap();
     let mut meter = Meter::new(&race);
@@ -88,9 +88,10 @@ fn a_heavy_car_that_falls_from_a_loop_is_put_back_on_level_road() {
             .cars()
             .filter(|car| car.penalty().is_some_and(|now| now.phase == PenaltyPhase::FadingIn))
         {
-            assert!((car.primary().pose().rotation * Vec3::Y).y > 0.95);
+            assert!((car.primary().pose().rotation * Vec3::Y).y > 0.8);
         }
     }
     let figures = meter.figures(&race);
-    assert!((1..30).contains(&figures.respawns) && figures.penetration_mm.max < 3.0, "{figures:?}");
+    assert!(race.cars().all(|car| car.laps() > 0 || car.progress_m() > 12.0));
+    assert!(figures.respawns > 0 && figures.penetration_mm.max < 3.0, "{figures:?}");
 }

@@ -5,8 +5,8 @@ use physics_core::{Frame, MAX_COORDINATE_M, StateHasher, Vec3};
 use super::stamp;
 use crate::setup::Goal;
 
-/// A car's length.
-const NUDGE_UM: i64 = 160_000;
+/// A move of less than this is a nudge.
+const NUDGE_UM: i64 = 100_000;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Laps {

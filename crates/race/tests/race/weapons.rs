@@ -119,7 +119,7 @@ fn the_heavy_cars_rotor_turns_at_24_radians_a_second_with_its_worked_recoil_and_
 
 #[test]
 fn a_rotor_starts_at_its_phase_offset() {
-    let mut race = aloft(vec![fixture("spinner")], &[HERE]);
+    let mut race = aloft(vec![gentle("spinner")], &[HERE]);
     let blade = hold(&mut race, 1, &[])[0].vehicles[0].weapon_nodes[0].pose;
     // The link's Y starts along the car's −X.
     assert!(((blade.rotation * Vec3::Y).angle_between(Vec3::NEG_X) - FRAC_PI_4).abs() < 1e-3);

@@ -12,7 +12,7 @@ use crate::state::{Conduct, Penalty};
 /// A car waits this long for another to leave its respawn point, and is then put down near it.
 const WAIT_FRAMES: u8 = 60;
 /// Trouble within this of the last is the same trouble.
-const SAME_TROUBLE_UM: i64 = 1_500_000;
+const SAME_TROUBLE_UM: i64 = 4_000_000;
 
 /// Returns whether it did, which it does not while it waits for its respawn point.
 pub(super) fn teleport(turn: &mut Turn, penalty: Penalty) -> Result<bool, Error> {

@@ -1,5 +1,5 @@
 //! Finds a spot from which a car can drive on: on its wheels, facing along the route, and clear of
-//! walls, rivals and wrecks. It is never further along than the car has been.
+//! walls, rivals and wrecks.
 
 use physics_core::{ColliderId, Pose, Vec3};
 use track_collision::{LANE_PITCH_M, RouteKind, RoutePoint};
@@ -23,6 +23,8 @@ const RETRIES_M: [[f32; 2]; 7] =
 /// A road that leans over 30° is too steep to start on, or within the run-up that brings a car to speed.
 const LEVEL_COSINE: f32 = 0.866;
 const RUN_UP_M: f32 = 4.0;
+/// A car that has failed so many times on such a road cannot climb it, and is put beyond it.
+const CLIMB_TRIES: u8 = 3;
 /// The ground is sought this far below the route, which only passes near it.
 const GROUND_SEARCH_M: f32 = 0.5;
 /// The ground under each tyre must lie within this of the plane under the car's middle.
@@ -64,10 +66,16 @@ pub(super) fn near(turn: &Turn, origin: Origin) -> Result<(Pose, i64), Error> {
     let sides = (1..=LINES_A_SIDE).flat_map(|line| [line, -line]);
     let lines_m = [0].into_iter().chain(sides).map(|line| own_m + f32::from(line) * LINE_PITCH_M);
     let wrecks_m = search.wrecks_m(&here)?;
+    let beyond_m =
+        if origin.retries >= CLIMB_TRIES - 1 { search.beyond_the_steep_m() } else { Vec::new() };
 
     for is_choosy in [true, false] {
         let steps_m = (0..=STEPS).map(|step| back_m + f32::from(step) * STEP_M);
-        let stations = steps_m.filter(|&back_m| !is_choosy || search.has_run_up(back_m));
+        let stations = beyond_m
+            .iter()
+            .copied()
+            .chain(steps_m)
+            .filter(|&back_m| !is_choosy || search.has_run_up(back_m));
         let stations = Vec::from_iter(stations.map(|back_m| search.station(back_m)));
         for line_m in lines_m.clone() {
             for (station, distance_um) in &stations {
@@ -139,7 +147,26 @@ impl Search<'_> {
     fn has_run_up(&self, back_m: f32) -> bool {
         let mut ahead =
             (0..=(RUN_UP_M / STEP_M) as u8).map(|step| back_m - f32::from(step) * STEP_M);
-        ahead.all(|back_m| self.station(back_m).0.up.dot(self.sky()) >= LEVEL_COSINE)
+        ahead.all(|back_m| self.is_level(back_m))
+    }
+
+    fn is_level(&self, back_m: f32) -> bool {
+        self.station(back_m).0.up.dot(self.sky()) >= LEVEL_COSINE
+    }
+
+    /// If the road is too steep at the origin or just ahead, the places after that, as distances back.
+    /// None is past the next checkpoint or the finish, which a car must reach by itself.
+    fn beyond_the_steep_m(&self) -> Vec<f32> {
+        let Turn { setup, state, .. } = self.turn;
+        let next = setup.goal.checkpoints.get(state.laps.checkpoints as usize);
+        let gate_um = next.map_or(setup.goal.route.length_um(), |&(_, distance_um)| distance_um);
+        let room_m = (gate_um - self.origin.distance_um) as f32 / 1e6 - STEP_M;
+        let steps_m = (0..=STEPS)
+            .map(|step| f32::from(step) * STEP_M)
+            .take_while(|&ahead_m| ahead_m < room_m);
+        let from_the_steep =
+            steps_m.map(|ahead_m| -ahead_m).skip_while(|&back_m| self.is_level(back_m));
+        if self.has_run_up(0.0) { Vec::new() } else { from_the_steep.collect() }
     }
 
     /// How far right of the route each rival lies that is at rest near the origin.
