@@ -63,7 +63,7 @@ fn a_command_that_fails_leaves_the_old_recording_whole() {
     let recorded = Recorded::new();
     let file = recorded.path("a.race");
     let before = std::fs::read(&file).unwrap();
-    xtask(&["race", "oval", "--scale", "0.5", "--record", &file]).unwrap_err();
+    xtask(&["race", "oval", "--scale", "0.15", "--record", &file]).unwrap_err();
     assert!(xtask(&["replay", &file, "--html", &file]).unwrap_err().contains("two jobs"));
     assert!(
         xtask(&["race", "oval", "--record", &file, "--save", &file])
