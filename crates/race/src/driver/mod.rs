@@ -14,7 +14,7 @@ use senses::Senses;
 const HEADROOM_K: f32 = 15.0;
 
 /// Plays a car: it boosts on straights, keeps its wheels down, and uses its weapon on a rival that
-/// it can reach. It never overheats its own parts.
+/// it can reach. It uses no skill that would overheat its battery or its chip.
 ///
 /// Its input follows from the race's state alone, so it is the same on every peer, and there is
 /// nothing of it to save or roll back.

@@ -3,6 +3,7 @@
 use physics_core::{Quat, Vec3, Velocity};
 use track_collision::{RouteKind, RoutePoint};
 
+use crate::limits::MAX_CARS;
 use crate::race::Race;
 use crate::state::SURFACE_FRAMES;
 use crate::view::Car;
@@ -16,7 +17,7 @@ pub(super) struct Senses<'a> {
     pub(super) race: &'a Race,
     pub(super) car: Car<'a>,
     slot: usize,
-    /// The race's frame, shifted so that no two drivers press at once.
+    /// The race's frame, shifted so that drivers do not all press at once.
     clock: u32,
     pub(super) centre: Vec3,
     pub(super) rotation: Quat,
@@ -39,7 +40,7 @@ impl<'a> Senses<'a> {
             race,
             car,
             slot,
-            clock: race.frame().0.wrapping_add(seed.wrapping_add(7).wrapping_mul(slot as u32 + 1)),
+            clock: race.frame().0.wrapping_add(phase(seed, slot)),
             centre: primary.centre_of_mass(),
             rotation: primary.pose().rotation,
             velocity: primary.velocity(),
@@ -120,4 +121,9 @@ impl Rival<'_> {
         self.offset.dot(direction) > 0.0
             && self.offset.reject_from_normalized(direction).length() < miss_m
     }
+}
+
+/// The top bits of a multiplicative hash, which differ for nearby seeds and slots.
+fn phase(seed: u32, slot: usize) -> u32 {
+    (seed.wrapping_mul(MAX_CARS as u32).wrapping_add(slot as u32)).wrapping_mul(0x9e37_79b9) >> 16
 }

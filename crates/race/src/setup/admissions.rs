@@ -7,7 +7,7 @@ use track_collision::{Digest, ManifestId, Options, Track};
 
 use super::{RaceDef, Receipt, Receipts};
 use crate::error::Error;
-use crate::spec::CarSpec;
+use crate::spec::{CarId, CarSpec};
 
 /// The tracks and cars that a service has admitted, by their content. Bytes that it has seen before
 /// are only hashed. It keeps each asset until it is told to [forget](Self::forget) it.
@@ -49,7 +49,9 @@ impl Admissions {
 
     /// [Admits](Track::admit) a stored manifest.
     pub fn admit_track(&mut self, bytes: &[u8], expected: ManifestId) -> Result<Receipt, Error> {
-        let receipt = self.receipt(content_of(bytes), expected.version, expected.digest);
+        let ManifestId { version, digest } = expected;
+        let receipt =
+            Receipt { content: content_of(bytes), version, digest, materials: self.materials };
         if self.track(&receipt).is_none() {
             let track = Track::admit(bytes, expected, &self.options)?;
             self.tracks.insert(receipt.content, (receipt, track));
@@ -64,7 +66,8 @@ impl Admissions {
             return Ok(receipt);
         }
         let car = CarSpec::from_json(bytes, &self.options.materials)?;
-        let receipt = self.receipt(content, car.id().version, car.id().digest);
+        let CarId { version, digest } = car.id();
+        let receipt = Receipt { content, version, digest, materials: car.materials_digest() };
         self.cars.insert(content, (receipt, car));
         Ok(receipt)
     }
@@ -94,10 +97,6 @@ impl Admissions {
     pub fn forget(&mut self, receipt: &Receipt) {
         self.tracks.remove(&receipt.content);
         self.cars.remove(&receipt.content);
-    }
-
-    fn receipt(&self, content: Digest, version: u32, digest: Digest) -> Receipt {
-        Receipt { content, version, digest, materials: self.materials }
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Receipt {
     /// Of what they mean: that of the [manifest](track_collision::TrackManifest::id), or of the
     /// [car](CarSpec::id).
     pub digest: Digest,
-    /// Of the [table](MaterialTable::digest) that they were checked with.
+    /// Of the [table](MaterialTable::digest) that a track was checked with, or of the part of it that a car uses.
     pub materials: Digest,
 }
 

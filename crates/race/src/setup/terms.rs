@@ -1,6 +1,6 @@
 //! All that decides a race, besides its state and its inputs.
 
-use track_collision::{Digest, Layout, ManifestId, MaterialTable};
+use track_collision::{Digest, Layout, ManifestId};
 
 use super::{Goal, RaceDef};
 use crate::spec::{CarId, CarSpec};
@@ -16,7 +16,7 @@ pub(crate) struct Terms {
     pub(crate) round_index: u32,
     pub(crate) rescues_cars: bool,
     pub(crate) has_collider_per_piece: bool,
-    /// Of the track's table, and then of each car's. A recording of version 1 does not say.
+    /// Of the track's table, and then of what each car is made of. A recording of version 1 does not say.
     pub(crate) materials: Vec<Digest>,
 }
 
@@ -34,7 +34,9 @@ impl Terms {
             registry: _,
             receipts: _,
         } = *def;
-        let tables = [track.materials()].into_iter().chain(cars.iter().map(|car| &car.0.materials));
+        let materials = [track.materials().digest()]
+            .into_iter()
+            .chain(cars.iter().map(CarSpec::materials_digest));
         Self {
             track: track.manifest().id(),
             cars: cars.iter().map(CarSpec::id).collect(),
@@ -45,7 +47,7 @@ impl Terms {
             round_index,
             rescues_cars,
             has_collider_per_piece: track.layout() == Layout::PerPiece,
-            materials: tables.map(MaterialTable::digest).collect(),
+            materials: materials.collect(),
         }
     }
 

@@ -61,7 +61,7 @@ pub struct CarSpec(pub(crate) Arc<Admitted>);
 pub(crate) struct Admitted {
     design: Design,
     digest: Digest,
-    pub(crate) materials: MaterialTable,
+    materials: MaterialTable,
     pub(crate) parts: Vec<Part>,
     pub(crate) roles: Roles,
     /// The share of the motor's power that goes to torque. The rest goes to top speed.
@@ -197,6 +197,13 @@ impl CarSpec {
         let _span = tracing::debug_span!("admit_car", name = design.name).entered();
         spelling::respell(&mut design, materials);
         Ok(Self(Arc::new(admit::admit(design, materials)?)))
+    }
+
+    /// Of the materials that it is made of, in order of first use. The rest of its table never reaches a race.
+    pub(crate) fn materials_digest(&self) -> Digest {
+        let used =
+            self.parts().iter().flat_map(|part| &part.proxies).map(|proxy| proxy.material.clone());
+        MaterialTable::new(used).expect("they come from a table").digest()
     }
 
     /// In the order in which they are fired.

@@ -34,6 +34,8 @@ pub(crate) struct Proxy {
     pub(crate) areas: Areas,
     /// Those of the bare shape, which is what a rival feels.
     pub(crate) outline: Areas,
+    /// It is a hull that gives the areas of a mesh.
+    pub(super) stands_for_a_mesh: bool,
 }
 
 impl Proxy {
@@ -79,6 +81,7 @@ impl Proxy {
             0.002..=1e6,
         )?;
         let pose = origin * pose(def.position_mm, def.axes)? * Pose::from_rotation(turn);
+        let stands_for_a_mesh = matches!(def.shape, ShapeDef::Hull { areas_mm2: Some(_), .. });
         let (material, mass_kg) = (material.clone(), (mass_g / 1e3) as f32);
         Ok(Self {
             shape,
@@ -89,6 +92,7 @@ impl Proxy {
             solid_m3,
             mass_kg,
             areas,
+            stands_for_a_mesh,
             outline: areas,
         })
     }

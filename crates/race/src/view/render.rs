@@ -124,7 +124,7 @@ pub struct FragmentsFrame {
     pub owner: Party,
     /// When it broke.
     pub frame: Frame,
-    /// Of its mesh then, with its car's velocity.
+    /// Of its mesh then, with the velocity of its car, or of the entity.
     pub placement: Placement,
 }
 
@@ -184,9 +184,7 @@ impl View<'_> {
                     * car.spec().parts()[part].origin;
                 Placement::drifting(pose, site.velocity_mps)
             }
-            Party::Entity(index) => {
-                Placement::drifting(self.entities().nth(index)?.pose, Vec3::ZERO)
-            }
+            Party::Entity(index) => self.entity_placement(index, self.entities().nth(index)?.pose),
             Party::Track(_) | Party::Shot { .. } => return None,
         };
         Some(FragmentsFrame { owner, frame, placement })
@@ -216,7 +214,10 @@ fn car_frame(car: Car, standing: Standing) -> CarFrame {
         })
     });
     CarFrame {
-        placement: Placement::on(car.primary(), Pose::IDENTITY),
+        placement: match car.is_retired() {
+            true => Placement::drifting(car.primary().pose(), Vec3::ZERO),
+            false => Placement::on(car.primary(), Pose::IDENTITY),
+        },
         parts: parts.collect(),
         weapon_nodes: nodes.collect(),
         charge_pct: car.charge_pct(),

@@ -369,12 +369,14 @@ fn volumes_and_areas_that_a_shape_could_not_have_are_refused() {
     assert!(edited("light", set("body", "proxies/0/shape", cube(5400.0, 900.0))).is_ok());
     let tetrahedron =
         json!({ "hull": { "points_mm": [corners[0], corners[1], corners[2], corners[4]] } });
+    let shell = json!({ "material": "pc", "shape": cube(10_000.0, 900.0), "volume_cm3": 0.5 });
     let faces = json!(vec![json!({ "area_mm2": 50_000, "centre_mm": [0, 22, 0] }); 6]);
     let cases = [
         ("proxies/0/shape", cube(100_000.0, 900.0), "a proxy's exposed area"),
         ("proxies/0/shape", cube(0.0, 0.0), "a proxy's exposed area"),
         ("proxies/0/shape", cube(5400.0, 50_000.0), "a proxy's projected area"),
         ("proxies/0/shape", tetrahedron, "a proxy's volume_cm3 is 15, and must be from 0 to 4.95"),
+        ("proxies", vec![shell; 32].into(), "the exposed area of its proxies together"),
         ("aero/faces", faces, "a face's area_mm2"),
     ];
     for (path, value, message) in cases {

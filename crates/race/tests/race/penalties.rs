@@ -56,7 +56,6 @@ fn a_car_waits_while_its_place_is_taken() {
     strip_off(&mut race, 1, PartKind::Motor);
     put(&mut race, 0, [5.0, -7.0], Vec3::ZERO);
     until(&mut race, |race| phase(race) == Some(PenaltyPhase::FadingOut));
-    // The rival hovers in the way, as a respawned car is lifted clear of one that stands there.
     for _ in 0..40 {
         race.place_car(1, Pose::from_translation(Vec3::new(0.05, 0.04, -9.0)), Vec3::ZERO).unwrap();
         run(&mut race, 1);

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use physics_core::{Pose, Quat, Vec3};
 use race::{CarSpec, PartKind, PenaltyCause, PenaltyPhase, Race, RaceDef};
-use track_collision::{Course, EntityKind, Fixture, RespawnPoint, RouteKind};
+use track_collision::{Course, EntityKind, Fixture, RespawnPoint, RouteKind, Trigger};
 
 use crate::bench::*;
 use crate::strip::*;
@@ -82,6 +82,22 @@ fn an_open_route_has_no_wrong_way_and_a_stuck_car_is_turned_to_the_finish() {
 }
 
 #[test]
+fn on_an_open_route_a_car_is_turned_to_its_next_checkpoint() {
+    let mut race = strip(1, |course| {
+        course.route.as_mut().unwrap().kind = RouteKind::Open;
+        course.checkpoints =
+            vec![Trigger::new("Checkpoint_1", Vec3::new(3.0, 0.0, -10.0), Vec3::ONE)];
+    });
+    race.place_car(
+        0,
+        Pose::from_parts(Vec3::new(0.0, 0.038, -5.0), Quat::from_rotation_z(PI)),
+        Vec3::ZERO,
+    )
+    .unwrap();
+    assert!(until(&mut race, |race| car(race).checkpoints() == 1) < 240);
+}
+
+#[test]
 fn a_car_that_is_slow_or_cannot_drive_is_left_alone() {
     let crawler = edited("light", |car| first(car, "motor")["torque_ratio"] = 99.into()).unwrap();
     let mut race = strip_with(vec![crawler, CarSpec::light(), CarSpec::light()], |_| {});
@@ -94,8 +110,7 @@ fn a_car_that_is_slow_or_cannot_drive_is_left_alone() {
 
 #[test]
 fn a_wreck_on_a_respawn_point_holds_a_car_up_for_a_second() {
-    // A heavy car is tall enough to be in the way.
-    let mut race = strip_with(vec![CarSpec::light(), CarSpec::heavy()], |course| {
+    let mut race = strip(2, |course| {
         course.respawn_points =
             vec![RespawnPoint::new("respawn", Vec3::Z * -9.0, Vec3::NEG_Z, Vec3::Y)];
     });

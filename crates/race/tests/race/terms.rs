@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use race::{Admissions, CarSpec, Error, Race, RaceDef, Recorder, Recording, RecordingError};
-use track_collision::{Digest, Layout, MaterialTable, Options};
+use track_collision::{Digest, Layout, Material, MaterialTable, Options};
 
 use crate::bench::*;
 use crate::strip::*;
@@ -28,7 +28,8 @@ fn with_materials(materials: MaterialTable) -> Options {
 
 #[test]
 fn each_term_changes_the_digest_and_is_refused_in_a_state_and_in_a_recording() {
-    let edits: [(fn(&mut RaceDef), &str); 9] = [
+    type Edit = fn(&mut RaceDef);
+    let edits: [(Edit, &str); 9] = [
         (
             |def| {
                 def.cars = vec![
@@ -82,6 +83,20 @@ fn each_term_changes_the_digest_and_is_refused_in_a_state_and_in_a_recording() {
         );
         assert_eq!(recording.verify(other).unwrap_err(), RecordingError::OtherRace(term));
     }
+}
+
+#[test]
+fn a_material_that_no_car_uses_does_not_keep_a_recording_from_verifying() {
+    let standard = MaterialTable::default();
+    let felt = Material::new("felt", 0.3, physics_core::Surface::new(0.9, 0.0));
+    let options =
+        with_materials(MaterialTable::new(standard.iter().cloned().chain([felt])).unwrap());
+    let mut race =
+        Race::new(RaceDef::new(source().import(&options).unwrap().track, vec![CarSpec::light()]))
+            .unwrap();
+    run(&mut race, 5);
+    let recording = Recorder::new(race).unwrap().finish();
+    recording.verify(recording.start(&options).unwrap()).unwrap();
 }
 
 #[test]

@@ -74,8 +74,10 @@ pub(crate) fn judge(turn: &mut Turn) -> Result<(), Error> {
     } else if is_on_a_surface && setup.goal.route.kind() != RouteKind::Open {
         conduct.penalty = Some(Penalty::new(PenaltyCause::OffRoute, None));
     }
-    if conduct.penalty.is_none() && setup.def.rescues_cars {
-        let penalty = stall::watch(turn, stride)?.map(|cause| Penalty::new(cause, None));
+    if conduct.penalty.is_none() {
+        respawn::leave_trouble(&setup.goal, &mut conduct.headway, place.distance_um);
+        let stall = stall::watch(turn, stride)?.filter(|_| setup.def.rescues_cars);
+        let penalty = stall.map(|cause| Penalty::new(cause, None));
         let is_still = from.distance(to) < STILL_MPS * FRAME_S;
         turn.state.conduct.penalty =
             penalty.map(|new| if is_still { new.entering(PenaltyPhase::FadingOut) } else { new });

@@ -5,9 +5,9 @@ use track_collision::RouteKind;
 
 use super::spot::{self, Origin};
 use crate::error::Error;
-use crate::setup::LIFT_M;
+use crate::setup::{Goal, LIFT_M};
 use crate::stage::Turn;
-use crate::state::{Conduct, Penalty};
+use crate::state::{Conduct, Headway, Penalty};
 
 /// A car waits this long for another to leave its respawn point, and is then put down near it.
 const WAIT_FRAMES: u8 = 60;
@@ -30,7 +30,19 @@ pub(super) fn teleport(turn: &mut Turn, penalty: Penalty) -> Result<bool, Error>
     let centre = world.body(car.primary)?.centre_of_mass();
     state.laps.respawn(&setup.goal, centre, distance_um);
     state.conduct.lift(centre);
+    let place = setup.goal.route.follow(distance_um, centre);
+    if place.is_in_corridor() {
+        (state.conduct.legal_centre, state.conduct.legal_um) = (centre, place.distance_um);
+    }
     Ok(true)
+}
+
+/// Forgets a car's trouble once it has driven well past it.
+pub(super) fn leave_trouble(goal: &Goal, headway: &mut Headway, distance_um: i64) {
+    let is_past = |um: i64| distance_um - goal.unwrapped_um(um, distance_um) >= SAME_TROUBLE_UM;
+    if headway.trouble_um.is_some_and(is_past) {
+        (headway.trouble_um, headway.retries) = (None, 0);
+    }
 }
 
 /// The pose for a car that was lost, and how far along the route that is. None while it waits.
@@ -42,7 +54,8 @@ fn respawn_point(turn: &Turn, penalty: Penalty) -> Result<Option<(Pose, i64)>, E
         None => (route.start().pose(), 0),
     };
     let lifted = pose * Pose::from_translation(Vec3::Y * LIFT_M);
-    let is_taken = spot::is_blocked(turn, lifted, |id| spot::is_of_rival(turn, id))?;
+    let is_taken_at = |pose| spot::is_blocked(turn, pose, |id| spot::is_of_rival(turn, id));
+    let is_taken = is_taken_at(lifted)? || is_taken_at(pose)?;
     if is_taken && state.conduct.headway.frames < WAIT_FRAMES {
         return Ok(None);
     }

@@ -2,7 +2,7 @@
 //! walls, rivals and wrecks.
 
 use physics_core::{ColliderId, Pose, Vec3};
-use track_collision::{LANE_PITCH_M, RouteKind, RoutePoint};
+use track_collision::{LANE_PITCH_M, RouteKind, RoutePoint, Trigger};
 
 use crate::error::Error;
 use crate::limits::MAX_CARS;
@@ -31,10 +31,13 @@ const GROUND_SEARCH_M: f32 = 0.5;
 const EVEN_M: f32 = 0.008;
 /// Between the ground and the lowest tyre.
 const DROP_M: f32 = 0.0005;
+/// With no spot, a car is lifted by at most a metre, which clears a heap of all its rivals.
+const MAX_LIFTS: u8 = 20;
 /// Walls are sought at this height, where rollers run.
 const WALL_HEIGHT_M: f32 = 0.015;
 /// From the middle of a car to a wall: half the widest car, and a little room.
 const WALL_ROOM_M: f32 = 0.075;
+/// A line on the very edge of the route is still on it.
 const ROUNDING_M: f32 = 1e-4;
 /// A car that is at rest, and within this of a line, blocks it...
 const WRECK_WIDTH_M: f32 = 0.14;
@@ -71,11 +74,8 @@ pub(super) fn near(turn: &Turn, origin: Origin) -> Result<(Pose, i64), Error> {
 
     for is_choosy in [true, false] {
         let steps_m = (0..=STEPS).map(|step| back_m + f32::from(step) * STEP_M);
-        let stations = beyond_m
-            .iter()
-            .copied()
-            .chain(steps_m)
-            .filter(|&back_m| !is_choosy || search.has_run_up(back_m));
+        let behind_m = steps_m.filter(|&back_m| !is_choosy || search.has_run_up(back_m));
+        let stations = beyond_m.iter().copied().chain(behind_m);
         let stations = Vec::from_iter(stations.map(|back_m| search.station(back_m)));
         for line_m in lines_m.clone() {
             for (station, distance_um) in &stations {
@@ -95,7 +95,12 @@ pub(super) fn near(turn: &Turn, origin: Origin) -> Result<(Pose, i64), Error> {
     }
     // There is no ground to stand on, so it is dropped from above whatever is in the way.
     let mut pose = Pose::from_parts(origin.centre, here.pose().rotation);
-    while is_blocked(turn, pose, |id| is_of_rival(turn, id))? {
+    for _ in 0..MAX_LIFTS {
+        if !is_blocked(turn, pose, |id| {
+            is_of_rival(turn, id) || turn.setup.scenery.solid(id).is_some()
+        })? {
+            break;
+        }
         pose.translation += here.up * LIFT_M;
     }
     Ok((pose, origin.distance_um))
@@ -119,7 +124,7 @@ pub(super) fn is_of_rival(Turn { setup, world, slot, .. }: &Turn, id: ColliderId
 
 impl Search<'_> {
     /// The route some way back from the origin, and how far along it that is. On an open route, it
-    /// is the straight line from the origin to the finish.
+    /// is the straight line from the origin to the next checkpoint, or else to the finish.
     fn station(&self, back_m: f32) -> (RoutePoint, i64) {
         let (route, Origin { centre, distance_um, .. }) =
             (&self.turn.setup.goal.route, self.origin);
@@ -127,7 +132,9 @@ impl Search<'_> {
         let distance_um = match route.kind() {
             RouteKind::Open => {
                 let (up, finish) = (self.sky(), route.finish());
-                let towards = (finish.position - centre).reject_from_normalized(up);
+                let target =
+                    self.next_checkpoint().map_or(finish.position, |(trigger, _)| trigger.centre());
+                let towards = (target - centre).reject_from_normalized(up);
                 let forward = towards.normalize_or(up.any_orthonormal_vector());
                 return (
                     RoutePoint::new(centre - forward * back_m, forward, up, finish.width_m),
@@ -138,6 +145,10 @@ impl Search<'_> {
             _ => back_um.clamp(0, route.length_um()),
         };
         (route.point_at(distance_um), distance_um)
+    }
+
+    fn next_checkpoint(&self) -> Option<&(Trigger, i64)> {
+        self.turn.setup.goal.checkpoints.get(self.turn.state.laps.checkpoints as usize)
     }
 
     fn sky(&self) -> Vec3 {
@@ -154,19 +165,28 @@ impl Search<'_> {
         self.station(back_m).0.up.dot(self.sky()) >= LEVEL_COSINE
     }
 
-    /// If the road is too steep at the origin or just ahead, the places after that, as distances back.
+    /// If the road is too steep at the origin or just ahead, the level places after that, as distances back.
     /// None is past the next checkpoint or the finish, which a car must reach by itself.
     fn beyond_the_steep_m(&self) -> Vec<f32> {
-        let Turn { setup, state, .. } = self.turn;
-        let next = setup.goal.checkpoints.get(state.laps.checkpoints as usize);
-        let gate_um = next.map_or(setup.goal.route.length_um(), |&(_, distance_um)| distance_um);
+        let route = &self.turn.setup.goal.route;
+        let closing_m = if route.kind() == RouteKind::Loop {
+            route.finish().position.distance(route.start().position)
+        } else {
+            0.0
+        };
+        let finish_um = route.length_um() - (closing_m * 1e6) as i64;
+        let gate_um = self.next_checkpoint().map_or(finish_um, |&(_, distance_um)| distance_um);
         let room_m = (gate_um - self.origin.distance_um) as f32 / 1e6 - STEP_M;
         let steps_m = (0..=STEPS)
             .map(|step| f32::from(step) * STEP_M)
             .take_while(|&ahead_m| ahead_m < room_m);
         let from_the_steep =
             steps_m.map(|ahead_m| -ahead_m).skip_while(|&back_m| self.is_level(back_m));
-        if self.has_run_up(0.0) { Vec::new() } else { from_the_steep.collect() }
+        if self.has_run_up(0.0) {
+            Vec::new()
+        } else {
+            from_the_steep.filter(|&back_m| self.is_level(back_m)).collect()
+        }
     }
 
     /// How far right of the route each rival lies that is at rest near the origin.

@@ -139,27 +139,30 @@ impl<'a> Model<'a> {
         let proxies = measured.map(|((&at, mesh), areas)| {
             let in_node = |cause: &dyn Error| format!("node {:?}: {cause}", self.names[at]);
             let vertices = &self.file.nodes[at].vertices;
-            let volume = mesh.volume().map_err(|cause| in_node(&cause))?;
+            let mut volume_m3 = mesh.volume().map_err(|cause| in_node(&cause))?.m3;
             let points_mm = hull::points_mm(vertices).map_err(|cause| in_node(&cause))?;
             let axle = axle.filter(|_| points_mm.len() == MAX_HULL_POINTS);
-            let (shape, position_mm, axes) = match axle
-                .and_then(|axle| wheel::round(vertices, axle))
-            {
-                Some(wheel::Round { shape, position_mm, axes }) => (shape, position_mm, Some(axes)),
-                None => {
-                    let (exposed, projected) =
-                        (areas.exposed_m2 * 1e6, areas.projected_m2.map(|m2| m2 * 1e6));
-                    (
-                        ShapeDef::Hull {
-                            points_mm,
-                            areas_mm2: Some(AreasDef { exposed, projected }),
-                        },
-                        [0.0; 3],
-                        None,
-                    )
-                }
-            };
-            let (material, volume_cm3) = (self.materials[at].clone(), Some(volume.m3 * 1e6));
+            let (shape, position_mm, axes) =
+                match axle.and_then(|axle| wheel::round(vertices, axle)) {
+                    Some(wheel::Round { shape, position_mm, axes, solid_m3 }) => {
+                        // Shells that overlap, such as a hub in its tyre, were measured twice.
+                        volume_m3 = volume_m3.min(solid_m3);
+                        (shape, position_mm, Some(axes))
+                    }
+                    None => {
+                        let (exposed, projected) =
+                            (areas.exposed_m2 * 1e6, areas.projected_m2.map(|m2| m2 * 1e6));
+                        (
+                            ShapeDef::Hull {
+                                points_mm,
+                                areas_mm2: Some(AreasDef { exposed, projected }),
+                            },
+                            [0.0; 3],
+                            None,
+                        )
+                    }
+                };
+            let (material, volume_cm3) = (self.materials[at].clone(), Some(volume_m3 * 1e6));
             Ok(ProxyDef { material, shape, position_mm, axes, volume_cm3 })
         });
         proxies.collect()

@@ -18,6 +18,7 @@ pub(super) struct Round {
     pub(super) shape: ShapeDef,
     pub(super) position_mm: Point,
     pub(super) axes: Axes,
+    pub(super) solid_m3: f64,
 }
 
 /// The cylinder around a mesh, if it is round about the X of `mount`.
@@ -46,5 +47,6 @@ pub(super) fn round(vertices: &[[f64; 3]], mount: Pose) -> Option<Round> {
         },
         position_mm: (mount.transform_point3(DVec3::X * left_m.midpoint(right_m)) * 1e3).into(),
         axes: mount.matrix3.to_cols_array_2d(),
+        solid_m3: TAU / 2.0 * radius_m * radius_m * (right_m - left_m),
     })
 }
