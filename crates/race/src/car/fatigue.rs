@@ -12,6 +12,9 @@ use crate::stage::{MIN_WEAR_SPEED_MPS, Stage, Touch, bearing_m2, from_touch, inf
 const SLIP_WEAR_FACTOR: f32 = 4.0;
 /// A tyre at its thermal limit wears this many times more.
 const MAX_HOT_WEAR: f32 = 2.0;
+/// Rubber gives way round a point, so a hit on a tyre bears on at least this much. A needle would otherwise
+/// burst one at a brush, with a hundredth of a joule.
+const MIN_TYRE_AREA_M2: f32 = 4e-6;
 
 pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
     for touch in touches {
@@ -28,7 +31,8 @@ pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
             let striker =
                 stage.setup.outline(touch.other).map(|areas| (areas, touch.other_outward));
             let area_m2 = bearing_m2((proxy.areas, touch.outward), striker);
-            fatigue += from_touch(touch, area_m2, strength);
+            let least_m2 = if part.kind == PartKind::Tyre { MIN_TYRE_AREA_M2 } else { 0.0 };
+            fatigue += from_touch(touch, area_m2.max(least_m2), strength);
         }
         if part.kind == PartKind::Tyre {
             let Owner { slot, part, .. } = touch.owner;

@@ -263,3 +263,20 @@ fn a_point_pierces_what_a_blunt_thing_of_the_same_energy_does_not() {
     assert!((found / (energy_j / (16e-6 * 1e-3) / 70e6) - 1.0).abs() < 0.03, "{found}");
     assert_eq!(fatigue(CarSpec::light()).0, 0.0);
 }
+
+#[test]
+fn a_tyre_gives_way_round_a_needle() {
+    let needle = edited("light", |car| {
+        first(car, "weapon")["proxies"] = json!([{ "material": "steel", "shape": { "box": { "size_mm": [1, 1, 30] } }, "position_mm": [0, 2, -15] }]);
+    });
+    let mut race = aloft(vec![needle.unwrap(), CarSpec::light()], &[]);
+    let side_on =
+        Pose::from_parts(SKY + Vec3::new(-0.048, 0.0, -0.2), Quat::from_rotation_y(-PI / 2.0));
+    race.place_car(0, Pose::from_translation(SKY), Vec3::NEG_Z * 4.5).unwrap();
+    race.place_car(1, side_on, Vec3::ZERO).unwrap();
+    let hit = (0..6).find_map(|_| race.step(&[]).unwrap().collisions.pop()).unwrap();
+    // 4 mm² bear it, and not the needle's one. Rubber breaks at 25 MPa.
+    let (found, expected) =
+        (state(&race, 1, "front right tyre").fatigue, hit.impact_energy_j / (4e-6 * 1e-3) / 25e6);
+    assert!((found / expected - 1.0).abs() < 0.05, "{found} against {expected}");
+}
