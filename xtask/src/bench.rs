@@ -83,6 +83,7 @@ fn in_ordinary(scenes: &[OrdinaryScene]) -> Table {
         "÷ stock",
         "overlap, mm",
         "drift, mm",
+        "past limits, °",
         "save, ms",
         "load, ms",
         "8-frame rollback, ms",
@@ -91,8 +92,13 @@ fn in_ordinary(scenes: &[OrdinaryScene]) -> Table {
         [(*name, ours), ("  stock", stock)].map(|(name, side)| {
             let mut row = vec![name.into(), format!("{:.4}", side.frame_ms)];
             row.extend(
-                [side.frame_ms / stock.frame_ms, side.overlap_mm, side.drift_mm]
-                    .map(|figure| format!("{figure:.2}")),
+                [
+                    side.frame_ms / stock.frame_ms,
+                    side.overlap_mm,
+                    side.drift_mm,
+                    side.past_limits_deg,
+                ]
+                .map(|figure| format!("{figure:.2}")),
             );
             row.extend(
                 [side.save_ms, side.load_ms, side.rollback8_ms].map(|ms| format!("{ms:.4}")),

@@ -91,10 +91,12 @@ impl Guest<'_> {
     }
 }
 
-fn handed_over() -> [LosslessCase; 4] {
+fn handed_over() -> [LosslessCase; 5] {
     let [course, battle] =
         [Scene::COURSE, Scene::BATTLE].map(|scene| LosslessCase::of_scene(scene, HANDOVER_FRAME));
-    [course, battle, LosslessCase::of_loft(HANDOVER_FRAME), LosslessCase::of_rapier(HANDOVER_FRAME)]
+    let games = [LosslessCase::of_loft, LosslessCase::of_fair, LosslessCase::of_rapier];
+    let [loft, fair, rapier] = games.map(|case| case(HANDOVER_FRAME));
+    [course, battle, loft, fair, rapier]
 }
 
 /// Of boxes on a floor. Unpacked it is well over 65,535 bytes, from where LZ4, for one, packs by the

@@ -3,11 +3,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::mass::MassProperties;
+use crate::mass::{MASS_RANGE_KG, MassProperties};
 use crate::{BodyId, BodyKind, ColliderId, Error, Pose, Shape, Vec3, World, WorldParts, check};
 
-/// From a milligram to a supertanker.
-const MASS_RANGE_KG: (f32, f32) = (1e-6, 1e9);
 const WATER: Mass = Mass::KgPerM3(1000.0);
 pub(crate) const MAX_FRICTION: f32 = 100.0;
 
@@ -109,7 +107,8 @@ impl CollisionFilter {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ColliderDef<S = Shape> {
-    /// A mesh must be solid, and on a fixed or kinematic body.
+    /// A mesh must be solid, and on a fixed or kinematic body. For a dynamic one, see
+    /// [`decomposed`](Self::decomposed).
     pub shape: S,
     /// Relative to the body.
     pub pose: Pose,
@@ -206,7 +205,7 @@ impl ColliderDef {
         self.mesh_group.filter(|_| self.shape.as_mesh().is_some())
     }
 
-    fn mass_kg(&self) -> f32 {
+    pub(crate) fn mass_kg(&self) -> f32 {
         match self.mass {
             Mass::Kg(kg) => kg,
             Mass::KgPerM3(density) => density * self.shape.unit_mass().mass(),
@@ -312,20 +311,25 @@ impl World {
         self.edit_collider(id, |collider| collider.enabled = enabled)?;
         let WorldParts { bodies, colliders, kept_manifolds, .. } = &mut self.parts;
         let collider = colliders.get(id)?;
-        let body = bodies.get_mut(collider.body)?;
-        let (is_dynamic, attached) = (body.is_dynamic(), Arc::make_mut(&mut body.attached));
-        attached.set_grouped(id, collider, enabled);
+        let (owner, body) = (collider.body, bodies.get_mut(collider.body)?);
+        Arc::make_mut(&mut body.attached).set_grouped(id, collider, enabled);
         if collider.def.group().is_some() {
             // A manifold names the group's leader, and may lie on any of its meshes.
             kept_manifolds.clear();
-        } else if is_dynamic {
-            attached.forget_mass();
-            for at in 0..attached.colliders.len() {
-                let own = colliders.get(attached.colliders[at])?;
-                own.enabled.then(|| attached.weigh(own));
-            }
-            body.mass = attached.mass();
         }
+        self.weigh_again(owner)
+    }
+
+    /// Finds a body's mass from all its colliders.
+    pub(crate) fn weigh_again(&mut self, id: BodyId) -> Result<(), Error> {
+        let body = self.parts.bodies.get_mut(id)?;
+        let (is_dynamic, attached) = (body.is_dynamic(), Arc::make_mut(&mut body.attached));
+        attached.forget_mass();
+        for at in 0..if is_dynamic { attached.colliders.len() } else { 0 } {
+            let own = self.parts.colliders.get(attached.colliders[at])?;
+            own.enabled.then(|| attached.weigh(own));
+        }
+        body.take_mass();
         Ok(())
     }
 
@@ -377,7 +381,7 @@ impl World {
         attached.set_grouped(id, collider, collider.enabled);
         if is_dynamic && collider.enabled {
             attached.weigh(collider);
-            body.mass = attached.mass();
+            body.take_mass();
         }
         Ok(())
     }

@@ -157,11 +157,10 @@ impl World {
         let mut lightness = 0.0;
         for (&collider, before) in contact.colliders.iter().zip(&contact.before) {
             let body = self.body(self.collider(collider)?.body)?;
-            let lever = (contact.point - before.centre_of_mass).cross(contact.normal);
-            lightness += body.mass.inv_mass + lever.dot(body.spin_from(lever));
+            lightness += body.lightness(contact.point - before.centre_of_mass, contact.normal);
         }
         let closing_mps = contact.closing_speed_mps().max(0.0);
-        Ok(closing_mps * closing_mps / (2.0 * lightness))
+        Ok(if lightness > 0.0 { closing_mps * closing_mps / (2.0 * lightness) } else { 0.0 })
     }
 
     /// The last frame's sensor touches, in order of sensor and then collider.

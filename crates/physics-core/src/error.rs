@@ -35,11 +35,22 @@ pub enum Error {
     /// So many bodies are on one spot that a step would need too much time and memory.
     #[error("the bodies are too crowded: a step would need over {limit} {what}")]
     Crowded { what: &'static str, limit: usize },
-    /// A motor or limits were asked of a joint with no single free axis.
-    #[error("only revolute and prismatic joints have a motor, limits and a speed")]
+    /// A joint was asked for something that its kind lacks, such as a motor on a ball joint.
+    #[error("this kind of joint has no free axis for that: see `JointKind`")]
     NoFreeAxis,
+    /// Only a joint that was made by [`add_wheel`](crate::World::add_wheel) can do that.
+    #[error("{0} is not a wheel's axle")]
+    NotAxle(JointId),
+    /// A character needs exactly one enabled, solid, convex collider.
+    #[error("{0} cannot be a character: it needs exactly one solid, convex collider")]
+    BadCharacter(BodyId),
+    /// A height field's heights do not fill its grid.
+    #[error(
+        "{heights} heights do not make two or more whole rows of {columns}, which must be two or more"
+    )]
+    BadGrid { heights: usize, columns: usize },
     /// A mesh was used where a shape needs an inside.
-    #[error("a mesh has no inside, so it cannot be {role}: use convex shapes")]
+    #[error("a mesh has no inside, so it cannot be {role}: use convex shapes, or decompose it")]
     MeshNotAllowed { role: &'static str },
     /// A Parry shape has no [`ShapeDef`](crate::ShapeDef).
     #[error("this kind of Parry shape is not supported")]

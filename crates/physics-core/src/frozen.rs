@@ -136,7 +136,7 @@ macro_rules! stored_as_they_are {
 }
 
 // A list and not a blanket, so that a frozen type cannot hold a live one.
-stored_as_they_are!(bool, u8, u32, u64, i64, f32, f64, String);
+stored_as_they_are!(bool, u8, u32, u64, i64, f32, f64, String, std::num::NonZeroU32);
 
 impl<Live, F: Frozen<Live>, const N: usize> Frozen<[Live; N]> for [F; N] {
     fn freeze(live: &[Live; N]) -> Self {

@@ -61,6 +61,12 @@ impl Vec3x4 {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
+    /// Part by part.
+    #[inline(always)]
+    pub(crate) fn scaled(&self, by: Self) -> Self {
+        Self { x: self.x * by.x, y: self.y * by.y, z: self.z * by.z }
+    }
+
     /// How far a vector goes along each.
     #[inline(always)]
     pub(crate) fn project(&self, vector: Vec3) -> f32x4 {

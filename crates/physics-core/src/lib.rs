@@ -2,11 +2,15 @@
 
 mod attached;
 mod body;
+mod character;
 mod check;
 mod collide;
 mod collider;
 mod contact;
+mod debug_lines;
+mod decompose;
 mod error;
+mod event;
 #[doc(hidden)]
 pub mod frozen;
 mod hash;
@@ -31,15 +35,18 @@ mod trie;
 mod wheel;
 mod world;
 
-pub use body::{Body, BodyDef, BodyKind, BodyMotion, Damping, Velocity};
+pub use body::{Body, BodyDef, BodyKind, BodyMass, BodyMotion, Damping, Locks, Velocity};
+pub use character::{Character, CharacterMove, Footing};
 pub use check::{MAX_COORDINATE_M, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
 pub use collider::{Collider, ColliderDef, CollisionFilter, Combine, Mass, Surface};
 pub use contact::{Contact, SensorTouch, TouchTimes};
+pub use debug_lines::{DebugLine, LineSource};
 pub use error::Error;
+pub use event::WorldEvent;
 pub use hash::{StateHash, StateHasher, quantise};
-pub use joint::{JointDef, JointKind, Motor};
+pub use joint::{JointDef, JointKind, JointLoad, Motor, Spring, Strength};
 pub use parts::WorldParts;
-pub use query::{Hit, Overlap};
+pub use query::{Hit, Nearest, Overlap};
 #[cfg(feature = "rapier")]
 pub use rapier::{MeshDispatcher, RapierSettings, RapierWorld};
 pub use rules::{ContactRules, ContactSurface};
@@ -48,7 +55,7 @@ pub use shape::{EdgeMesh, MeshDef, Shape, ShapeDef};
 pub use step::StepStats;
 pub use table::{BodyId, ColliderId, JointId};
 pub use timestep::{FRAME_S, FRAMES_PER_SECOND, FixedTimestep, Frame, Tick};
-pub use wheel::{Wheel, WheelDef};
+pub use wheel::{Suspension, Wheel, WheelDef};
 pub use world::World;
 
 pub use glam::{self, Quat, Vec3};

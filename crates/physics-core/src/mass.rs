@@ -5,6 +5,9 @@ use nalgebra::Matrix3;
 pub(crate) use parry3d::mass_properties::MassProperties;
 use parry3d::shape::{ConvexPolyhedron, Shape};
 
+/// From a milligram to a supertanker.
+pub(crate) const MASS_RANGE_KG: (f32, f32) = (1e-6, 1e9);
+
 /// Of a solid shape with this density.
 pub(crate) fn of_shape(shape: &dyn Shape, kg_per_m3: f32) -> MassProperties {
     match shape.as_convex_polyhedron() {
@@ -80,6 +83,11 @@ impl MassSum {
             inertia - parallel_axis(arm) * mass,
         ))
     }
+}
+
+/// Its greatest radius of gyration.
+pub(crate) fn gyration_m(mass: &MassProperties) -> f32 {
+    (mass.principal_inertia().max_element() * mass.inv_mass).sqrt()
 }
 
 /// The inertia of a kilogram at the end of an arm.

@@ -2,15 +2,14 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{self, MAX_LOAD};
 use crate::collide::KeptManifold;
 use crate::joint::Joint;
 use crate::sleep::SleepingIsland;
 use crate::step::ContactLoad;
-use crate::table::{Id, IslandId, Table};
+use crate::table::{IslandId, Table};
 use crate::{
     Body, BodyId, BodyKind, Collider, ColliderId, Contact, Error, Frame, JointDef, JointId,
-    JointKind, SensorTouch, Settings, Shape, World,
+    JointKind, SensorTouch, Settings, Shape, World, WorldEvent,
 };
 
 /// All that affects a later frame, as plain data.
@@ -34,6 +33,7 @@ pub struct WorldParts<S = Shape> {
     pub(crate) contact_loads: Vec<ContactLoad>,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) sensor_touches: Vec<SensorTouch>,
+    pub(crate) events: Vec<WorldEvent>,
 }
 
 impl<S> WorldParts<S> {
@@ -96,6 +96,7 @@ impl<S> WorldParts<S> {
             contact_loads: self.contact_loads.clone(),
             contacts: self.contacts.clone(),
             sensor_touches: self.sensor_touches.clone(),
+            events: self.events.clone(),
         })
     }
 }
@@ -113,6 +114,7 @@ impl WorldParts {
             contact_loads: Vec::new(),
             contacts: Vec::new(),
             sensor_touches: Vec::new(),
+            events: Vec::new(),
         }
     }
 
@@ -128,6 +130,7 @@ impl WorldParts {
             contact_loads,
             contacts,
             sensor_touches,
+            events,
         } = source;
         (self.settings, self.frame) = (*settings, *frame);
         self.bodies.clone_from(bodies);
@@ -138,6 +141,7 @@ impl WorldParts {
         self.contact_loads.clone_from(contact_loads);
         self.contacts.clone_from(contacts);
         self.sensor_touches.clone_from(sensor_touches);
+        self.events.clone_from(events);
     }
 
     /// Holds parts from outside to the rules that every edit keeps.
@@ -147,7 +151,7 @@ impl WorldParts {
         self.bodies.check()?;
         self.colliders.check()?;
         for (id, body) in self.bodies.iter() {
-            body.check(id)?;
+            body.check(id, self.settings.frame_s())?;
         }
         for (_, collider) in self.colliders.iter() {
             collider.def.check(self.bodies.get(collider.body)?.is_dynamic())?;
@@ -162,6 +166,7 @@ impl WorldParts {
             self.check_history(contact_loads, contacts, sensor_touches)?;
         }
         self.check_history(&self.contact_loads, &self.contacts, &self.sensor_touches)?;
+        self.events.iter().try_for_each(|event| self.check_event(event))?;
         self.kept_manifolds.iter().try_for_each(KeptManifold::check)?;
         let is_ordered = self.kept_manifolds.is_sorted_by_key(|kept| kept.colliders);
         is_ordered.then_some(()).ok_or(Error::Unordered { what: "kept manifolds" })
@@ -175,20 +180,27 @@ impl WorldParts {
     ) -> Result<(), Error> {
         loads.iter().try_for_each(ContactLoad::check)?;
         contacts.iter().try_for_each(Contact::check)?;
-        // A collider may have been removed since it was reported.
         let touches = touches.iter().map(|touch| [touch.sensor, touch.collider]);
         let pairs = contacts.iter().map(|contact| contact.colliders).chain(touches);
-        let unknown = pairs.flatten().find(|id| id.number() >= self.colliders.issued());
-        unknown.map_or(Ok(()), |id| Err(id.unknown()))
+        pairs.flatten().try_for_each(|id| self.colliders.check_issued(id))
+    }
+
+    fn check_event(&self, event: &WorldEvent) -> Result<(), Error> {
+        let pair = match *event {
+            WorldEvent::ContactStarted(pair) | WorldEvent::ContactEnded(pair) => pair,
+            WorldEvent::SensorEntered(touch) | WorldEvent::SensorLeft(touch) => {
+                [touch.sensor, touch.collider]
+            }
+            WorldEvent::JointBroken(joint) => return self.joints.check_issued(joint),
+        };
+        pair.into_iter().try_for_each(|id| self.colliders.check_issued(id))
     }
 
     fn check_joints(&self) -> Result<(), Error> {
         self.joints.check()?;
         let (mut wheels, mut jointed) = (BTreeSet::new(), BTreeSet::new());
-        for (_, Joint { def, is_axle, load }) in self.joints.iter() {
-            def.check()?;
-            load.iter()
-                .try_for_each(|&x| check::range("a joint's load", x, -MAX_LOAD, MAX_LOAD))?;
+        for (_, joint @ Joint { def, axle, .. }) in self.joints.iter() {
+            joint.check()?;
             let [carrier, wheel] = def.bodies;
             self.bodies.get(carrier)?;
             let turns = self.bodies.get(wheel)?.is_dynamic() && def.kind == JointKind::Revolute;
@@ -197,7 +209,7 @@ impl WorldParts {
             let carried =
                 carrier < wheel && !wheels.contains(&carrier) && !jointed.contains(&wheel);
             jointed.extend(def.bodies);
-            if *is_axle && !(turns && carried && wheels.insert(wheel)) {
+            if axle.is_some() && !(turns && carried && wheels.insert(wheel)) {
                 return Err(Error::BadJoint(wheel));
             }
         }
@@ -219,16 +231,17 @@ impl World {
         parts.check()?;
         parts.bodies = parts.bodies.try_map(|body| {
             let (attached, mass) = Default::default();
-            Ok::<_, Error>(Body { attached, mass, island: None, is_parked: false, ..body.clone() })
+            let mut body = Body { attached, mass, island: None, is_parked: false, ..body.clone() };
+            body.take_mass();
+            Ok::<_, Error>(body)
         })?;
         let (colliders, joints, islands) =
             (parts.colliders.clone(), parts.joints.clone(), parts.islands.clone());
         let mut world = Self::of(parts);
-        for (id, Joint { def: JointDef { bodies: [first, second], .. }, is_axle, .. }) in
-            joints.iter()
+        for (id, Joint { def: JointDef { bodies: [first, second], .. }, axle, .. }) in joints.iter()
         {
             world.attach_joint(id)?;
-            if *is_axle {
+            if axle.is_some() {
                 world.parts.bodies.get_mut(*second)?.is_parked = !world.body(*first)?.enabled;
             }
         }

@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Vec3, check};
+use crate::{Error, FRAMES_PER_SECOND, Vec3, check};
 
 /// Rises whenever the same inputs would give other trajectories. Peers must agree on it.
-pub const PHYSICS_REVISION: u32 = 5;
+pub const PHYSICS_REVISION: u32 = 6;
 
 /// Everything that tunes a world. It is locked at construction and saved with the state.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,13 @@ pub struct Settings {
     /// How often one frame may cut a sub-step short, for a hard impact or a fast spin. This
     /// bounds the work of a frame. By default 32.
     pub max_cuts: u8,
+    /// From 15 to 240, by default 60. Below 60, a frame has more sub-steps, so that none is longer.
+    #[serde(default = "usual_rate")]
+    pub frames_per_second: u32,
+}
+
+fn usual_rate() -> u32 {
+    FRAMES_PER_SECOND
 }
 
 impl Default for Settings {
@@ -33,6 +40,7 @@ impl Default for Settings {
             sub_steps: 1,
             solver_iterations: 4,
             max_cuts: 32,
+            frames_per_second: FRAMES_PER_SECOND,
         }
     }
 }
@@ -48,7 +56,18 @@ impl Settings {
         Self { length_unit_m, ..self }
     }
 
+    /// Sets [`frames_per_second`](Self::frames_per_second).
+    pub fn with_frame_rate(self, frames_per_second: u32) -> Self {
+        Self { frames_per_second, ..self }
+    }
+
+    /// The length of a frame.
+    pub fn frame_s(&self) -> f32 {
+        1.0 / self.frames_per_second as f32
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
+        check::range("the frame rate", self.frames_per_second as f32, 15.0, 240.0)?;
         check::length("gravity", self.gravity_mps2, 1e3)?;
         check::range("the length unit", self.length_unit_m, 1e-3, 1e2)?;
         check::range("the sub-step count", self.sub_steps.into(), 1.0, 16.0)?;

@@ -108,6 +108,11 @@ impl<I: Id, T> Table<I, T> {
         self.is_sound.then_some(()).ok_or(Error::Unordered { what: I::PLURAL })
     }
 
+    /// For an id in a report, whose value may have been removed since.
+    pub(crate) fn check_issued(&self, id: I) -> Result<(), Error> {
+        (id.number() < self.next).then_some(()).ok_or_else(|| id.unknown())
+    }
+
     /// The id that the next insertion will get.
     pub(crate) fn next_id(&self) -> Result<I, Error> {
         (self.next < u32::MAX)

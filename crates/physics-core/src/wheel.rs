@@ -1,12 +1,73 @@
-use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+use std::f32::consts::{FRAC_1_SQRT_2, PI, TAU};
+
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Body, BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Error, JointDef, JointId, JointKind,
-    MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Quat, Shape, Vec3, Velocity, World, check,
+    MAX_SPEED_MPS, MAX_SPIN_RAD_S, Pose, Quat, Shape, Spring, Strength, Vec3, Velocity, World,
+    check,
 };
 
 /// Turns a cylinder's own axis, Y, onto an axle's, X.
 pub(crate) const Y_TO_X: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+
+/// A spring loses at least as much as a damper of its stiffness times this would take, as real tyres
+/// and bushes do. With none, a car would never stop bouncing.
+const LEAST_DAMPING_S: f32 = 1.0 / 60.0;
+const TRAVEL_RANGE_M: (f32, f32) = (1e-4, 1e3);
+
+/// Lets a wheel rise along its mount's +Y, against a spring and a damper. The mount is where it hangs with
+/// no load. It is stable at any stiffness and damping.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Suspension {
+    /// How far it can rise, to a hard stop.
+    pub travel_m: f32,
+    /// A wheel sags by its load over this.
+    pub stiffness_n_m: f32,
+    /// Anything under the stiffness times 1/60 s counts as that, so that a car always settles.
+    pub damping_ns_m: f32,
+}
+
+impl Suspension {
+    /// A saloon's is about 0.2 m, 35,000 N/m and 3,000 N·s/m.
+    pub fn new(travel_m: f32, stiffness_n_m: f32, damping_ns_m: f32) -> Self {
+        Self { travel_m, stiffness_n_m, damping_ns_m }
+    }
+
+    pub(crate) fn spring(&self) -> Spring {
+        Spring::new(self.stiffness_n_m, self.damping_ns_m.max(self.stiffness_n_m * LEAST_DAMPING_S))
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check::range("a suspension's travel", self.travel_m, TRAVEL_RANGE_M.0, TRAVEL_RANGE_M.1)?;
+        Spring::new(self.stiffness_n_m, self.damping_ns_m).check([0.0; 2])
+    }
+}
+
+/// What a wheel's joint has besides a hinge.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Axle {
+    pub(crate) suspension: Option<Suspension>,
+    pub(crate) max_steer_rad: f32,
+    pub(crate) steer_rad: f32,
+}
+
+impl Axle {
+    pub(crate) fn steered(&self, mount: Pose) -> Pose {
+        if self.steer_rad == 0.0 {
+            mount
+        } else {
+            mount * Pose::from_rotation(Quat::from_rotation_y(self.steer_rad))
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.suspension.iter().try_for_each(Suspension::check)?;
+        check::range("a wheel's steering limit", self.max_steer_rad, 0.0, PI)?;
+        check::range("a wheel's steering", self.steer_rad, -self.max_steer_rad, self.max_steer_rad)
+    }
+}
 
 /// Describes a wheel for [`World::add_wheel`].
 #[derive(Debug, Clone)]
@@ -16,6 +77,12 @@ pub struct WheelDef {
     pub mount: Pose,
     /// The wheel itself, relative to the hub.
     pub collider: ColliderDef,
+    /// By default none: the hub stays where it is mounted.
+    pub suspension: Option<Suspension>,
+    /// How far it can be [steered](World::set_steering) to either side. By default 0.
+    pub max_steer_rad: f32,
+    /// What breaks it off. By default nothing.
+    pub strength: Option<Strength>,
 }
 
 impl WheelDef {
@@ -25,7 +92,13 @@ impl WheelDef {
     /// that it sweeps, and costs what a cylinder does at any spin. A blade, or anything else that is
     /// not solid all round its axle, always really turns, and needs short sub-steps.
     pub fn new(collider: ColliderDef) -> Self {
-        Self { mount: Pose::IDENTITY, collider }
+        Self {
+            mount: Pose::IDENTITY,
+            collider,
+            suspension: None,
+            max_steer_rad: 0.0,
+            strength: None,
+        }
     }
 
     /// A cylinder.
@@ -49,6 +122,16 @@ impl WheelDef {
     pub fn at(self, position: Vec3) -> Self {
         Self { mount: Pose::from_parts(position, self.mount.rotation), ..self }
     }
+
+    /// Sets [`suspension`](Self::suspension).
+    pub fn with_suspension(self, suspension: Suspension) -> Self {
+        Self { suspension: Some(suspension), ..self }
+    }
+
+    /// Sets [`max_steer_rad`](Self::max_steer_rad).
+    pub fn with_steering(self, max_steer_rad: f32) -> Self {
+        Self { max_steer_rad, ..self }
+    }
 }
 
 /// The three things that make up a wheel.
@@ -59,7 +142,7 @@ pub struct Wheel {
     pub body: BodyId,
     /// Its tread.
     pub collider: ColliderId,
-    /// Its revolute joint, for [`World::set_motor`] and [`World::joint_speed`].
+    /// Its revolute joint, for [`World::set_motor`], [`World::set_steering`] and [`World::joint_speed`].
     pub axle: JointId,
 }
 
@@ -70,10 +153,12 @@ impl World {
     pub fn add_wheel(&mut self, carrier: BodyId, def: WheelDef) -> Result<Wheel, Error> {
         let mount = check::normalised(def.mount)?;
         def.collider.check(true)?;
+        let WheelDef { suspension, max_steer_rad, strength, .. } = def;
+        let axle = Axle { suspension, max_steer_rad, steer_rad: 0.0 };
+        axle.check()?;
+        strength.iter().try_for_each(Strength::check)?;
         let host = self.body(carrier)?;
-        // A wheel's first joint is its axle.
-        let is_own_axle = |id| !host.attached.axles.contains(id) && self.is_axle(*id) == Ok(true);
-        if host.is_dynamic() && host.attached.joints.iter().take(1).any(is_own_axle) {
+        if self.is_wheel(carrier)? {
             return Err(Error::BadJoint(carrier));
         }
         self.parts.colliders.next_id()?;
@@ -83,14 +168,62 @@ impl World {
         let linear_mps = host.motion().velocity_at(pose.translation);
         let mut hub = BodyDef::new(BodyKind::Dynamic).with_pose(pose);
         hub.velocity = Velocity { linear_mps, ..host.velocity };
-        hub.gravity_scale = host.gravity_scale;
+        (hub.gravity_scale, hub.group) = (host.gravity_scale, host.group());
 
         let body = self.add_body(hub)?;
         let collider = self.add_collider(body, def.collider)?;
         let def = JointDef::new(JointKind::Revolute, (carrier, mount), (body, Pose::IDENTITY));
-        let axle = self.insert_joint(def, true)?;
+        let axle = self.insert_joint(JointDef { strength, ..def }, Some(axle))?;
         self.park(body, !self.body(carrier)?.enabled)?;
         Ok(Wheel { body, collider, axle })
+    }
+
+    /// Turns a wheel about its mount's +Y at once, as far as its [limit](WheelDef::max_steer_rad) allows.
+    /// For a car that faces −Z, a positive angle is to the left.
+    pub fn set_steering(&mut self, axle: JointId, angle_rad: f32) -> Result<(), Error> {
+        check::range("a wheel's steering", angle_rad, f32::MIN, f32::MAX)?;
+        let (old, &JointDef { bodies: [carrier, id], frames: [mount, _], .. }) =
+            (self.axle(axle)?, self.joint(axle)?);
+        let steer_rad = angle_rad.clamp(-old.max_steer_rad, old.max_steer_rad);
+        if steer_rad == old.steer_rad {
+            return Ok(());
+        }
+        let (carrier, mut wheel) = (self.body(carrier)?, self.body(id)?.clone());
+        let up = (carrier.pose.rotation * (mount.rotation * Vec3::Y)).normalize();
+        let (turn, carried_rad_s) =
+            (Quat::from_axis_angle(up, steer_rad - old.steer_rad), carrier.velocity.angular_rad_s);
+        wheel.pose.rotation = (turn * wheel.pose.rotation).normalize();
+        wheel.velocity.angular_rad_s = (carried_rad_s
+            + turn * (wheel.velocity.angular_rad_s - carried_rad_s))
+            .clamp_length_max(0.9999 * MAX_SPIN_RAD_S);
+        self.parts.joints.get_mut(axle)?.axle = Some(Axle { steer_rad, ..old });
+        self.replace_body(id, wheel)
+    }
+
+    /// How far a wheel is steered.
+    pub fn steering_rad(&self, axle: JointId) -> Result<f32, Error> {
+        Ok(self.axle(axle)?.steer_rad)
+    }
+
+    /// How far a wheel has risen from its mount.
+    pub fn compression_m(&self, axle: JointId) -> Result<f32, Error> {
+        self.axle(axle).and_then(|_| Ok(self.joint_pose(axle)?.translation.y))
+    }
+
+    /// A wheel's [`suspension`](WheelDef::suspension) and [`max_steer_rad`](WheelDef::max_steer_rad).
+    pub fn wheel_mounting(&self, axle: JointId) -> Result<(Option<Suspension>, f32), Error> {
+        self.axle(axle).map(|axle| (axle.suspension, axle.max_steer_rad))
+    }
+
+    fn axle(&self, id: JointId) -> Result<Axle, Error> {
+        self.parts.joints.get(id)?.axle.ok_or(Error::NotAxle(id))
+    }
+
+    /// A wheel's first joint is its axle.
+    pub(crate) fn is_wheel(&self, id: BodyId) -> Result<bool, Error> {
+        let attached = &self.body(id)?.attached;
+        let first = attached.joints.first().filter(|joint| !attached.axles.contains(joint));
+        first.map_or(Ok(false), |&joint| self.is_axle(joint))
     }
 
     /// Takes a wheel out of the simulation with its carrier, or puts it back.
@@ -115,13 +248,14 @@ impl World {
         }
         let (before, mut after) = (self.body(id)?, self.body(id)?.clone());
         edit(&mut after);
-        after.check(id)?;
+        let frame_s = self.settings().frame_s();
+        after.check(id, frame_s)?;
         if after.is_same(before) {
             return Ok(());
         }
         let carried = wheels.into_iter().map(|wheel| {
             let body = carried(self.body(wheel)?, before, &after);
-            body.check(wheel).map(|()| (wheel, body))
+            body.check(wheel, frame_s).map(|()| (wheel, body))
         });
         let carried = carried.collect::<Result<Vec<_>, _>>()?;
         let mut all = carried.into_iter().chain([(id, after)]);

@@ -4,48 +4,50 @@
 
 use std::time::Duration;
 
-use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, Shape, StateHasher, Vec3, World};
+use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, Shape, Vec3, World};
 use rollback::*;
-use snapshot::{Engine, OwnState, Policy};
+use serde::{Deserialize, Serialize};
+use snapshot::{Engine, Game, Policy};
 
 const PLAYERS: u8 = 3;
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Pitch {
-    /// The game's own state is how many kicks there have been.
-    engine: Engine<u32>,
     balls: Vec<BodyId>,
+    kicks: u32,
     /// The bug: at the end of this frame, the second ball's speed is off by one bit.
+    #[serde(skip)]
     slips_in: Option<u32>,
 }
 
-impl Pitch {
-    fn new(slips_in: Option<u32>) -> Result<Self, SimulationError> {
-        let mut world = World::new(physics_core::Settings::default())?;
-        let floor = world.add_body(BodyDef::new(BodyKind::Fixed))?;
-        world
-            .add_collider(floor, ColliderDef::new(Shape::cuboid(Vec3::new(200.0, 1.0, 200.0))?))?;
-        let mut balls = Vec::new();
-        for player in 0..PLAYERS {
-            let place = Vec3::new(player.into(), 1.0, 0.0);
-            let ball = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
-            world.add_collider(ball, ColliderDef::new(Shape::ball(0.1)?))?;
-            balls.push(ball);
-        }
-        Ok(Self { engine: Engine::new(world, 0, Policy::Sealed, None)?, balls, slips_in })
+fn start(slips_in: Option<u32>) -> Result<Engine<Pitch>, SimulationError> {
+    let mut world = World::new(physics_core::Settings::default())?;
+    let floor = world.add_body(BodyDef::new(BodyKind::Fixed))?;
+    world.add_collider(floor, ColliderDef::new(Shape::cuboid(Vec3::new(200.0, 1.0, 200.0))?))?;
+    let mut balls = Vec::new();
+    for player in 0..PLAYERS {
+        let place = Vec3::new(player.into(), 1.0, 0.0);
+        let ball = world.add_body(BodyDef::new(BodyKind::Dynamic).at(place))?;
+        world.add_collider(ball, ColliderDef::new(Shape::ball(0.1)?))?;
+        balls.push(ball);
     }
+    Ok(Engine::new(world, Pitch { balls, kicks: 0, slips_in }, Policy::Sealed, None)?)
 }
 
-impl Simulation for Pitch {
+impl Game for Pitch {
     /// A kick along X and Z, in newton-seconds.
     type Input = [i8; 2];
-    type State = OwnState<u32>;
     type Output = ();
 
-    fn step(&mut self, kicks: &[[i8; 2]]) -> Result<(), SimulationError> {
-        let Engine { world, game: kick_count, .. } = &mut self.engine;
+    fn step(
+        &mut self,
+        world: &mut World,
+        kicks: &[[i8; 2]],
+        _: Players,
+    ) -> Result<(), SimulationError> {
         for (&ball, &[x, z]) in self.balls.iter().zip(kicks).filter(|(_, kick)| **kick != [0, 0]) {
             world.apply_impulse(ball, Vec3::new(x.into(), 0.0, z.into()))?;
-            *kick_count += 1;
+            self.kicks += 1;
         }
         let frame = world.frame().0;
         world.step()?;
@@ -57,45 +59,9 @@ impl Simulation for Pitch {
         Ok(())
     }
 
-    fn save(&self) -> OwnState<u32> {
-        self.engine.save_state()
-    }
-
-    fn save_into(&self, state: &mut OwnState<u32>) {
-        self.engine.save_into(state);
-    }
-
-    fn load(&mut self, state: &OwnState<u32>) -> Result<(), SimulationError> {
-        Ok(self.engine.load_own_state(state)?)
-    }
-
-    fn encode(&self, state: &OwnState<u32>) -> Result<Vec<u8>, SimulationError> {
-        Ok(state.to_bytes()?)
-    }
-
-    fn decode(&mut self, bytes: &[u8]) -> Result<(), SimulationError> {
-        self.slips_in = None;
-        Ok(self.engine.load_state(bytes)?)
-    }
-
-    /// This is faster than the default, which encodes the state.
-    fn hash(&self, state: &OwnState<u32>) -> Result<Digest, SimulationError> {
-        let kick_count = u64::from(*state.game());
-        Ok(Digest(StateHasher::exact().world(state.world()).integer(kick_count).finish()?.0))
-    }
-
     /// A kick is not repeated.
     fn predict(_: [i8; 2]) -> [i8; 2] {
         [0, 0]
-    }
-
-    fn version(&self) -> String {
-        snapshot::engine_version()
-    }
-
-    fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {
-        let found = snapshot::diff(ours, theirs).unwrap_or_default().into_iter();
-        found.map(|one| Difference::new(one.subject.to_string(), one.field, one.values)).collect()
     }
 }
 
@@ -103,7 +69,7 @@ impl Simulation for Pitch {
 fn play() -> Result<Report, SimulationError> {
     let mut settings = Settings::new(PLAYERS).with_frames(300);
     settings.checksum_interval = 1;
-    let mut pitches = [Pitch::new(None)?, Pitch::new(None)?, Pitch::new(Some(100))?].into_iter();
+    let mut pitches = [start(None)?, start(None)?, start(Some(100))?].into_iter();
     let link = Link::new(Conditions::new(Duration::from_millis(50), Duration::ZERO, 0.05), 1);
     let mut game = Testbed::new(settings, link, |_| pitches.next().expect("one for each player"))?;
 

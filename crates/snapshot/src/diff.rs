@@ -37,7 +37,7 @@ pub enum Subject {
     Link(u32),
     /// The game's own state.
     Game,
-    /// What the last frame's contacts left behind.
+    /// What the last frame's contacts left behind, and its events.
     Contacts,
 }
 

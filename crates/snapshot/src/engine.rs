@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use physics_core::World;
-use physics_core::frozen::Frozen;
+
 use serde::Serialize;
 
 use crate::catalogue::{Catalogue, Writer};
@@ -132,7 +132,7 @@ impl<G: Serialize> Engine<G> {
             frame: world.frame(),
             engine_version: origin.version.clone(),
             batches: origin.catalogue.batches.clone(),
-            settings: stored::Settings::freeze(world.settings()),
+            settings: stored::Settings::from(world.settings()),
             runtime_hash: world.exact_hash(),
             native: native::encode_parts(&origin.store(world)?)?,
             game: cbor::encode_game(game)?,

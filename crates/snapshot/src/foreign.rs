@@ -89,7 +89,9 @@ impl Origin {
         }
         let V2 { state, settings, definitions } = V2::read(contents.version, &contents.native)?;
         let ours = *self.template.settings();
-        if physics == Physics::Same && [contents.settings.thaw(), settings.thaw()] != [ours; 2] {
+        if physics == Physics::Same
+            && (contents.settings, settings.thaw()) != ((&ours).into(), ours)
+        {
             return Err(Error::Settings);
         }
         // Equal settings can still differ in the sign of a zero, which the hash covers.

@@ -7,6 +7,8 @@ mod engine;
 mod envelope;
 mod error;
 mod foreign;
+#[cfg(feature = "rollback")]
+mod game;
 mod native;
 mod old_references;
 mod packing;
@@ -23,6 +25,8 @@ pub use diff::{Difference, Subject, diff};
 pub use engine::{Engine, OwnState};
 pub use envelope::{FORMAT_VERSION, MAX_STATE_BYTES, MAX_UNPACKED_BYTES, StateInfo, inspect};
 pub use error::Error;
+#[cfg(feature = "rollback")]
+pub use game::Game;
 pub use native::{world_from_inline, world_to_inline};
 pub use policy::{OpenLimits, Policy};
 #[cfg(feature = "rapier")]
@@ -31,4 +35,6 @@ pub use shapes::Registry;
 pub use version::engine_version;
 
 pub use physics_core;
+#[cfg(feature = "rollback")]
+pub use rollback;
 pub use shape_registry;

@@ -11,8 +11,8 @@ use crate::Error;
 #[non_exhaustive]
 pub enum Policy {
     /// It has the bodies and colliders that the engine was made with, and some of the joints. Only
-    /// motion, damping, forces, motors, filters and enabled flags differ, and fixed bodies have not
-    /// moved.
+    /// motion, damping, forces, motors, springs, steering, filters and enabled flags differ, and fixed
+    /// bodies have not moved.
     Sealed,
     /// It has any sound bodies, colliders and joints, up to these counts.
     Open(OpenLimits),
@@ -114,16 +114,26 @@ fn check_sealed(world: &World, template: &World) -> Result<(), Error> {
     for (id, joint) in world.joints() {
         same(id, [("id", template.joint(id).is_ok())])?;
         same(id, joint_fields(joint, template.joint(id)?))?;
-        same(id, [("role", world.is_axle(id)? == template.is_axle(id)?)])?;
+        same(
+            id,
+            [
+                ("role", world.is_axle(id)? == template.is_axle(id)?),
+                ("mounting", world.wheel_mounting(id) == template.wheel_mounting(id)),
+            ],
+        )?;
     }
     Ok(())
 }
 
-fn body_fields(a: &Body, b: &Body) -> [(&'static str, bool); 3] {
+fn body_fields(a: &Body, b: &Body) -> [(&'static str, bool); 7] {
     [
         ("kind", a.kind() == b.kind()),
         ("gravity scale", a.gravity_scale() == b.gravity_scale()),
         ("pose", a.kind() != BodyKind::Fixed || a.pose() == b.pose()),
+        ("locks", a.locks() == b.locks()),
+        ("mass", a.given_mass() == b.given_mass()),
+        ("group", a.group() == b.group()),
+        ("user data", a.user_data() == b.user_data()),
     ]
 }
 
@@ -141,12 +151,15 @@ fn collider_fields(found: &Collider, sealed: &Collider) -> [(&'static str, bool)
     ]
 }
 
-fn joint_fields(a: &JointDef, b: &JointDef) -> [(&'static str, bool); 5] {
+fn joint_fields(a: &JointDef, b: &JointDef) -> [(&'static str, bool); 8] {
     [
         ("kind", a.kind == b.kind),
         ("bodies", a.bodies == b.bodies),
         ("frames", a.frames == b.frames),
         ("limits", a.limits == b.limits),
+        ("swing limit", a.swing_limit_rad == b.swing_limit_rad),
+        ("friction", a.friction == b.friction),
+        ("strength", a.strength == b.strength),
         ("collide flag", a.collide == b.collide),
     ]
 }

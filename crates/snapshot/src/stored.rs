@@ -4,6 +4,7 @@
 use physics_core::stored::{v1, v2};
 use serde::{Deserialize, Serialize};
 
+/// As an envelope shows them.
 pub(crate) use v1::Settings;
 
 pub(crate) type V1 = v1::World<Shape>;
@@ -12,7 +13,7 @@ pub(crate) type V1 = v1::World<Shape>;
 pub(crate) struct V2 {
     /// It comes first, which is where packing looks for it.
     pub(crate) state: v2::State,
-    pub(crate) settings: Settings,
+    pub(crate) settings: v2::Settings,
     pub(crate) definitions: Definitions,
 }
 

@@ -21,7 +21,7 @@ pub struct Report {
     pub scenes: Vec<SceneCosts>,
     /// How a frame's cost grows.
     pub growth: Growth,
-    /// Five scenes that any game might have, beside plain Rapier.
+    /// Six scenes that any game might have, beside plain Rapier.
     pub ordinary: Vec<OrdinaryScene>,
     /// What should cost little, or no more than its size.
     pub scaling: Vec<Scaling>,
@@ -95,6 +95,7 @@ fn plain_budgets(scenes: &[OrdinaryScene], scaling: &[Scaling]) -> Vec<Gate> {
             (check, ours.frame_ms / stock.frame_ms, AtMost(limit)),
             ("overlap, ours − stock, mm", ours.overlap_mm - stock.overlap_mm, AtMost(0.0)),
             ("drift, ours − stock, mm", ours.drift_mm - stock.drift_mm, AtMost(0.0)),
+            ("past a joint's limit, degrees", ours.past_limits_deg, AtMost(2.0)),
         ];
         figures.map(|figure| Gate::new(figure, name, "bench"))
     });

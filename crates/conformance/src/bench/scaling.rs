@@ -3,13 +3,14 @@
 use std::hint::black_box;
 
 use physics_core::{
-    BodyDef, BodyId, BodyKind, ColliderDef, MAX_COORDINATE_M, Pose, Settings, Shape, Vec3,
-    Velocity, World,
+    BodyDef, BodyId, BodyKind, ColliderDef, MAX_COORDINATE_M, Pose, Settings, Shape, Suspension,
+    Vec3, Velocity, World,
 };
 use serde::Serialize;
 
 use super::{COPIES, by_turns};
 use crate::Error;
+use crate::scene::fair::add_car;
 
 const TURNS: u32 = 30;
 /// What may sleep is asleep by then, and what falls off the world has stopped.
@@ -46,6 +47,12 @@ impl Scaling {
             "step, a box among 100,000 fixed ÷ none",
             1.5,
             steps([yard(1, BodyKind::Fixed, 0)?, yard(1, BodyKind::Fixed, 100_000)?], 100)?,
+        );
+        let sprung = Suspension::new(0.25, 35e3, 3e3);
+        note(
+            "step, cars with suspension ÷ without",
+            1.5,
+            steps([cars(None)?, cars(Some(sprung))?], 10)?,
         );
         note("step, cubes 1 cm apart ÷ 10 cm", 2.0, steps([block(0.1)?, block(0.01)?], 1)?);
         note(
@@ -188,4 +195,17 @@ fn moves_and_rays() -> Result<[f32; 2], Error> {
         }
         Ok(())
     })
+}
+
+/// Eight saloons, which drive in circles on level ground.
+fn cars(suspension: Option<Suspension>) -> Result<World, Error> {
+    let mut world = World::new(Settings::default())?;
+    let ground = world.add_body(BodyDef::new(BodyKind::Fixed))?;
+    world.add_collider(ground, ColliderDef::new(Shape::height_field(&[0.0; 81 * 81], 81, 4.0)?))?;
+    for number in 0..8_u8 {
+        let (_, axles) =
+            add_car(&mut world, [30.0 * f32::from(number) - 100.0, 0.75, 0.0], suspension)?;
+        axles.into_iter().try_for_each(|axle| world.set_steering(axle, 0.3))?;
+    }
+    Ok(world)
 }

@@ -22,6 +22,8 @@ pub enum Golden {
     Stock,
     /// A game of ordinary bodies, which sleep and wake.
     Loft,
+    /// A game of suspension, a character, a ragdoll, ropes and servos.
+    Fair,
     /// A game in a `RapierWorld`.
     Rapier,
     /// What each built-in track is imported and cut into.
@@ -73,7 +75,7 @@ impl Golden {
         Scene::ALL
             .into_iter()
             .map(Self::Ours)
-            .chain([Self::Loft, Self::Stock, Self::Rapier, Self::Tracks])
+            .chain([Self::Loft, Self::Fair, Self::Stock, Self::Rapier, Self::Tracks])
             .collect()
     }
 
@@ -92,6 +94,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => scene.name,
             Self::Loft => "loft",
+            Self::Fair => "fair",
             Self::Stock => "stock",
             Self::Rapier => "rapier",
             Self::Tracks => "tracks",
@@ -103,6 +106,7 @@ impl Golden {
         match self {
             Self::Ours(scene) => Trace::of_scene(scene),
             Self::Loft => Trace::of_loft(),
+            Self::Fair => Trace::of_fair(),
             Self::Stock => Trace::of_stock(),
             Self::Rapier => Trace::of_rapier(),
             Self::Tracks => Trace::of_tracks(),

@@ -1,13 +1,13 @@
 use std::fmt;
 
-use physics_core::{FRAMES_PER_SECOND, PHYSICS_REVISION, StateHash};
+use physics_core::{FRAMES_PER_SECOND, PHYSICS_REVISION, StateHash, StateHasher};
 use race::Race;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use track_collision::{Fixture, Track};
 
 use super::Verdict;
-use crate::scene::{example_track, loft, yard};
+use crate::scene::{example_track, fair, loft, yard};
 use crate::stats::mean;
 use crate::{Error, Figures, Scene, StockRace};
 
@@ -80,6 +80,34 @@ impl Trace {
             }
         }
         let about = "A pyramid, two stacks and a lamp fall asleep, and are shot at, lifted, dropped and pushed.";
+        Ok(Self::new(about, &[table.join("\n")], &hashes))
+    }
+
+    pub(super) fn of_fair() -> Result<Self, Error> {
+        let mut table =
+            vec!["frame  car m/s  walker x, y    parted  left  broken  exact".to_string()];
+        let (mut fair, mut hashes) = (fair::start(None)?, Vec::new());
+        for frame in 1..=GAME_FRAMES {
+            fair::step(&mut fair)?;
+            let fair::Game {
+                car, walker, seen_m, contacts_ended, sensors_left, joints_broken, ..
+            } = fair.game;
+            let hash = fair.world.exact_hash();
+            hashes.push(vec![
+                ("world", hash),
+                ("queries", StateHasher::exact().real(seen_m).finish()?),
+            ]);
+            if frame.is_multiple_of(25) {
+                let speed_mps = fair.world.body(car)?.velocity().linear_mps.length();
+                let [x, y, _] = fair.world.body(walker)?.pose().translation.to_array();
+                let counts = format!("{contacts_ended:6}  {sensors_left:4}  {joints_broken:6}");
+                table.push(format!(
+                    "{frame:5}  {speed_mps:7.3}  {x:6.3} {y:6.3}  {counts}  {:.16}",
+                    hash.to_string()
+                ));
+            }
+        }
+        let about = "A sprung car circles on hills, a character paces, a ragdoll falls, a servo swings and a rope breaks.";
         Ok(Self::new(about, &[table.join("\n")], &hashes))
     }
 

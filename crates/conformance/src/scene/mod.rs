@@ -1,7 +1,9 @@
 //! Scripted races, which goldens, tests and benchmarks share.
 
 mod course;
+pub(crate) mod fair;
 pub(crate) mod loft;
+pub(crate) mod ragdoll;
 mod six;
 pub(crate) mod yard;
 

@@ -10,7 +10,7 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("shape-registry", &[]),
     ("physics-core", &[]),
     ("track-collision", &["physics-core", "shape-registry"]),
-    ("snapshot", &["physics-core", "shape-registry"]),
+    ("snapshot", &["physics-core", "shape-registry", "rollback"]),
     ("rollback", &[]),
     ("race", &["physics-core", "shape-registry", "track-collision", "snapshot", "rollback"]),
     (
@@ -85,7 +85,12 @@ fn each_crate_uses_only_the_layers_below_it() {
 
 #[test]
 fn the_rule_refuses_each_kind_of_breach() {
-    let breaches =
-        [("physics-core", "race"), ("rollback", "rapier3d"), ("race", "clap"), ("stray", "serde")];
+    let breaches = [
+        ("physics-core", "race"),
+        ("rollback", "snapshot"),
+        ("rollback", "rapier3d"),
+        ("race", "clap"),
+        ("stray", "serde"),
+    ];
     assert!(breaches.iter().all(|(user, used)| !may_use(user, used)));
 }

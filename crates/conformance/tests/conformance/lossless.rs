@@ -14,8 +14,8 @@ fn failures(
 }
 
 #[test]
-fn a_race_and_an_open_a_sleeping_and_a_rapier_world_pass_the_lossless_gates() {
-    for name in ["battle", "course", "open world", "loft", "rapier"] {
+fn races_and_each_other_kind_of_game_pass_the_lossless_gates() {
+    for name in ["battle", "course", "open world", "loft", "fair", "rapier"] {
         assert_eq!(failures(name, LosslessCase::continue_from), []);
     }
 }

@@ -7,11 +7,13 @@ use std::num::NonZeroU32;
 use arrayvec::ArrayVec;
 use sha2::{Digest, Sha256};
 
+use crate::body::BodyOptions;
 use crate::collide::KeptManifold;
 use crate::joint::Joint;
 use crate::sleep::SleepingIsland;
 use crate::step::{ContactLoad, Force};
 use crate::table::{Id, Table};
+use crate::wheel::Axle;
 use crate::*;
 
 pub(super) fn add_world(sha: &mut Sha256, parts: &WorldParts) {
@@ -60,15 +62,18 @@ macro_rules! by_fields {
 by_fields! {
     WorldParts {
         settings, frame, bodies, colliders, joints, islands, kept_manifolds, contact_loads, contacts,
-        sensor_touches,
+        sensor_touches, events,
     };
     SleepingIsland { bodies, contact_loads, contacts, sensor_touches };
     KeptManifold { colliders, between, normal, points };
-    Settings { gravity_mps2, length_unit_m, sub_steps, solver_iterations, max_cuts };
+    Settings { gravity_mps2, length_unit_m, sub_steps, solver_iterations, max_cuts, frames_per_second };
     Body {
         kind, enabled, pose, remainder_m, velocity, damping, gravity_scale, force_n, torque_nm,
-        target, may_sleep, still_frames,
+        target, may_sleep, still_frames, options,
     } except { attached, mass, island, is_parked };
+    BodyOptions { locks, mass, group, user_data };
+    Locks { translation, rotation };
+    BodyMass { kg, centre_m, moments_kgm2, axes };
     Pose { rotation, translation } except { padding };
     Velocity { linear_mps, angular_rad_s };
     Damping { linear_per_s, angular_per_s };
@@ -76,8 +81,14 @@ by_fields! {
     ColliderDef { shape, pose, mass, surface, filter, sensor, mesh_group, user_data };
     Surface { friction, restitution, friction_rule, restitution_rule };
     CollisionFilter { member_of, collides_with };
-    Joint { def, is_axle, load };
-    JointDef { kind, bodies, frames, limits, motor, collide };
+    Joint { def, axle, load, borne };
+    Axle { suspension, max_steer_rad, steer_rad };
+    Suspension { travel_m, stiffness_n_m, damping_ns_m };
+    JointDef {
+        kind, bodies, frames, limits, swing_limit_rad, motor, spring, friction, strength, collide,
+    };
+    Spring { target, target_rotation, stiffness, damping, max_effort };
+    Strength { force_n, torque_nm };
     Motor { target_speed, max_effort };
     ContactLoad { colliders, arm, normal, force };
     Force { normal, friction };
@@ -110,6 +121,7 @@ by_conversion! {
     BodyId, ColliderId => |id| id.number();
     Frame => |Frame(frame)| frame;
     TouchTimes => |TouchTimes(bits)| bits;
+    WorldEvent => |event| event.numbers();
     Mass => |mass| match mass {
         Mass::KgPerM3(density) => [0.0_f32, density],
         Mass::Kg(kg) => [1.0, kg],
@@ -132,6 +144,12 @@ impl Hashed for Shape {
 impl<T: Hashed, const N: usize> Hashed for [T; N] {
     fn add_to(&self, words: &mut Words) {
         self.iter().for_each(|item| item.add_to(words));
+    }
+}
+
+impl<T: Hashed> Hashed for std::sync::Arc<T> {
+    fn add_to(&self, words: &mut Words) {
+        T::add_to(self, words);
     }
 }
 

@@ -1,18 +1,22 @@
 //! Ray and shape queries. They look at poses and geometry, and at nothing that the solver made.
 
+mod nearest;
 mod pieces;
 mod ray;
 
 use parry3d::bounding_volume::Aabb;
 
-pub(crate) use pieces::{cast_onto, overlaps};
+pub(crate) use pieces::{cast_onto, for_pieces, overlaps};
+pub(crate) use ray::{Line, cast as cast_ray_onto};
 
 use crate::check::{self, MAX_COORDINATE_M};
 use crate::collide::{Reach, touching_m};
 use crate::shape::{Solid, boxes_meet};
 use crate::{Collider, ColliderId, Error, Pose, Shape, Vec3, World};
 use pieces::{Meeting, gap_m};
-use ray::Line;
+
+/// No two points are further apart.
+const WORLD_WIDTH_M: f32 = 8.0 * MAX_COORDINATE_M;
 
 /// Where a ray or a moving shape first met a collider.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,6 +42,18 @@ pub struct Overlap {
     pub depth_m: f32,
 }
 
+/// The point of the world that is nearest another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// What it is on. Of several as near, the lowest id.
+    pub collider: ColliderId,
+    /// In world space. A point inside a convex shape is its own nearest.
+    pub point: Vec3,
+    /// From the point that was asked about.
+    pub distance_m: f32,
+}
+
 /// # Queries
 ///
 /// Queries see every enabled collider that `accept` lets through, sensors too, and meshes from
@@ -50,24 +66,59 @@ impl World {
         to: Vec3,
         accept: impl Fn(ColliderId, &Collider) -> bool,
     ) -> Result<Option<Hit>, Error> {
-        check::point("a ray's start", from)?;
-        check::point("a ray's end", to)?;
-        let line = Line { from: from.as_dvec3(), travel: to.as_dvec3() - from.as_dvec3() };
+        let line = checked_line(from, to)?;
         let hits =
             self.near(line.box_test(Vec3::ZERO), accept).filter_map(|(collider, shape, pose)| {
-                let (fraction, normal) = ray::cast(&line.in_frame_of(&pose), shape)?;
-                let point = line.at(fraction).as_vec3();
-                Some((
-                    fraction,
-                    Hit {
-                        collider,
-                        fraction: fraction as f32,
-                        point,
-                        normal: pose.rotation * normal,
-                    },
-                ))
+                Some(hit(&line, collider, &pose, ray::cast(&line.in_frame_of(&pose), shape)?))
             });
         Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit))
+    }
+
+    /// Each place where that line enters a convex collider or crosses a mesh, nearest first.
+    pub fn cast_ray_all(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        accept: impl Fn(ColliderId, &Collider) -> bool,
+    ) -> Result<Vec<Hit>, Error> {
+        let (line, mut hits) = (checked_line(from, to)?, Vec::new());
+        for (collider, shape, pose) in self.near(line.box_test(Vec3::ZERO), accept) {
+            let own = ray::cast_all(&line.in_frame_of(&pose), shape);
+            hits.extend(own.into_iter().map(|found| hit(&line, collider, &pose, found)));
+        }
+        hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(hits.into_iter().map(|(_, hit)| hit).collect())
+    }
+
+    /// The nearest point on any collider, if one is this near. `within_m` may be infinite.
+    pub fn nearest_point(
+        &self,
+        to: Vec3,
+        within_m: f32,
+        accept: impl Fn(ColliderId, &Collider) -> bool,
+    ) -> Result<Option<Nearest>, Error> {
+        check::point("a query's point", to)?;
+        let within_m = if within_m > WORLD_WIDTH_M { WORLD_WIDTH_M } else { within_m };
+        check::range("a query's reach", within_m, 0.0, WORLD_WIDTH_M)?;
+        // The search widens, so that what lies far beyond the answer costs nothing.
+        let mut reach_m = self.settings().length_unit_m.min(within_m);
+        loop {
+            let around = Aabb::from_half_extents(to, Vec3::splat(reach_m));
+            let found = self.near(|bounds| boxes_meet(bounds, &around), &accept).map(
+                |(collider, shape, pose)| {
+                    let local = pose.inverse_transform_point(to);
+                    let offset = pose.rotation * (nearest::nearest_on(shape, local) - local);
+                    Nearest { collider, point: to + offset, distance_m: offset.length() }
+                },
+            );
+            let best = found
+                .filter(|one| one.distance_m <= reach_m)
+                .min_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
+            if best.is_some() || reach_m == within_m {
+                return Ok(best);
+            }
+            reach_m = (2.0 * reach_m).min(within_m);
+        }
     }
 
     /// The first collider that a convex shape meets when moved by `travel_m`, without turning.
@@ -121,7 +172,7 @@ impl World {
         Ok(found.collect())
     }
 
-    fn near(
+    pub(crate) fn near(
         &self,
         passes: impl Fn(&Aabb) -> bool,
         accept: impl Fn(ColliderId, &Collider) -> bool,
@@ -132,6 +183,23 @@ impl World {
             accept(id, collider).then(|| (id, &collider.def.shape, body.pose * collider.def.pose))
         })
     }
+}
+
+fn checked_line(from: Vec3, to: Vec3) -> Result<Line, Error> {
+    check::point("a ray's start", from)?;
+    check::point("a ray's end", to)?;
+    Ok(Line::between(from, to))
+}
+
+/// From a fraction of a line, and a normal in the collider's frame. It comes after its exact fraction.
+fn hit(
+    line: &Line,
+    collider: ColliderId,
+    pose: &Pose,
+    (fraction, normal): (f64, Vec3),
+) -> (f64, Hit) {
+    let (point, normal) = (line.at(fraction).as_vec3(), pose.rotation * normal);
+    (fraction, Hit { collider, fraction: fraction as f32, point, normal })
 }
 
 fn convex(shape: &Shape) -> Result<Solid<'_>, Error> {

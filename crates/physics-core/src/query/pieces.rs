@@ -78,21 +78,37 @@ fn least_near(
     least_over_pieces(target, |bounds| boxes_meet(bounds, &around), at.translation, test)
 }
 
-/// Tests a convex target, or each triangle whose bounds pass. `test` also gets the origin of the piece's
-/// frame, which for a triangle is the point of its bounds nearest `near`. It gives a score and a result, and the least
-/// score wins.
+/// Of the scores and results that `test` gives for the pieces, the result with the least score.
 fn least_over_pieces<T>(
     target: &Shape,
     passes: impl Fn(&Aabb) -> bool,
     near: Vec3,
     test: impl Fn(&Solid, Vec3) -> Option<(f32, T)>,
 ) -> Option<T> {
-    let Some(mesh) = target.as_mesh() else { return Some(test(&target.solid(), Vec3::ZERO)?.1) };
-    let results = mesh.triangles_where(passes).filter_map(|triangle| {
+    let mut best: Option<(f32, u32, T)> = None;
+    for_pieces(target, passes, near, |piece, origin, number| {
+        let Some((score, result)) = test(piece, origin) else { return };
+        if best.as_ref().is_none_or(|old| score.total_cmp(&old.0).then(number.cmp(&old.1)).is_lt())
+        {
+            best = Some((score, number, result));
+        }
+    });
+    Some(best?.2)
+}
+
+/// Visits a convex target, or each triangle whose bounds pass, in no particular order. `visit` also gets the
+/// origin of the piece's frame, which for a triangle is the point of its bounds nearest `near`, and its number.
+pub(crate) fn for_pieces(
+    target: &Shape,
+    passes: impl Fn(&Aabb) -> bool,
+    near: Vec3,
+    mut visit: impl FnMut(&Solid, Vec3, u32),
+) {
+    let Some(mesh) = target.as_mesh() else { return visit(&target.solid(), Vec3::ZERO, 0) };
+    for triangle in mesh.triangles_where(passes) {
         let bounds = mesh.facet(triangle).bounds();
         let origin = near.clamp(bounds.mins, bounds.maxs);
         let [a, b, c] = mesh.corners(triangle).map(|corner| corner - origin);
-        Some((test(&Solid::new(&Triangle::new(a, b, c)), origin)?, triangle))
-    });
-    Some(results.min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1)))?.0.1)
+        visit(&Solid::new(&Triangle::new(a, b, c)), origin, triangle);
+    }
 }

@@ -13,17 +13,21 @@ const ROUNDING: f32 = 1e-6;
 
 /// The points `from + fraction × travel`, for fractions from 0 to 1.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub(super) from: DVec3,
     pub(super) travel: DVec3,
 }
 
 impl Line {
+    pub(crate) fn between(from: Vec3, to: Vec3) -> Self {
+        Self { from: from.as_dvec3(), travel: to.as_dvec3() - from.as_dvec3() }
+    }
+
     pub(super) fn at(&self, fraction: f64) -> DVec3 {
         self.from + self.travel * fraction
     }
 
-    pub(super) fn in_frame_of(&self, pose: &Pose) -> Self {
+    pub(crate) fn in_frame_of(&self, pose: &Pose) -> Self {
         let back = pose.rotation.as_dquat().normalize().conjugate();
         Self { from: back * (self.from - pose.translation.as_dvec3()), travel: back * self.travel }
     }
@@ -38,6 +42,13 @@ impl Line {
                 ((bounds.mins - half_m - from) * per_m, (bounds.maxs + half_m - from) * per_m);
             a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
         }
+    }
+
+    /// A mesh takes its ray in `f32`, so it gets only the part that is near, between these two fractions.
+    fn part_near(&self, mesh: &Shape) -> Option<(Ray, [f64; 2])> {
+        let size = mesh.solid().size;
+        let [from, to] = self.within(size.middle, 2.0 * size.radius_m)?;
+        Some((Ray::new(self.at(from).as_vec3(), (self.travel * (to - from)).as_vec3()), [from, to]))
     }
 
     /// The fractions between which it is within a ball. None if there are none.
@@ -91,8 +102,21 @@ impl Inside {
     }
 }
 
-/// The fraction at which a line in a shape's frame first meets it, and the normal there.
-pub(super) fn cast(line: &Line, shape: &Shape) -> Option<(f64, Vec3)> {
+/// Each fraction at which a line in a shape's frame enters it or crosses its mesh, in order, with the normal
+/// there. An edge that triangles share is crossed once.
+pub(super) fn cast_all(line: &Line, shape: &Shape) -> Vec<(f64, Vec3)> {
+    let Some(mesh) = shape.as_mesh() else { return Vec::from_iter(cast(line, shape)) };
+    let Some((near, [from, to])) = line.part_near(shape) else { return Vec::new() };
+    let mut hits = Vec::from_iter(mesh.crossings(near, 1.0));
+    hits.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    hits.dedup_by(|later, first| later.0 - first.0 <= ROUNDING * later.0);
+    hits.into_iter()
+        .map(|(time, _, normal)| (from + f64::from(time) * (to - from), normal))
+        .collect()
+}
+
+/// The first of those.
+pub(crate) fn cast(line: &Line, shape: &Shape) -> Option<(f64, Vec3)> {
     let ball = |centre: Vec3, radius_m| {
         Inside::WHOLE.in_round(line.from - centre.as_dvec3(), line.travel, radius_m)
     };
@@ -119,9 +143,7 @@ pub(super) fn cast(line: &Line, shape: &Shape) -> Option<(f64, Vec3)> {
         TypedShape::ConvexPolyhedron(hull) => face_planes(hull)
             .try_fold(Inside::WHOLE, |inside, (point, normal)| inside.behind(line, point, normal)),
         _ => {
-            // A mesh takes its ray in `f32`, so it gets only the part that is near.
-            let [from, to] = line.within(solid.size.middle, 2.0 * solid.size.radius_m)?;
-            let near = Ray::new(line.at(from).as_vec3(), (line.travel * (to - from)).as_vec3());
+            let (near, [from, to]) = line.part_near(shape)?;
             let hit = solid.shape.cast_local_ray_and_get_normal(&near, 1.0, true)?;
             return Some((from + f64::from(hit.time_of_impact) * (to - from), hit.normal));
         }

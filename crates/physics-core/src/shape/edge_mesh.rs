@@ -127,6 +127,25 @@ pub(crate) fn boxes_meet(a: &Aabb, b: &Aabb) -> bool {
     meets.x & meets.y & meets.z
 }
 
+impl EdgeMesh {
+    /// When a ray passes through each triangle that it meets, which that is, and the normal that faces it.
+    pub(crate) fn crossings(
+        &self,
+        ray: Ray,
+        max_time: f32,
+    ) -> impl Iterator<Item = (f32, u32, Vec3)> {
+        let is_near = move |bounds: &Aabb| {
+            let rounding_m =
+                1e-6 * (bounds.mins.abs().max(bounds.maxs.abs()) + ray.origin.abs()).max_element();
+            bounds.loosened(rounding_m).intersects_local_ray(&ray, max_time)
+        };
+        self.triangles_where(is_near).filter_map(move |triangle| {
+            let (time, normal) = pierce(self.corners(triangle), &ray)?;
+            (0.0..=max_time).contains(&time).then_some((time, triangle, normal))
+        })
+    }
+}
+
 impl RayCast for EdgeMesh {
     fn cast_local_ray_and_get_normal(
         &self,
@@ -134,15 +153,7 @@ impl RayCast for EdgeMesh {
         max_time: f32,
         _solid: bool,
     ) -> Option<RayIntersection> {
-        let is_near = |bounds: Aabb| {
-            let rounding_m =
-                1e-6 * (bounds.mins.abs().max(bounds.maxs.abs()) + ray.origin.abs()).max_element();
-            bounds.loosened(rounding_m).intersects_local_ray(ray, max_time)
-        };
-        let hits = self.mesh.bvh().leaves(|node| is_near(node.aabb())).filter_map(|triangle| {
-            let (time, normal) = pierce(self.corners(triangle), ray)?;
-            (0.0..=max_time).contains(&time).then_some((time, triangle, normal))
-        });
+        let hits = self.crossings(*ray, max_time);
         let (time, triangle, normal) =
             hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
         Some(RayIntersection::new(time, normal, FeatureId::Face(triangle)))

@@ -26,6 +26,8 @@ use crate::{Error, Vec3, check};
 const SIZE_RANGE_M: (f32, f32) = (1e-4, 1e4);
 /// Contacts look at every corner of a hull.
 const MAX_HULL_POINTS: usize = 1024;
+/// 2,049 by 2,049, whose triangles take about 2 GB.
+const MAX_HEIGHTS: usize = 2049 * 2049;
 /// Turning and moving points in `f32` can take them out of their plane by up to this share of their
 /// distance from the origin, as [`thickness`] measures it.
 const ROUNDING_SHARE: f64 = 16.0 * f32::EPSILON as f64;
@@ -153,6 +155,33 @@ impl Shape {
     /// A mesh with the edge normals of [`MeshDef::new`].
     pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         Self::new(ShapeDef::Mesh(MeshDef::new(vertices, triangles)?))
+    }
+
+    /// Terrain, as a mesh that faces +Y and is centred on the origin. The heights come row by row: a row has
+    /// `columns` of them along +X, and the rows follow each other along +Z. Neighbours are `spacing_m` apart.
+    /// Each cell is split from its first corner to its last.
+    pub fn height_field(heights_m: &[f32], columns: usize, spacing_m: f32) -> Result<Self, Error> {
+        check::range("a height field's spacing", spacing_m, SIZE_RANGE_M.0, SIZE_RANGE_M.1)?;
+        check::range(
+            "a height field's point count",
+            heights_m.len() as f32,
+            0.0,
+            MAX_HEIGHTS as f32,
+        )?;
+        if columns < 2 || heights_m.len() / 2 < columns || !heights_m.len().is_multiple_of(columns)
+        {
+            return Err(Error::BadGrid { heights: heights_m.len(), columns });
+        }
+        let (columns, rows) = (columns as u32, (heights_m.len() / columns) as u32);
+        let place = |at: u32, count: u32| (at as f32 - (count - 1) as f32 / 2.0) * spacing_m;
+        let vertices = (0..).zip(heights_m).map(|(at, &height_m)| {
+            Vec3::new(place(at % columns, columns), height_m, place(at / columns, rows))
+        });
+        let firsts = (0..rows - 1)
+            .flat_map(|row| (0..columns - 1).map(move |column| row * columns + column));
+        let triangles =
+            firsts.flat_map(|a| [[a, a + columns, a + columns + 1], [a, a + columns + 1, a + 1]]);
+        Self::mesh(vertices.collect(), triangles.collect())
     }
 
     /// The definition from which [`new`](Self::new) builds this shape again, bit for bit.

@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use crate::{FRAME_S, Settings, TouchTimes};
+use crate::{FRAMES_PER_SECOND, Settings, TouchTimes};
 
-/// At 100 m/s a tick is 7 mm.
+/// At 100 m/s and the default frame rate, a tick is 7 mm.
 pub(super) const TICKS_PER_FRAME: u32 = 240;
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub(super) struct Clock {
     pub(super) turn_ticks: u32,
     calm_ticks: u32,
     calm_iterations: u32,
+    frame_s: f32,
 }
 
 /// The length of a sub-step.
@@ -48,13 +49,16 @@ impl Span {
 }
 
 impl Clock {
-    /// For bodies that look for contacts at least this often in a frame.
+    /// For bodies that look for contacts at least this often in a frame, and in each sixtieth of a second.
     pub(super) fn new(settings: &Settings, least_sub_steps: u8) -> Self {
+        let sixtieths = FRAMES_PER_SECOND.div_ceil(settings.frames_per_second);
+        let sub_steps = u32::from(settings.sub_steps.max(least_sub_steps)) * sixtieths;
         Self {
             now: 0,
             cuts_left: settings.max_cuts,
             turn_ticks: TICKS_PER_FRAME,
-            calm_ticks: TICKS_PER_FRAME.div_ceil(settings.sub_steps.max(least_sub_steps).into()),
+            calm_ticks: TICKS_PER_FRAME.div_ceil(sub_steps),
+            frame_s: settings.frame_s(),
             calm_iterations: settings.solver_iterations.into(),
         }
     }
@@ -77,6 +81,6 @@ impl Clock {
     pub(super) fn span(&self, Range { start, end }: Range<u32>) -> Span {
         let ticks = end - start;
         let iterations = (ticks * self.calm_iterations).div_ceil(self.calm_ticks);
-        Span { start, ticks, seconds: FRAME_S * share(ticks), iterations }
+        Span { start, ticks, seconds: self.frame_s * share(ticks), iterations }
     }
 }

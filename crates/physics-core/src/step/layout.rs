@@ -1,6 +1,7 @@
 //! How the awake bodies hang together. It names them by row, and holds until one falls asleep or wakes, or
 //! a body, a collider or a joint of theirs is added, removed, enabled or disabled.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -10,8 +11,11 @@ use super::rig::{Rig, is_balanced};
 use super::sets::Sets;
 use super::tread::Tread;
 use crate::joint::Joint;
+use crate::mass::gyration_m;
 use crate::table::Id;
-use crate::{BodyId, Collider, ColliderId, Error, JointDef, Pose, Vec3, WorldParts};
+use crate::{
+    BodyId, Collider, ColliderId, Error, JointDef, JointId, Locks, Pose, Strength, Vec3, WorldParts,
+};
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -25,6 +29,8 @@ pub(crate) struct Layout {
     /// The joints that act, but for the axles of balanced wheels.
     pub(super) links: Vec<Link>,
     pub(super) whole: Scope,
+    /// The joints that act and can break, in order.
+    pub(super) breakable: Vec<(JointId, Strength)>,
     /// Sorted pairs of bodies whose joint keeps them from colliding.
     apart: Vec<[BodyId; 2]>,
     treads: Vec<Tread>,
@@ -60,12 +66,13 @@ pub(super) struct Role {
     pub(super) id: BodyId,
     pub(super) is_dynamic: bool,
     pub(super) family: usize,
+    pub(super) group: Option<NonZeroU32>,
     /// An *assembly* is all the dynamic bodies that joints connect. It is named by its first row.
     pub(super) assembly: usize,
     pub(super) parts: Range<usize>,
     /// Around those, in its own frame.
     pub(super) bounds: Aabb,
-    /// How far they reach from its centre of mass.
+    /// How far they reach from its centre of mass. With none, its radius of gyration.
     pub(super) radius_m: f32,
     /// The least thickness of those that can be pushed.
     pub(super) thickness_m: f32,
@@ -106,6 +113,7 @@ impl Role {
             id,
             is_dynamic: false,
             family: row,
+            group: None,
             assembly: row,
             parts: 0..0,
             bounds: Aabb::new(Vec3::ZERO, Vec3::ZERO),
@@ -170,8 +178,11 @@ impl Layout {
 
     fn add_body(&mut self, state: &WorldParts, row: usize) -> Result<(), Error> {
         let (body, first) = (&state.bodies[row], self.parts.len());
-        let mut role =
-            Role { is_dynamic: body.is_dynamic(), ..Role::new(state.bodies.open_ids()[row], row) };
+        let mut role = Role {
+            is_dynamic: body.is_dynamic(),
+            group: body.group(),
+            ..Role::new(state.bodies.open_ids()[row], row)
+        };
         if role.is_dynamic && body.mass.inv_mass == 0.0 {
             return Err(Error::Massless(role.id));
         }
@@ -188,6 +199,9 @@ impl Layout {
             }
             self.parts.push(Part { id, collider: collider.clone() });
         }
+        if role.is_dynamic && self.parts.len() == first {
+            role.radius_m = gyration_m(&body.mass);
+        }
         self.roles.push(Role { parts: first..self.parts.len(), ..role });
         Ok(())
     }
@@ -197,8 +211,9 @@ impl Layout {
         let (mut assemblies, ground) = (Sets::default(), self.ground());
         assemblies.reset(self.roles.len());
         for row in 0..state.joints.open_ids().len() {
-            let Joint { def: JointDef { bodies: ids, collide, .. }, is_axle, .. } =
+            let Joint { def: JointDef { bodies: ids, collide, strength, .. }, axle, .. } =
                 state.joints[row];
+            let is_axle = axle.is_some();
             let [a, b] = ids.map(|id| state.bodies.row(id).unwrap_or(ground));
             let dynamic = [a, b].map(|row| self.roles[row].is_dynamic);
             if !(dynamic.contains(&true)
@@ -209,6 +224,8 @@ impl Layout {
             }
             let link = Link { joint: row, bodies: [a, b] };
             self.links.push(link);
+            self.breakable
+                .extend(strength.map(|strength| (state.joints.open_ids()[row], strength)));
             self.roles[a].joints += 1;
             self.roles[b].joints += 1;
             if is_axle && dynamic[1] {
@@ -236,16 +253,17 @@ impl Layout {
         let role = &mut self.roles[row];
         let parts = &self.parts[role.parts.clone()];
         let is_ball = matches!(parts, [only] if matches!(only.collider.def.shape.solid().typed, TypedShape::Ball(_)));
-        role.is_free_ball = role.is_dynamic && role.joints == 0 && is_ball;
+        let body = &state.bodies[row];
+        let is_centred = body.given_mass().is_none_or(|mass| mass.centre_m.is_none());
+        role.is_free_ball = role.is_dynamic && role.joints == 0 && is_ball && is_centred;
         let runs_free = role.axle.filter(|_| role.joints == 1).is_some_and(|(axle, _)| {
             let def = &state.joints[axle.joint].def;
-            def.limits.is_none() && def.frames[1] == Pose::IDENTITY
+            !def.is_restrained() && def.frames[1] == Pose::IDENTITY && body.locks() == Locks::NONE
         });
         if let Some(tread) =
             runs_free.then(|| Tread::of(parts.iter().map(|part| &part.collider))).flatten()
         {
-            role.is_balanced_wheel =
-                role.family != row && is_balanced(&state.bodies[row].mass, tread.radius_m);
+            role.is_balanced_wheel = role.family != row && is_balanced(&body.mass, tread.radius_m);
             role.tread = Some(self.treads.len() as u32);
             self.treads.push(tread);
         }

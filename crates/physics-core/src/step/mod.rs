@@ -12,9 +12,10 @@
 //! | Review | `checkpoint`, `review` | Whether an impact took a body into something unforeseen |
 //! | Report | `report`, `sensors` | What touched, and how hard |
 //! | Repeat | `stepper` | |
-//! | Finish | `rest` | What falls asleep |
+//! | Finish | `changes`, `rest` | What began, ended or broke, and what falls asleep |
 
 mod broad;
+mod changes;
 mod checkpoint;
 mod clock;
 mod constraint;
@@ -50,7 +51,8 @@ pub(crate) use warm_start::ContactLoad;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{BodyId, ContactRules, Error, Frame, Vec3, Velocity, World};
+use crate::{BodyId, ContactRules, Error, Frame, JointId, Vec3, Velocity, World, WorldEvent};
+use changes::Changes;
 use checkpoint::Checkpoint;
 use order::Order;
 use rest::Rest;
@@ -71,6 +73,7 @@ struct Buffers {
     work: Workspace,
     start: Checkpoint,
     order: Order,
+    changes: Changes,
     rest: Rest,
 }
 
@@ -132,11 +135,11 @@ impl World {
             let (Self { parts: state, index, .. }, Buffers { work, start, .. }) =
                 (&mut *self, &mut *buffers);
             start.save(state, (&layout, &layout.whole));
+            let frame_s = state.settings.frame_s();
             for row in 0..layout.ground() {
-                let body = &mut state.bodies[row];
-                body.velocity =
-                    body.target.map_or(body.velocity, |target| body.velocity_towards(&target));
+                state.bodies[row].velocity = state.bodies[row].coming_velocity(frame_s);
             }
+            layout.links.iter().for_each(|link| state.joints[link.joint].borne = Some([0.0; 6]));
             let (may_halt, stats) = (restarts < MAX_RESTARTS, StepStats::default());
             let halt =
                 match (Stepper { state, layout: &layout, index, rules, work, may_halt, stats })
@@ -175,13 +178,15 @@ impl World {
     fn finish_frame(
         &mut self,
         layout: &Layout,
-        Buffers { work, start, order, rest, .. }: &mut Buffers,
+        Buffers { work, start, order, changes, rest, .. }: &mut Buffers,
     ) -> Result<(), Error> {
         let state = &mut self.parts;
+        changes.remember(state);
         work.warm_start.finish(layout, &mut state.contact_loads);
         work.tally.finish(&mut state.contacts);
         order.sort(&mut work.kept, &mut state.kept_manifolds, |kept| kept.colliders);
         state.sensor_touches.clone_from(&work.sensors.touches);
+        changes.find(state);
         self.reports = Default::default();
         self.index.forget_awake();
 
@@ -192,16 +197,14 @@ impl World {
                 (body.pose, body.remainder_m) = (target, Vec3::ZERO);
             }
             (body.force_n, body.torque_nm) = (Vec3::ZERO, Vec3::ZERO);
-            has_rested |= rest::count_frame(
-                body,
-                before,
-                layout.roles[row].radius_m,
-                state.settings.length_unit_m,
-            );
+            has_rested |=
+                rest::count_frame(body, before, layout.roles[row].radius_m, &state.settings);
             if body.is_lost() {
                 (body.velocity, body.still_frames, self.layout) = (Velocity::default(), 0, None);
             }
         }
+        let broken = self.overloaded_joints(layout)?;
+        let state = &mut self.parts;
         // A world that has run out of ids for islands stays awake.
         let room = (u32::MAX - state.islands.issued()) as usize;
         if has_rested && layout.ground() <= room {
@@ -209,6 +212,23 @@ impl World {
                 .into_iter()
                 .try_for_each(|island| self.fall_asleep(island))?;
         }
+        for joint in broken {
+            self.remove_joint(joint)?;
+            self.parts.events.push(WorldEvent::JointBroken(joint));
+        }
         work.disturbed.iter().try_for_each(|&body| self.wake(body))
+    }
+
+    fn overloaded_joints(&self, layout: &Layout) -> Result<Vec<JointId>, Error> {
+        let mut overloaded = Vec::new();
+        for &(id, strength) in &layout.breakable {
+            let load = self.joint_load(id)?;
+            if load.force_n.length() > strength.force_n
+                || load.torque_nm.length() > strength.torque_nm
+            {
+                overloaded.push(id);
+            }
+        }
+        Ok(overloaded)
     }
 }

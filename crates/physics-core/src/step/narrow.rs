@@ -310,8 +310,11 @@ fn note_sensor(scene: Scene, own: &Placed, other: &Placed, found: &mut Found) {
 }
 
 #[inline]
-fn may_touch(Scene { layout, rules, .. }: Scene, own: &Placed, other: &Placed) -> bool {
+fn may_touch(Scene { state, layout, rules, .. }: Scene, own: &Placed, other: &Placed) -> bool {
+    let is_shared =
+        |group| state.bodies.get(other.collider.body).is_ok_and(|body| body.group() == Some(group));
     own.collider.def.filter.admits(other.collider.def.filter)
+        && !layout.roles[own.row].group.is_some_and(is_shared)
         && layout.may_collide(own.row, (other.row, other.collider.body))
         && rules.may_touch([own.id.min(other.id), own.id.max(other.id)])
 }

@@ -7,32 +7,43 @@
 //! ```
 //!
 //! An island falls asleep once all its bodies have been still for half a second, if nothing drives it, and
-//! it is *held*: pushed by or joined to something that is not dynamic. One that floats must be weightless,
-//! and not move at all. A kinematic body is an island by itself, and must not move at all either.
+//! it is *held*: pushed by or joined to something that is not dynamic, or locked against gravity. One that
+//! floats must be weightless, and not move at all. A kinematic body is an island by itself, and must
+//! not move at all either.
 
 use super::layout::Layout;
 use super::report::Bond;
 use super::sets::Sets;
 use crate::sleep::SleepingIsland;
 use crate::{
-    Body, BodyId, ColliderId, Contact, ContactRules, ContactSurface, Error, FRAME_S,
-    FRAMES_PER_SECOND, Pose, Vec3, Velocity, World, WorldParts,
+    Body, BodyId, ColliderId, Contact, ContactRules, ContactSurface, Error, Pose, Settings, Vec3,
+    Velocity, World, WorldParts,
 };
 
-const STILL_FRAMES: u8 = (FRAMES_PER_SECOND / 2) as u8;
 const STILL_SPEED: f32 = 0.01;
 const RADII_PER_UNIT: f32 = 10.0;
 /// Friction that is within this share of its limit still holds.
 const GRIP_TOLERANCE: f32 = 1.05;
 
+/// Half a second.
+fn still_frames(settings: &Settings) -> u8 {
+    (settings.frames_per_second / 2) as u8
+}
+
 /// Counts a frame in which a body went here from `before`. Returns whether it has been still for long enough.
-pub(super) fn count_frame(body: &mut Body, before: &Pose, radius_m: f32, unit_m: f32) -> bool {
+pub(super) fn count_frame(
+    body: &mut Body,
+    before: &Pose,
+    radius_m: f32,
+    settings: &Settings,
+) -> bool {
+    let (unit_m, enough) = (settings.length_unit_m, still_frames(settings));
     let Velocity { linear_mps, angular_rad_s } = body.velocity;
     // Parting an overlap moves a body, and gives it no speed.
     let has_crept = |most_mps: f32| {
         let turn_rad = 2.0 * (body.pose.rotation * before.rotation.conjugate()).xyz().length();
         body.pose.translation.distance(before.translation) + turn_rad * radius_m
-            > most_mps * FRAME_S
+            > most_mps * settings.frame_s()
     };
     let most_mps = STILL_SPEED * unit_m.min(RADII_PER_UNIT * radius_m);
     let is_still = body.may_sleep
@@ -43,9 +54,8 @@ pub(super) fn count_frame(body: &mut Body, before: &Pose, radius_m: f32, unit_m:
             }
             false => body.velocity == Velocity::default(),
         };
-    body.still_frames =
-        if is_still { body.still_frames.saturating_add(1).min(STILL_FRAMES) } else { 0 };
-    body.still_frames == STILL_FRAMES
+    body.still_frames = if is_still { body.still_frames.saturating_add(1).min(enough) } else { 0 };
+    body.still_frames == enough
 }
 
 /// What is known of an island.
@@ -144,11 +154,12 @@ impl Rest {
         }
         for row in 0..layout.ground() {
             let (body, own) = (&state.bodies[row], verdicts[row]);
-            let has_weight =
-                body.is_dynamic() && state.settings.gravity_mps2 * body.gravity_scale != Vec3::ZERO;
+            let gravity_mps2 = state.settings.gravity_mps2 * body.gravity_scale;
+            let has_weight = body.is_dynamic() && gravity_mps2 != Vec3::ZERO;
             let island = &mut verdicts[sets.first(row)];
-            island.is_restless |= own.is_restless || body.still_frames < STILL_FRAMES;
-            island.is_held |= own.is_held;
+            island.is_restless |=
+                own.is_restless || body.still_frames < still_frames(&state.settings);
+            island.is_held |= own.is_held || body.locks().linear(gravity_mps2) != gravity_mps2;
             island.needs_holding |= has_weight || body.velocity != Velocity::default();
         }
     }

@@ -16,6 +16,7 @@ use super::pairing::Pairing;
 use super::pairs::Finder;
 use super::placed::Scene;
 use super::plan::Plan;
+use crate::mass::gyration_m;
 use crate::{Error, WorldParts};
 
 #[derive(Default)]
@@ -60,8 +61,8 @@ fn has_strayed(state: &WorldParts, layout: &Layout, plan: &Plan, row: usize) -> 
     if !body.is_dynamic() || layout.roles[row].is_balanced_wheel {
         return false;
     }
-    let gyration_m = (body.mass.principal_inertia().max_element() * body.mass.inv_mass).sqrt();
+
     let change_mps = body.velocity.linear_mps.distance(before.linear_mps)
-        + 2.0 * gyration_m * body.velocity.angular_rad_s.distance(before.angular_rad_s);
+        + 2.0 * gyration_m(&body.mass) * body.velocity.angular_rad_s.distance(before.angular_rad_s);
     change_mps * plan.span.seconds > plan.reach.margin_m
 }

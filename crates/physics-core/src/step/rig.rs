@@ -8,13 +8,15 @@
 //!
 //! It is then taken as exactly so, which a hull that stands for a round mesh never quite is.
 
+use crate::joint::Joint;
 use crate::mass::{MassProperties, MassSum};
 use crate::{Vec3, WorldParts};
 
 const MAX_OFF_CENTRE: f32 = 0.08;
 const MAX_UNEVENNESS: f32 = 0.15;
 
-/// A carrier with its balanced wheels, as one body. It is all in the carrier's frame.
+/// A carrier with its balanced wheels, as one body. It is all in the carrier's frame, with no wheel
+/// steered or risen.
 pub(super) struct Rig {
     /// Without the wheels' inertia about their axles.
     pub(super) mass: MassProperties,
@@ -24,13 +26,21 @@ pub(super) struct Rig {
 pub(super) struct Hub {
     pub(super) row: usize,
     pub(super) joint: usize,
-    /// From the rig's centre of mass to the wheel's.
+    /// From the rig's centre of mass to the wheel's, where it is mounted.
     pub(super) arm: Vec3,
-    pub(super) axle: Vec3,
+
+    axle: Vec3,
     pub(super) mass_kg: f32,
     /// About the axle, and about any line across it.
     pub(super) inertia: f32,
     pub(super) tipping_inertia: f32,
+}
+
+impl Hub {
+    pub(super) fn steered_axle(&self, joint: &Joint) -> Vec3 {
+        let is_steered = joint.axle.is_some_and(|axle| axle.steer_rad != 0.0);
+        if is_steered { joint.first_frame().rotation * Vec3::X } else { self.axle }
+    }
 }
 
 impl Rig {
@@ -61,6 +71,7 @@ impl Rig {
                 joint,
                 arm: mount * centre,
                 axle: mount.rotation * Vec3::X,
+
                 mass_kg,
                 inertia: inertia.x_axis.x,
                 tipping_inertia,

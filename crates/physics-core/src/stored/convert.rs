@@ -2,12 +2,13 @@
 //! again. Each conversion names every field, so a new one does not compile until it is stored.
 
 use super::v2::{
-    Body, BodyDef, Collider, ColliderDef, Definitions, Joint, JointDef, KeptManifold, Pose, State,
-    Table,
+    AxleDef, Body, BodyDef, Collider, ColliderDef, Definitions, Joint, JointDef, KeptManifold,
+    Pose, State, Table,
 };
 use crate::frozen::Frozen;
 use crate::table::{self, Id};
-use crate::{BodyKind, Settings, WorldParts, collide, joint};
+use crate::wheel::Axle;
+use crate::{BodyKind, Settings, WorldEvent, WorldParts, collide, joint};
 
 impl State {
     /// A world's state, and its definitions with each shape as `store` gives it, in order of
@@ -27,6 +28,7 @@ impl State {
             sensor_touches,
             kept_manifolds,
             islands,
+            events,
         } = parts;
         let (bodies, body_defs) = split_table(bodies, split_body);
         let (colliders, collider_defs) =
@@ -42,12 +44,13 @@ impl State {
             sensor_touches: Frozen::freeze(sensor_touches),
             kept_manifolds: kept_manifolds.iter().map(freeze_kept).collect(),
             islands: split_table(islands, |island| (Frozen::freeze(island), ())).0,
+            events: events.iter().map(|event| event.numbers()).collect(),
         };
         (state, Definitions { bodies: body_defs, colliders: collider_defs, joints: joint_defs })
     }
 
-    /// None unless there is one definition for each row, one pose for each body, and no more points
-    /// in a manifold than it can have.
+    /// None unless there is one definition for each row, one pose for each body, no more points
+    /// in a manifold than it can have, no unknown kind of event, and no steering but an axle's.
     pub fn join<S>(self, definitions: Definitions<S>, settings: Settings) -> Option<WorldParts<S>> {
         let Self {
             frame,
@@ -59,6 +62,7 @@ impl State {
             sensor_touches,
             kept_manifolds,
             islands,
+            events,
         } = self;
         let island_rows = islands.rows.into_iter().map(|(id, island)| (Id::new(id), island.thaw()));
         Some(WorldParts {
@@ -72,6 +76,7 @@ impl State {
             sensor_touches: sensor_touches.thaw(),
             kept_manifolds: kept_manifolds.into_iter().map(thaw_kept).collect::<Option<_>>()?,
             islands: table::Table::from_rows(islands.next, island_rows),
+            events: events.into_iter().map(WorldEvent::from_numbers).collect::<Option<_>>()?,
         })
     }
 }
@@ -130,6 +135,7 @@ fn split_body(live: &crate::Body) -> (Body, BodyDef) {
         target,
         may_sleep,
         still_frames,
+        options,
         attached: _,
         mass: _,
         island: _,
@@ -149,7 +155,11 @@ fn split_body(live: &crate::Body) -> (Body, BodyDef) {
         still_frames: *still_frames,
     };
     let fixed_pose = is_fixed.then(|| Pose::freeze(pose));
-    (body, BodyDef { kind: Frozen::freeze(kind), gravity_scale: *gravity_scale, fixed_pose })
+    let options = options.as_deref().map(Frozen::freeze);
+    (
+        body,
+        BodyDef { kind: Frozen::freeze(kind), gravity_scale: *gravity_scale, fixed_pose, options },
+    )
 }
 
 fn join_body(body: Body, def: BodyDef) -> Option<crate::Body> {
@@ -165,7 +175,7 @@ fn join_body(body: Body, def: BodyDef) -> Option<crate::Body> {
         may_sleep,
         still_frames,
     } = body;
-    let BodyDef { kind, gravity_scale, fixed_pose } = def;
+    let BodyDef { kind, gravity_scale, fixed_pose, options } = def;
     Some(crate::Body {
         kind: kind.thaw(),
         enabled,
@@ -179,6 +189,7 @@ fn join_body(body: Body, def: BodyDef) -> Option<crate::Body> {
         target: target.thaw(),
         may_sleep,
         still_frames,
+        options: options.and_then(|options| options.thaw().shared()),
         attached: Default::default(),
         mass: Default::default(),
         island: None,
@@ -223,30 +234,69 @@ fn join_collider<S>(
     Some(crate::Collider { body: body.thaw(), enabled, def })
 }
 
-fn split_joint(joint::Joint { def, is_axle, load }: &joint::Joint) -> (Joint, JointDef) {
-    let crate::JointDef { kind, bodies, frames, limits, motor, collide } = def;
+fn split_joint(joint::Joint { def, axle, load, borne }: &joint::Joint) -> (Joint, JointDef) {
+    let crate::JointDef {
+        kind,
+        bodies,
+        frames,
+        limits,
+        swing_limit_rad,
+        motor,
+        spring,
+        friction,
+        strength,
+        collide,
+    } = def;
+    let split_axle = |Axle { suspension, max_steer_rad, steer_rad }| {
+        (AxleDef { suspension: Frozen::freeze(&suspension), max_steer_rad }, steer_rad)
+    };
+    let (axle, steer_rad) = axle.map(split_axle).unzip();
     let def = JointDef {
         kind: Frozen::freeze(kind),
         bodies: Frozen::freeze(bodies),
         frames: Frozen::freeze(frames),
         limits: *limits,
+        swing_limit_rad: *swing_limit_rad,
+        friction: *friction,
+        strength: Frozen::freeze(strength),
         collide: *collide,
-        is_axle: *is_axle,
+        axle,
     };
-    (Joint { motor: Frozen::freeze(motor), load: *load }, def)
+    let (motor, spring) = (Frozen::freeze(motor), Frozen::freeze(spring));
+    (Joint { motor, spring, steer_rad: steer_rad.unwrap_or(0.0), load: *load, borne: *borne }, def)
 }
 
-fn join_joint(Joint { motor, load }: Joint, def: JointDef) -> Option<joint::Joint> {
-    let JointDef { kind, bodies, frames, limits, collide, is_axle } = def;
+fn join_joint(joint: Joint, def: JointDef) -> Option<joint::Joint> {
+    let Joint { motor, spring, steer_rad, load, borne } = joint;
+    let JointDef {
+        kind,
+        bodies,
+        frames,
+        limits,
+        swing_limit_rad,
+        friction,
+        strength,
+        collide,
+        axle,
+    } = def;
     let def = crate::JointDef {
         kind: kind.thaw(),
         bodies: bodies.thaw(),
         frames: frames.thaw(),
         limits,
+        swing_limit_rad,
         motor: motor.thaw(),
+        spring: spring.thaw(),
+        friction,
+        strength: strength.thaw(),
         collide,
     };
-    Some(joint::Joint { def, is_axle, load })
+    let axle = axle.map(|AxleDef { suspension, max_steer_rad }| Axle {
+        suspension: suspension.thaw(),
+        max_steer_rad,
+        steer_rad,
+    });
+    (axle.is_some() || steer_rad.to_bits() == 0).then_some(joint::Joint { def, axle, load, borne })
 }
 
 fn freeze_kept(

@@ -5,7 +5,7 @@ use super::{v1, v2};
 use crate::frozen::Frozen;
 
 impl<S> v1::World<S> {
-    pub fn migrate(self) -> (v2::State, v1::Settings, v2::Definitions<S>) {
+    pub fn migrate(self) -> (v2::State, v2::Settings, v2::Definitions<S>) {
         let Self {
             settings,
             frame,
@@ -29,10 +29,23 @@ impl<S> v1::World<S> {
             sensor_touches: unchanged::<Vec<crate::SensorTouch>, _>(sensor_touches),
             kept_manifolds: Vec::new(),
             islands: v2::Table::default(),
+            events: Vec::new(),
         };
         let definitions =
             v2::Definitions { bodies: body_defs, colliders: collider_defs, joints: joint_defs };
-        (state, settings, definitions)
+        (state, at_sixty_frames(settings), definitions)
+    }
+}
+
+fn at_sixty_frames(old: v1::Settings) -> v2::Settings {
+    let v1::Settings { gravity_mps2, length_unit_m, sub_steps, solver_iterations, max_cuts } = old;
+    v2::Settings {
+        gravity_mps2,
+        length_unit_m,
+        sub_steps,
+        solver_iterations,
+        max_cuts,
+        frames_per_second: 60,
     }
 }
 
@@ -70,7 +83,10 @@ fn body(old: v1::Body) -> (v2::Body, v2::BodyDef) {
         may_sleep: true,
         still_frames: 0,
     };
-    (body, v2::BodyDef { kind: old.kind, gravity_scale: old.gravity_scale, fixed_pose })
+    (
+        body,
+        v2::BodyDef { kind: old.kind, gravity_scale: old.gravity_scale, fixed_pose, options: None },
+    )
 }
 
 fn collider<S>(
@@ -92,9 +108,27 @@ fn collider<S>(
 /// Version 1's loads were those of another solver's rows.
 fn joint(v1::Joint { def, is_axle, load: _ }: v1::Joint) -> (v2::Joint, v2::JointDef) {
     let v1::JointDef { kind, bodies, frames, limits, motor, collide } = def;
+    let kind = match kind {
+        v1::JointKind::Fixed => v2::JointKind::Fixed,
+        v1::JointKind::Revolute => v2::JointKind::Revolute,
+        v1::JointKind::Prismatic => v2::JointKind::Prismatic,
+        v1::JointKind::Spherical => v2::JointKind::Spherical,
+    };
+    let (frames, axle) = (frames.map(pose), is_axle.then(v2::AxleDef::default));
+    let (swing_limit_rad, friction, strength) = Default::default();
     (
-        v2::Joint { motor: unchanged(motor), load: [0.0; 6] },
-        v2::JointDef { kind, bodies, frames: frames.map(pose), limits, collide, is_axle },
+        v2::Joint { motor: unchanged(motor), ..Default::default() },
+        v2::JointDef {
+            kind,
+            bodies,
+            frames,
+            limits,
+            swing_limit_rad,
+            friction,
+            strength,
+            collide,
+            axle,
+        },
     )
 }
 

@@ -107,17 +107,45 @@ pub(super) struct Table<T> {
     pub(super) rows: Vec<(u32, T)>,
 }
 
-frozen! {
-    /// A state's envelope holds these too.
-    #[derive(Clone, Copy)]
-    pub struct Settings = crate::Settings {
-        gravity_mps2: [f32; 3],
-        length_unit_m: f32,
-        sub_steps: u8,
-        solver_iterations: u8,
-        max_cuts: u8,
-    }
+#[derive(Serialize, Deserialize)]
+pub(super) enum JointKind {
+    Fixed,
+    Revolute,
+    Prismatic,
+    Spherical,
+}
 
+/// The envelope of a state of any version holds these too.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub gravity_mps2: [f32; 3],
+    pub length_unit_m: f32,
+    pub sub_steps: u8,
+    pub solver_iterations: u8,
+    pub max_cuts: u8,
+}
+
+impl From<&crate::Settings> for Settings {
+    fn from(live: &crate::Settings) -> Self {
+        let crate::Settings {
+            gravity_mps2,
+            length_unit_m,
+            sub_steps,
+            solver_iterations,
+            max_cuts,
+            frames_per_second: _,
+        } = *live;
+        Self {
+            gravity_mps2: gravity_mps2.into(),
+            length_unit_m,
+            sub_steps,
+            solver_iterations,
+            max_cuts,
+        }
+    }
+}
+
+frozen! {
     pub(super) enum BodyKind = crate::BodyKind { Fixed, Kinematic, Dynamic }
 
     pub(super) struct Velocity = crate::Velocity { linear_mps: [f32; 3], angular_rad_s: [f32; 3] }
@@ -158,7 +186,7 @@ frozen! {
         collides_with: u32,
     }
 
-    pub(super) enum JointKind = crate::JointKind { Fixed, Revolute, Prismatic, Spherical }
+
 
     pub(super) struct Motor = crate::Motor { target_speed: f32, max_effort: f32 }
 

@@ -7,9 +7,9 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{BodyKind, JointKind, Mass, Surface};
+use super::v1::{BodyKind, Mass, Surface};
 use super::walk::{Visitor, Walk, walked};
-use crate::{sleep, step};
+use crate::{body, frozen, sleep, step};
 
 walked! {
     /// All that may change in a sealed world.
@@ -23,6 +23,8 @@ walked! {
         sensor_touches: Vec<SensorTouch>,
         kept_manifolds: Vec<KeptManifold>,
         islands: Table<SleepingIsland>,
+        /// Each is its kind and two ids.
+        events: Vec<[u32; 3]>,
     }
 
     pub(super) struct KeptManifold {
@@ -56,7 +58,22 @@ walked! {
 
     pub(super) struct Collider { enabled: bool, filter: CollisionFilter }
 
-    pub(super) struct Joint { motor: Option<Motor>, load: [f32; 6] }
+    pub(super) struct Joint {
+        motor: Option<Motor>,
+        spring: Option<Spring>,
+        /// 0 unless it is an axle.
+        steer_rad: f32,
+        load: [f32; 6],
+        borne: Option<[f32; 6]>,
+    }
+
+    pub(super) struct Spring = crate::Spring {
+        target: f32,
+        target_rotation: [f32; 4],
+        stiffness: f32,
+        damping: f32,
+        max_effort: f32,
+    }
 
     pub(super) struct Pose { rotation: [f32; 4], translation: [f32; 3] }
 
@@ -128,6 +145,8 @@ pub(super) struct BodyDef {
     pub(super) gravity_scale: f32,
     /// Only for a fixed body.
     pub(super) fixed_pose: Option<Pose>,
+    /// None for the defaults.
+    pub(super) options: Option<BodyOptions>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -148,6 +167,53 @@ pub(super) struct JointDef {
     pub(super) bodies: [u32; 2],
     pub(super) frames: [Pose; 2],
     pub(super) limits: Option<[f32; 2]>,
+    pub(super) swing_limit_rad: Option<f32>,
+    pub(super) friction: f32,
+    pub(super) strength: Option<Strength>,
     pub(super) collide: bool,
-    pub(super) is_axle: bool,
+    pub(super) axle: Option<AxleDef>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct AxleDef {
+    pub(super) suspension: Option<Suspension>,
+    pub(super) max_steer_rad: f32,
+}
+
+frozen! {
+    #[derive(Clone, Copy)]
+    pub struct Settings = crate::Settings {
+        gravity_mps2: [f32; 3],
+        length_unit_m: f32,
+        sub_steps: u8,
+        solver_iterations: u8,
+        max_cuts: u8,
+        frames_per_second: u32,
+    }
+
+    pub(super) struct BodyOptions = body::BodyOptions {
+        locks: Locks,
+        mass: Option<BodyMass>,
+        group: Option<NonZeroU32>,
+        user_data: u64,
+    }
+
+    pub(super) struct Locks = crate::Locks { translation: [bool; 3], rotation: [bool; 3] }
+
+    pub(super) struct BodyMass = crate::BodyMass {
+        kg: f32,
+        centre_m: Option<[f32; 3]>,
+        moments_kgm2: Option<[f32; 3]>,
+        axes: [f32; 4],
+    }
+
+    pub(super) enum JointKind = crate::JointKind { Fixed, Revolute, Prismatic, Spherical, Distance }
+
+    pub(super) struct Strength = crate::Strength { force_n: f32, torque_nm: f32 }
+
+    pub(super) struct Suspension = crate::Suspension {
+        travel_m: f32,
+        stiffness_n_m: f32,
+        damping_ns_m: f32,
+    }
 }

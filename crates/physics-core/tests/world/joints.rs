@@ -5,7 +5,7 @@ use physics_core::*;
 use crate::stage::*;
 
 /// A 1 kg bob at `position`, jointed to the world at the origin.
-fn hang(
+pub(crate) fn hang(
     world: &mut World,
     position: Vec3,
     def: impl Fn(JointDef) -> JointDef,

@@ -1,12 +1,16 @@
 //! Whole worlds, through the public interface. Expected values come from physics.
 
+mod bodies;
 mod bounce;
+mod characters;
 mod conservation;
 mod contacts;
 mod cost;
 #[cfg(feature = "rapier")]
 mod differential;
+mod events;
 mod flush;
+mod frame_rates;
 mod joints;
 mod masses;
 mod meshes;
@@ -15,9 +19,13 @@ mod queries;
 mod rapier;
 mod refusals;
 mod resting;
+mod restraints;
 mod rollback;
+mod shapes;
 mod sleep;
+mod springs;
 mod stage;
+mod suspension;
 mod trouble;
 mod tunnelling;
 mod wheels;

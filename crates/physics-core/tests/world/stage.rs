@@ -169,3 +169,22 @@ pub(crate) fn energy_j(world: &World) -> f32 {
         .map(|(_, body)| of(body))
         .sum()
 }
+
+/// The mean time between the upward crossings of 0 in so many frames, each of which `measure` follows.
+pub(crate) fn period_s(world: &mut World, frames: u16, measure: impl Fn(&World) -> f32) -> f32 {
+    let (mut crossings, mut before) = (Vec::new(), measure(world));
+    for frame in 0..frames {
+        run(world, 1);
+        let now = measure(world);
+        crossings.extend(
+            (before < 0.0 && now >= 0.0).then(|| f32::from(frame) + before / (before - now)),
+        );
+        before = now;
+    }
+    (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f32
+        * world.settings().frame_s()
+}
+
+pub(crate) fn kinematic(position: [f32; 3]) -> BodyDef {
+    BodyDef::new(BodyKind::Kinematic).at(position.into())
+}

@@ -20,7 +20,11 @@ fn assert_refused(engine: &mut Engine<Game>, bytes: &[u8], message: &str) {
 
 /// The busy yard with its definitions written out, after an edit.
 fn edit_world(edit: impl FnOnce(&mut Value)) -> Vec<u8> {
-    forge(&busy_yard(open()), |contents| {
+    edit_world_of(&busy_yard(open()), edit)
+}
+
+fn edit_world_of(writer: &Engine<Game>, edit: impl FnOnce(&mut Value)) -> Vec<u8> {
+    forge(writer, |contents| {
         let mut parts =
             serde_json::to_value(native::decode_parts::<V2>(&contents.native).unwrap()).unwrap();
         edit(&mut parts);
@@ -153,6 +157,7 @@ fn each_locked_or_sealed_field_is_refused_when_altered() {
         ("/settings/sub_steps", json!(3), "settings"),
         ("/settings/solver_iterations", json!(7), "settings"),
         ("/settings/max_cuts", json!(255), "settings"),
+        ("/settings/frames_per_second", json!(30), "settings"),
         ("/state/bodies/rows/1/1/velocity/linear_mps/0", json!(2e3), "a speed is"),
         ("/state/contacts/0/colliders/1", json!(99), "there is no collider 99"),
         ("/state/contacts/0/normal/0", json!(2.0), "normal's length"),
@@ -184,12 +189,78 @@ fn each_locked_or_sealed_field_is_refused_when_altered() {
         ("/definitions/Written/joints/2/1/frames/1/translation/2", json!(-0.7), "in its frames"),
         ("/definitions/Written/joints/2/1/limits", Value::Null, "in its limits"),
         ("/definitions/Written/joints/2/1/collide", json!(true), "in its collide flag"),
-        ("/definitions/Written/joints/0/1/is_axle", json!(false), "in its role"),
+        ("/definitions/Written/joints/0/1/axle", Value::Null, "in its role"),
     ];
     for (pointer, value, message) in cases {
         let bytes = set(pointer, value);
         assert_refused(&mut engine, &bytes, message);
     }
+}
+
+/// Each case is a place in the rigged yard, a value for it, and what the refusal says.
+fn check_rigged<const N: usize>(policy: Policy, cases: [(&str, Value, &str); N]) {
+    let (mut engine, writer) = (busy_rigged_yard(policy), busy_rigged_yard(open()));
+    assert_eq!(engine.load_state(&edit_world_of(&writer, |_| {})), Ok(()));
+    for (place, value, message) in cases {
+        let pointer = place
+            .replace("cart", "/definitions/Written/bodies/7/1/options")
+            .replace("defined", "/definitions/Written/joints")
+            .replace("joints:", "/state/joints/rows");
+        let bytes =
+            edit_world_of(&writer, |parts| *parts.pointer_mut(&pointer).expect(place) = value);
+        assert_refused(&mut engine, &bytes, message);
+    }
+}
+
+#[test]
+fn a_bad_mass_spring_limit_suspension_or_event_is_refused() {
+    check_rigged(
+        open(),
+        [
+            ("cart/mass/kg", json!(0.0), "a body's mass is 0"),
+            ("cart/mass/centre_m/0", json!(1e5), "a centre of mass is"),
+            ("cart/mass/moments_kgm2/1", json!(-1.0), "a moment of inertia is"),
+            ("cart/mass/axes/0", json!(0.5), "a rotation's length is"),
+            ("defined/3/1/axle/suspension/travel_m", json!(0.0), "a suspension's travel is"),
+            ("defined/3/1/axle/suspension/stiffness_n_m", json!(-1.0), "a spring's stiffness is"),
+            ("defined/3/1/axle/suspension/damping_ns_m", json!(1e30), "a spring's damping is"),
+            ("defined/3/1/axle/max_steer_rad", json!(4.0), "a wheel's steering limit is"),
+            ("joints:/3/1/steer_rad", json!(0.6), "a wheel's steering is"),
+            ("joints:/4/1/steer_rad", json!(0.1), "do not match"),
+            ("defined/4/1/swing_limit_rad", json!(-0.1), "a joint's swing limit is"),
+            ("defined/5/1/swing_limit_rad", json!(0.1), "no free axis"),
+            ("defined/4/1/limits/1", json!(4.0), "a joint's upper limit is"),
+            ("defined/4/1/friction", json!(-1.0), "a joint's friction is"),
+            ("joints:/4/1/spring/stiffness", json!(-1.0), "a spring's stiffness is"),
+            ("joints:/4/1/spring/target", json!(9.0), "a spring's target is"),
+            ("joints:/4/1/spring/target_rotation/3", json!(0.0), "a rotation's length is"),
+            ("joints:/4/1/spring/max_effort", json!(-1.0), "a spring's effort is"),
+            ("joints:/4/1/borne/0", json!(1e30), "a joint's load is"),
+            ("defined/5/1/limits/0", json!(-1.0), "a joint's lower limit is"),
+            ("defined/5/1/strength/force_n", json!(-1.0), "a joint's strength is"),
+            ("/state/events/0/0", json!(5), "do not match"),
+            ("/state/events/0/2", json!(99), "there is no collider 99"),
+            ("/state/events/0", json!([4, 99, 0]), "there is no joint 99"),
+        ],
+    );
+}
+
+#[test]
+fn a_sealed_world_keeps_its_locks_masses_groups_and_mountings() {
+    check_rigged(
+        Policy::Sealed,
+        [
+            ("cart/locks/rotation/0", json!(false), "in its locks"),
+            ("cart/mass/kg", json!(1.0), "in its mass"),
+            ("cart/group", Value::Null, "in its group"),
+            ("cart/user_data", json!(1), "in its user data"),
+            ("defined/3/1/axle/suspension", Value::Null, "in its mounting"),
+            ("defined/3/1/axle/max_steer_rad", json!(1.0), "in its mounting"),
+            ("defined/4/1/swing_limit_rad", json!(1.0), "in its swing limit"),
+            ("defined/4/1/friction", json!(0.0), "in its friction"),
+            ("defined/5/1/strength", Value::Null, "in its strength"),
+        ],
+    );
 }
 
 #[test]

@@ -37,7 +37,11 @@ fn migrated(bytes: &[u8], settings: &Settings) -> Value {
     let mut world = tree(native::decode_parts::<V1>(&contents.native).unwrap());
     world["settings"] = tree(settings);
     rows(&mut world, "bodies").for_each(|body| body["remainder_m"] = tree([0.0; 3]));
-    rows(&mut world, "joints").for_each(|joint| joint["load"] = tree([0.0; 6]));
+    rows(&mut world, "joints").for_each(|joint| {
+        let is_axle = joint.as_object_mut().unwrap().remove("is_axle").unwrap() == true;
+        let rigid = json!({ "suspension": null, "max_steer_rad": 0.0, "steer_rad": 0.0 });
+        (joint["load"], joint["axle"]) = (tree([0.0; 6]), tree(is_axle.then_some(rigid)));
+    });
     rows(&mut world, "colliders").for_each(|collider| {
         let def = &mut collider["def"];
         def["shape"] = def["shape"]["Inline"].take();
@@ -222,7 +226,7 @@ fn version_1_migrates_to_these_bytes_of_version_2() {
         contents.version = 2;
         short_digest(&contents.to_bytes().unwrap())
     });
-    assert_eq!(digests, ["e31b46d12cdf94d0", "87d7445c220d53e2", "1f99eec8df8c7848"]);
+    assert_eq!(digests, ["bd4e3f504753e1cf", "cc58bbad7b747373", "1adf5b3dd8f9d0f2"]);
 }
 
 /// If this moves, no sealed state that was stored before will open.
@@ -232,7 +236,7 @@ fn the_yards_definitions_have_this_digest() {
     let capsule = ColliderDef::new(Shape::capsule(0.1, 0.5).unwrap());
     add(&mut world, BodyKind::Kinematic, [0.0; 3], capsule);
     let Definitions::Sealed(digest) = V2::sealed(&world).unwrap().definitions else { panic!() };
-    assert_eq!(&StateHash(digest).to_string()[..16], "65a1f7c906beb874");
+    assert_eq!(&StateHash(digest).to_string()[..16], "746b3836c31c6149");
 }
 
 fn short_digest(bytes: &[u8]) -> String {

@@ -11,7 +11,7 @@ use crate::{world_from_inline, world_to_inline};
 
 #[test]
 fn each_stored_number_and_flag_moves_the_exact_hash() {
-    let mut world = busy_yard(open()).world;
+    let mut world = busy_rigged_yard(open()).world;
     let rock = add(&mut world, BodyKind::Kinematic, [3.0; 3], hull(5, 0.0));
     world.set_target(rock, Pose::IDENTITY).unwrap();
     let bytes = world_to_inline(&world).unwrap();

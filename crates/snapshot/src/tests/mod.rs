@@ -5,6 +5,9 @@ mod formats;
 mod games;
 mod hashes;
 mod large;
+#[cfg(feature = "rollback")]
+mod simulation;
+
 mod lossless;
 mod mutation;
 #[cfg(feature = "rapier")]
@@ -78,6 +81,46 @@ fn yard() -> World {
     world.set_velocity(pusher, Velocity::linear(Vec3::Z)).unwrap();
     add(&mut world, BodyKind::Fixed, [0.0, 0.0, 0.8], cube(0.5).into_sensor());
     world
+}
+
+/// The yard, and then bodies 7 to 10 and joints 3 to 5: a locked cart of a given mass, its sprung wheel, a lamp
+/// on a restrained socket, and a stone on a rope.
+fn rigged_yard() -> World {
+    let mut world = yard();
+    let mass = BodyMass::new(90.0).at(Vec3::Y * 0.1).with_moments(Vec3::new(3.0, 4.0, 5.0));
+    let def = BodyDef::new(BodyKind::Dynamic).at(Vec3::new(5.0, 0.3, 0.0)).with_mass(mass);
+    let cart =
+        world.add_body(def.with_locks(Locks::PLANE_XY).with_group(3).with_user_data(9)).unwrap();
+    let sprung =
+        WheelDef::round(0.3, 0.1).unwrap().with_suspension(Suspension::new(0.2, 9e3, 400.0));
+    let wheel = world.add_wheel(cart, sprung.with_steering(0.5)).unwrap();
+    world.set_steering(wheel.axle, 0.2).unwrap();
+    let [lamp, stone] = [[5.0, 1.3, 0.0], [7.0, 0.44, 0.0]]
+        .map(|at| add(&mut world, BodyKind::Dynamic, at, cube(0.2)));
+    let socket = JointDef::new(
+        JointKind::Spherical,
+        (cart, Pose::from_translation(Vec3::Y)),
+        (lamp, Pose::IDENTITY),
+    );
+    let socket = socket.with_swing_limit(0.5).with_limits(-0.2, 0.2).with_friction(0.1);
+    world.add_joint(socket.with_spring(Spring::new(50.0, 2.0).with_max_effort(9.0))).unwrap();
+    world
+        .add_joint(
+            JointDef::rope((lamp, Vec3::ZERO), (stone, Vec3::ZERO), 3.0)
+                .with_strength(Strength::new(1e4, 1e4)),
+        )
+        .unwrap();
+    world
+}
+
+/// Eight frames in, with the events of a stone that has just been put on the floor.
+fn busy_rigged_yard(policy: Policy) -> Engine<Game> {
+    let mut engine = engine(rigged_yard(), policy);
+    run(&mut engine, 7);
+    let (stone, _) = engine.world.bodies().last().unwrap();
+    engine.world.set_pose(stone, Pose::from_translation(Vec3::new(7.0, 0.1, 0.0))).unwrap();
+    run(&mut engine, 1);
+    engine
 }
 
 fn engine(world: World, policy: Policy) -> Engine<Game> {

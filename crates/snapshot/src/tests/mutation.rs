@@ -70,7 +70,7 @@ fn mutate(native: &mut Vec<u8>, random: &mut Random) {
 #[test]
 fn a_mutated_state_is_refused_whole_or_steps_without_a_panic() {
     let cases = cases();
-    let [sealed, open] = [Policy::Sealed, open()].map(busy_yard);
+    let [sealed, open] = [Policy::Sealed, open()].map(busy_rigged_yard);
     // Its hull and its mesh are written in full, the hull for two colliders.
     let mut grown = open.clone();
     let rock = hull(6, 0.0);

@@ -11,7 +11,7 @@ use super::{by_turns, milliseconds, milliseconds_per_copy};
 use crate::stats::percentile;
 use crate::{Error, stock};
 use plan::Plan;
-use sides::{Ours, Stock, drift_m, overlap_m};
+use sides::{Ours, Stock, drift_m, excess_rad, overlap_m};
 
 /// The pile has fallen and all but settled by then.
 const FRAMES: u32 = 300;
@@ -28,9 +28,9 @@ const FALLING_FRAMES: u32 = 120;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct OrdinaryScene {
-    /// `stacks`, `pyramid`, `pile`, `chains` or `asleep`.
+    /// `stacks`, `pyramid`, `pile`, `chains`, `asleep` or `ragdolls`.
     pub name: &'static str,
-    /// Only the last may sleep, on either side.
+    /// Only `asleep` may sleep, on either side.
     pub sleeps: bool,
     /// In a `World`.
     pub ours: OrdinarySide,
@@ -48,6 +48,8 @@ pub struct OrdinarySide {
     pub overlap_mm: f32,
     /// The widest gap in a joint, or the furthest that a body which should stand has gone.
     pub drift_mm: f32,
+    /// The furthest that a joint is past a limit after any turn.
+    pub past_limits_deg: f32,
     /// The median for a copy.
     pub save_ms: f32,
     /// The median for going back to one.
@@ -126,6 +128,8 @@ impl Samples {
     fn judge(&mut self, plan: &Plan, poses: &[physics_core::Pose]) -> Result<(), Error> {
         self.side.overlap_mm = self.side.overlap_mm.max(1e3 * overlap_m(plan, poses)?);
         self.side.drift_mm = self.side.drift_mm.max(1e3 * drift_m(plan, poses));
+        self.side.past_limits_deg =
+            self.side.past_limits_deg.max(excess_rad(plan, poses)?.to_degrees());
         Ok(())
     }
 
@@ -143,7 +147,7 @@ impl Samples {
 }
 
 impl OrdinaryScene {
-    /// Runs each of the five for five seconds, or for `frames` if that is less.
+    /// Runs each of the six for five seconds, or for `frames` if that is less.
     pub fn measure_all(frames: u32) -> Result<Vec<Self>, Error> {
         let plans = [
             ("stacks", Plan::stacks(1000)?),
@@ -151,6 +155,7 @@ impl OrdinaryScene {
             ("pile", Plan::pile()?),
             ("chains", Plan::chains()?),
             ("asleep", Plan { may_sleep: true, ..Plan::stacks(1000)? }),
+            ("ragdolls", Plan::ragdolls(0)?),
         ];
         plans.iter().map(|(name, plan)| Self::measure(name, plan, FRAMES.min(frames))).collect()
     }
@@ -183,4 +188,32 @@ pub(super) fn falling_stacks_ms(count: u16, frames: u32) -> Result<[f32; 2], Err
         true => Side::step(&mut ours),
         false => Side::step(&mut stock),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fifty_ragdolls_fall_in_a_heap_within_two_degrees_of_their_limits_and_sleep() {
+        for seed in 0..3 {
+            let plan = Plan { may_sleep: true, ..Plan::ragdolls(seed).unwrap() };
+            let (mut ours, mut most_rad) = (Ours::new(&plan).unwrap(), 0.0_f32);
+            assert_eq!(overlap_m(&plan, &ours.poses()).unwrap(), 0.0);
+            while !ours.world.awake_bodies().is_empty() {
+                ours.world.step().unwrap();
+                most_rad = most_rad.max(sides::past_limits_rad(&ours.world).unwrap());
+                assert!(
+                    ours.world.frame().0 < 1200,
+                    "{seed}: {} awake",
+                    ours.world.awake_bodies().len()
+                );
+            }
+            let top_m = ours.poses().iter().map(|pose| pose.translation.y).fold(0.0, f32::max);
+            assert!(
+                most_rad.to_degrees() < 2.0 && top_m > 0.6,
+                "{seed}: {most_rad} rad, {top_m} m"
+            );
+        }
+    }
 }

@@ -1,14 +1,18 @@
 //! Scenes that any game might have, as plain data from which each engine builds its own.
 
+use std::f32::consts::{FRAC_PI_2, TAU};
+
 use physics_core::{Pose, Quat, Shape, Vec3};
 
 use crate::Error;
+use crate::scene::ragdoll::{self, Socket};
 
 const STACK_HEIGHT: u16 = 4;
 const PYRAMID_BASE: u16 = 20;
 const PILE_SIDE: u16 = 8;
 const CHAINS: u16 = 50;
 const LINKS: u16 = 10;
+const RAGDOLLS: u16 = 50;
 /// From one joint of a chain to the next.
 const LINK_M: f32 = 0.6;
 /// The ground under the chains is a square of this many metres, with two triangles to each.
@@ -18,8 +22,7 @@ const HILLS_M: u32 = 60;
 pub(super) struct Plan {
     pub(super) ground: (Shape, Pose),
     pub(super) bodies: Vec<(Shape, Pose)>,
-    /// Ball joints: two places among the bodies, each with its anchor.
-    pub(super) joints: Vec<[(usize, Vec3); 2]>,
+    pub(super) joints: Vec<Socket>,
     pub(super) may_sleep: bool,
     /// Nothing in it should move.
     pub(super) stands: bool,
@@ -114,9 +117,25 @@ impl Plan {
         let later_links = (0..CHAINS * LINKS).filter(|number| number % LINKS > 0).map(usize::from);
         Ok(Self {
             ground: (hills()?, Pose::IDENTITY),
-            joints: later_links.map(|at| [(at - 1, end), (at, -end)]).collect(),
+            joints: later_links.map(|at| Socket::free([(at - 1, end), (at, -end)])).collect(),
             ..Self::on_floor(bodies)?
         })
+    }
+
+    /// Fifty ragdolls of eleven limbs, which lie in ten layers and fall in one heap. Each `seed` gives another.
+    pub(super) fn ragdolls(seed: u16) -> Result<Self, Error> {
+        let mut plan = Self::on_floor(std::iter::empty())?;
+        for number in 0..RAGDOLLS {
+            let [place, layer] = [number % 5, number / 5].map(f32::from);
+            let scatter = libm::sinf(f32::from(number + RAGDOLLS * seed));
+            let round = Quat::from_rotation_y(TAU * place / 5.0 + 0.7 * layer + 0.1 * scatter);
+            let lying = Pose::from_parts(
+                Vec3::new(0.0, 0.4 + 0.55 * layer, 0.3),
+                Quat::from_rotation_x(FRAC_PI_2 + 0.05 * scatter),
+            );
+            ragdoll::add(Pose::from_rotation(round) * lying, &mut plan.bodies, &mut plan.joints)?;
+        }
+        Ok(plan)
     }
 }
 

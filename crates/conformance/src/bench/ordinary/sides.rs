@@ -1,15 +1,14 @@
 //! A [`Plan`] in each of the two engines, at their defaults, and one judge for both.
 
 use physics_core::rapier3d::prelude::{
-    ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, SphericalJointBuilder,
-    TriMeshFlags,
+    ColliderBuilder, GenericJoint, GenericJointBuilder, JointAxesMask, JointAxis, MotorModel,
+    PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, TriMeshFlags,
 };
-use physics_core::{
-    BodyDef, BodyId, BodyKind, ColliderDef, JointDef, JointKind, Pose, Settings, World,
-};
+use physics_core::{BodyDef, BodyId, BodyKind, ColliderDef, Pose, Settings, World};
 
 use super::plan::Plan;
 use crate::Error;
+use crate::scene::ragdoll::Socket;
 
 pub(super) struct Ours {
     pub(super) world: World,
@@ -29,9 +28,8 @@ impl Ours {
         add(BodyKind::Fixed, &plan.ground)?;
         let bodies = plan.bodies.iter().map(|body| add(BodyKind::Dynamic, body));
         let bodies = bodies.collect::<Result<Vec<_>, _>>()?;
-        for ends in &plan.joints {
-            let [a, b] = ends.map(|(at, anchor)| (bodies[at], Pose::from_translation(anchor)));
-            world.add_joint(JointDef::new(JointKind::Spherical, a, b))?;
+        for socket in &plan.joints {
+            world.add_joint(socket.def(&bodies))?;
         }
         Ok(Self { world, bodies })
     }
@@ -64,9 +62,8 @@ impl Stock {
             let body = RigidBodyBuilder::dynamic().pose(*pose).can_sleep(plan.may_sleep);
             world.insert(body, ColliderBuilder::new(shape.parry().clone())).0
         }));
-        for &[(a, on_a), (b, on_b)] in &plan.joints {
-            let joint = SphericalJointBuilder::new().local_anchor1(on_a).local_anchor2(on_b);
-            world.insert_impulse_joint(bodies[a], bodies[b], joint.contacts_enabled(false));
+        for socket @ Socket { ends: [(a, _), (b, _)], .. } in &plan.joints {
+            world.insert_impulse_joint(bodies[*a], bodies[*b], stock_joint(socket));
         }
         Self { world, bodies }
     }
@@ -76,14 +73,68 @@ impl Stock {
     }
 }
 
+/// Its friction is a brake on each free axis, and its cone a limit on the two swings together.
+fn stock_joint(socket: &Socket) -> GenericJoint {
+    let (locked, free): (_, &[_]) = match socket.is_hinge {
+        true => (JointAxesMask::LOCKED_REVOLUTE_AXES, &[JointAxis::AngX]),
+        false => (
+            JointAxesMask::LOCKED_SPHERICAL_AXES,
+            &[JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ],
+        ),
+    };
+    let mut joint = GenericJointBuilder::new(locked)
+        .local_frame1(socket.ends[0].1)
+        .local_frame2(socket.ends[1].1);
+    if let Some(limits) = socket.twist_rad {
+        joint = joint.limits(JointAxis::AngX, limits);
+    }
+    if let Some(limit) = socket.swing_rad {
+        joint = joint
+            .coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z)
+            .limits(JointAxis::AngY, [0.0, limit]);
+    }
+    for &axis in free.iter().filter(|_| socket.friction_nm > 0.0) {
+        joint = joint
+            .motor_model(axis, MotorModel::ForceBased)
+            .motor_velocity(axis, 0.0, 1e4)
+            .motor_max_force(axis, socket.friction_nm);
+    }
+    joint.contacts_enabled(false).build()
+}
+
+/// The plan's bodies in these poses.
+fn posed(plan: &Plan, poses: &[Pose]) -> Result<Ours, Error> {
+    let mut ours = Ours::new(plan)?;
+    ours.bodies.iter().zip(poses).try_for_each(|(&body, &pose)| ours.world.set_pose(body, pose))?;
+    Ok(ours)
+}
+
+/// The furthest that a joint is past a limit, with the plan's bodies in these poses.
+pub(super) fn excess_rad(plan: &Plan, poses: &[Pose]) -> Result<f32, Error> {
+    past_limits_rad(&posed(plan, poses)?.world)
+}
+
+pub(super) fn past_limits_rad(world: &World) -> Result<f32, Error> {
+    world.joints().try_fold(0.0_f32, |most, (id, def)| {
+        let (twist, swing) = (world.joint_position(id)?, world.joint_swing_rad(id)?);
+        let [min, max] = def.limits.unwrap_or([twist; 2]);
+        Ok(most.max(min - twist).max(twist - max).max(swing - def.swing_limit_rad.unwrap_or(swing)))
+    })
+}
+
 /// The deepest overlap among the plan's bodies in these poses. It looks at geometry alone.
 pub(super) fn overlap_m(plan: &Plan, poses: &[Pose]) -> Result<f32, Error> {
-    let (Ours { mut world, bodies }, mut deepest_m) = (Ours::new(plan)?, 0.0_f32);
-    bodies.iter().zip(poses).try_for_each(|(&body, &pose)| world.set_pose(body, pose))?;
+    let (Ours { world, bodies }, mut deepest_m) = (posed(plan, poses)?, 0.0_f32);
     for (at, ((shape, _), &pose)) in plan.bodies.iter().zip(poses).enumerate() {
-        // Each pair is met once. Neighbours in a chain do not collide.
-        let first_spared = bodies[at.saturating_sub(usize::from(!plan.joints.is_empty()))];
-        let found = world.overlaps(shape, pose, |_, other| other.body() < first_spared)?;
+        // Each pair is met once. A body does not collide with the earlier one that it is joined to.
+        let parent = plan
+            .joints
+            .iter()
+            .find(|socket| socket.ends[1].0 == at)
+            .map(|socket| bodies[socket.ends[0].0]);
+        let found = world.overlaps(shape, pose, |_, other| {
+            other.body() < bodies[at] && Some(other.body()) != parent
+        })?;
         deepest_m = found.iter().map(|overlap| overlap.depth_m).fold(deepest_m, f32::max);
     }
     Ok(deepest_m)
@@ -94,7 +145,8 @@ pub(super) fn drift_m(plan: &Plan, poses: &[Pose]) -> f32 {
     let gaps = plan
         .joints
         .iter()
-        .map(|&[(a, on_a), (b, on_b)]| (poses[a] * on_a).distance(poses[b] * on_b));
+        .map(|socket| socket.ends.map(|(at, frame)| poses[at] * frame.translation))
+        .map(|[a, b]| a.distance(b));
     let standing = plan.bodies.iter().zip(poses).filter(|_| plan.stands);
     let moves = standing.map(|((_, start), now)| start.translation.distance(now.translation));
     gaps.chain(moves).fold(0.0, f32::max)

@@ -38,7 +38,7 @@ pub type Elsewhere<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Vec<String>, Error>;
 
 impl LosslessCase {
     /// The [six](Scene::SIX) scenes, those of weapons and of courses, an open world, one
-    /// that sleeps and wakes, and one of plain Rapier.
+    /// that sleeps and wakes, one of suspension, characters and ragdolls, and one of plain Rapier.
     pub fn all() -> Vec<Self> {
         let six = Scene::SIX.map(|scene| Self::of_scene(scene, FRAMES));
         let others = [Scene::BATTLE, Scene::MELTDOWN, Scene::COURSE, Scene::LOOP, Scene::LARGEST]
@@ -46,7 +46,7 @@ impl LosslessCase {
         let open = Self { name: "open world".into(), kind: Kind::Open, frames: FRAMES };
         six.into_iter()
             .chain(others)
-            .chain([open, Self::of_loft(FRAMES), Self::of_rapier(FRAMES)])
+            .chain([open, Self::of_loft(FRAMES), Self::of_fair(FRAMES), Self::of_rapier(FRAMES)])
             .collect()
     }
 
@@ -56,6 +56,10 @@ impl LosslessCase {
 
     pub(crate) fn of_loft(frames: u32) -> Self {
         Self { name: "loft".into(), kind: Kind::Loft, frames }
+    }
+
+    pub(crate) fn of_fair(frames: u32) -> Self {
+        Self { name: "fair".into(), kind: Kind::Fair, frames }
     }
 
     pub(crate) fn of_rapier(frames: u32) -> Self {

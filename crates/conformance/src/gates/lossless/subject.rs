@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use snapshot::{Engine, OpenLimits, OwnState, Policy, RapierRegistry, RapierState, Registry};
 use track_collision::Fixture;
 
+use crate::scene::fair::{self, Fair};
 use crate::scene::loft::{self, Loft};
 use crate::scene::yard::{self, Tally, Yard};
 use crate::{Error, Scene};
@@ -20,6 +21,7 @@ pub(super) enum Kind {
     Race(Scene),
     Open,
     Loft,
+    Fair,
     Rapier,
 }
 
@@ -43,6 +45,7 @@ pub(super) enum Subject {
     /// Its game state counts the bodies that it has spawned.
     Open(Engine<u32>),
     Loft(Loft),
+    Fair(Fair),
     Rapier(Box<Yard>),
 }
 
@@ -50,6 +53,7 @@ pub(super) enum Saved {
     Race(SavedRace),
     Open(OwnState<u32>),
     Loft(OwnState<loft::Game>),
+    Fair(OwnState<fair::Game>),
     Rapier(Box<RapierState<Tally>>),
 }
 
@@ -60,6 +64,7 @@ impl Subject {
             Kind::Race(scene) => Ok(Self::Race(scene.start_in(registry.cloned())?, scene)),
             Kind::Open => Self::open(registry),
             Kind::Loft => Ok(Self::Loft(loft::start(registry)?)),
+            Kind::Fair => Ok(Self::Fair(fair::start(registry)?)),
             Kind::Rapier => {
                 Ok(Self::Rapier(yard::start(registries.map(|all| &all.rapier))?.into()))
             }
@@ -78,6 +83,7 @@ impl Subject {
             Self::Race(race, scene) => step_race(race, *scene),
             Self::Open(engine) => step_open(engine),
             Self::Loft(engine) => loft::step(engine),
+            Self::Fair(engine) => fair::step(engine),
             Self::Rapier(yard) => yard::step(yard),
         }
     }
@@ -85,8 +91,9 @@ impl Subject {
     pub(super) fn frame(&self) -> Frame {
         match self {
             Self::Race(race, _) => race.frame(),
-            Self::Open(engine) => engine.world.frame(),
-            Self::Loft(engine) => engine.world.frame(),
+            Self::Open(Engine { world, .. })
+            | Self::Loft(Engine { world, .. })
+            | Self::Fair(Engine { world, .. }) => world.frame(),
             Self::Rapier(yard) => yard.world.frame(),
         }
     }
@@ -94,8 +101,9 @@ impl Subject {
     pub(super) fn state_hash(&self) -> Result<StateHash, Error> {
         match self {
             Self::Race(race, _) => Ok(race.state_hash()),
-            Self::Open(engine) => Ok(engine.world.state_hash()),
-            Self::Loft(engine) => Ok(engine.world.state_hash()),
+            Self::Open(Engine { world, .. })
+            | Self::Loft(Engine { world, .. })
+            | Self::Fair(Engine { world, .. }) => Ok(world.state_hash()),
             Self::Rapier(yard) => Ok(yard.world.state_hash()?),
         }
     }
@@ -107,8 +115,9 @@ impl Subject {
             |world| Ok(StateHash(Sha256::digest(snapshot::world_to_inline(world)?).into()));
         match self {
             Self::Race(race, _) => inline(race.world()),
-            Self::Open(engine) => inline(&engine.world),
-            Self::Loft(engine) => inline(&engine.world),
+            Self::Open(Engine { world, .. })
+            | Self::Loft(Engine { world, .. })
+            | Self::Fair(Engine { world, .. }) => inline(world),
             Self::Rapier(yard) => Ok(yard.world.exact_hash()),
         }
     }
@@ -123,6 +132,11 @@ impl Subject {
                     ("bodies put to sleep", game.slept as usize),
                     ("bodies woken", game.woken as usize),
                 ]);
+            }
+            Self::Fair(Fair { game, .. }) => {
+                let names = ["contacts ended", "sensors left", "joints removed"];
+                let counts = [game.contacts_ended, game.sensors_left, game.joints_broken];
+                return Ok(names.into_iter().zip(counts.map(|count| count as usize)).collect());
             }
             Self::Rapier(yard) => {
                 let Tally { spawned, removed, slept, woken, joints_broken, .. } = yard.game;
@@ -162,6 +176,7 @@ impl Subject {
             Self::Race(race, _) => Saved::Race(race.save_state()),
             Self::Open(engine) => Saved::Open(engine.save_state()),
             Self::Loft(engine) => Saved::Loft(engine.save_state()),
+            Self::Fair(engine) => Saved::Fair(engine.save_state()),
             Self::Rapier(yard) => Saved::Rapier(yard.save_state().into()),
         }
     }
@@ -171,6 +186,7 @@ impl Subject {
             (Self::Race(race, _), Saved::Race(saved)) => Ok(race.load_own_state(saved)?),
             (Self::Open(engine), Saved::Open(saved)) => Ok(engine.load_own_state(saved)?),
             (Self::Loft(engine), Saved::Loft(saved)) => Ok(engine.load_own_state(saved)?),
+            (Self::Fair(engine), Saved::Fair(saved)) => Ok(engine.load_own_state(saved)?),
             (Self::Rapier(yard), Saved::Rapier(saved)) => Ok(yard.load_own_state(saved)?),
             _ => Err(snapshot::Error::NotOwn.into()),
         }
@@ -181,6 +197,7 @@ impl Subject {
             Self::Race(race, _) => Ok(race.to_bytes()?),
             Self::Open(engine) => Ok(engine.to_bytes()?),
             Self::Loft(engine) => Ok(engine.to_bytes()?),
+            Self::Fair(engine) => Ok(engine.to_bytes()?),
             Self::Rapier(yard) => Ok(yard.to_bytes()?),
         }
     }
@@ -190,6 +207,7 @@ impl Subject {
             Self::Race(race, _) => Ok(race.load_state(bytes)?),
             Self::Open(engine) => Ok(engine.load_state(bytes)?),
             Self::Loft(engine) => Ok(engine.load_state(bytes)?),
+            Self::Fair(engine) => Ok(engine.load_state(bytes)?),
             Self::Rapier(yard) => Ok(yard.load_trusted_state(bytes)?),
         }
     }

@@ -1,6 +1,6 @@
-//! The motor and the limits on a joint's one free axis.
+//! The motor, the limits, the spring and the friction on one free axis of a joint.
 //!
-//! Together they tie the axis's speed `u` to its impulse `λ` by a staircase:
+//! The first two tie the axis's speed `u` to its impulse `λ` by a staircase:
 //!
 //! ```text
 //! u = lowest           λ ≥ what the motor gives      the lower limit holds
@@ -12,6 +12,14 @@
 //!
 //! On each step of it either `u` or `λ` is known, which a [tree](super::tree) solves exactly. If the
 //! other comes out beyond that step, the axis moves to the next, and the tree is solved again.
+//!
+//! A spring or friction adds a [`Drag`], which is a force that falls in proportion to `u`. The tree solves
+//! that exactly too, so it is implicit, and stable however steep.
+
+use glam::DVec3;
+
+use crate::Motor;
+use crate::lanes::Each;
 
 /// Which step of the staircase an axis is on.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -31,26 +39,95 @@ pub(super) enum Known {
     Impulse(f32),
 }
 
+/// The force or torque `at_rest − slope × u`, held to `±most`.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Drag {
+    at_rest: f64,
+    slope: f64,
+    most: f64,
+    /// ±1 while it is held to one of those bounds, and else 0.
+    side: f64,
+}
+
+impl Drag {
+    pub(super) fn set(&mut self, at_rest: f64, slope: f64, most: f64) {
+        *self = Self { at_rest, slope, most, ..*self };
+    }
+
+    /// What it gives at no speed, and how that falls with the speed.
+    fn line(&self) -> [f64; 2] {
+        if self.side == 0.0 { [self.at_rest, self.slope] } else { [self.side * self.most, 0.0] }
+    }
+
+    fn settle(&mut self, speed: f64, may_hold: bool) -> bool {
+        let (wanted, old) = (self.at_rest - self.slope * speed, self.side);
+        if old == 0.0 && wanted.abs() > self.most {
+            self.side = wanted.signum();
+        } else if may_hold && wanted * old < self.most {
+            self.side = 0.0;
+        }
+        self.side != old
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Axis {
+    /// Whether it is a way to slide, and not to turn.
+    pub(super) slides: bool,
+    /// In world axes.
+    pub(super) way: DVec3,
+    pub(super) spring: Drag,
+    pub(super) friction: Drag,
     step: Step,
     lowest: f32,
     highest: f32,
+    /// The motor's speed, and its effort: 0 if there is none.
     target: f32,
-    /// The motor's greatest impulse: 0 if there is none.
-    most: f32,
+    effort: f32,
+    /// For how long the motor and the drags act.
+    seconds: f32,
 }
 
 impl Axis {
-    /// Sets the staircase for a solve, and stays on the same step if that is still there.
-    pub(super) fn set(&mut self, [lowest, highest]: [f32; 2], target: f32, most: f32) {
+    pub(super) fn new(slides: bool, motor: Option<Motor>) -> Self {
+        let (target, effort) =
+            motor.map_or((0.0, 0.0), |motor| (motor.target_speed, motor.max_effort));
+        Self { slides, target, effort, ..Self::default() }
+    }
+
+    /// Sets the speeds that its limits allow, and stays on the same step if that is still there.
+    pub(super) fn limit(&mut self, [lowest, highest]: [f32; 2]) {
         self.step = match self.step {
             Step::AtLowest if lowest.is_infinite() => Step::Braking,
             Step::AtHighest if highest.is_infinite() => Step::Driving,
-            Step::AtTarget if most == 0.0 => Step::Driving,
             step => step,
         };
-        *self = Self { lowest, highest, target, most, ..*self };
+        (self.lowest, self.highest) = (lowest, highest);
+    }
+
+    /// With no time, only its limits act.
+    pub(super) fn act_for(&mut self, seconds: f32) {
+        self.seconds = seconds;
+        if self.step == Step::AtTarget && self.most() == 0.0 {
+            self.step = Step::Driving;
+        }
+    }
+
+    /// The motor's greatest impulse.
+    fn most(&self) -> f32 {
+        self.effort * self.seconds
+    }
+
+    /// The impulse of its drags at no speed, and how that falls with the speed.
+    #[inline]
+    pub(super) fn drag(&self) -> [f64; 2] {
+        let (spring, friction) = (self.spring.line(), self.friction.line());
+        [0, 1].each(|at| (spring[at] + friction[at]) * f64::from(self.seconds))
+    }
+
+    /// How it resists a change of speed. None if it is held to one speed.
+    pub(super) fn slope(&self) -> Option<f64> {
+        matches!(self.known(), Known::Impulse(_)).then(|| self.drag()[1])
     }
 
     /// Whether the lower limit and the upper one are holding.
@@ -61,17 +138,26 @@ impl Axis {
     pub(super) fn known(&self) -> Known {
         match self.step {
             Step::AtLowest => Known::Speed(self.lowest),
-            Step::Driving => Known::Impulse(self.most),
+            Step::Driving => Known::Impulse(self.most()),
             Step::AtTarget => Known::Speed(self.target.clamp(self.lowest, self.highest)),
-            Step::Braking => Known::Impulse(-self.most),
+            Step::Braking => Known::Impulse(-self.most()),
             Step::AtHighest => Known::Speed(self.highest),
         }
     }
 
-    /// Takes the result of a solve, and returns whether it had to change its step. Unless it
+    /// Takes the result of a solve, and returns whether it had to change. Unless it
     /// `may_hold`, it only lets go, which cannot go round in circles.
-    pub(super) fn settle(&mut self, speed: f32, impulse: f32, may_hold: bool) -> bool {
-        let Self { step, lowest, highest, target, most } = *self;
+    pub(super) fn settle(&mut self, speed: f64, impulse: f64, may_hold: bool) -> bool {
+        let [at_rest, slope] = self.drag();
+        let rest = (impulse - (at_rest - slope * speed)) as f32;
+        let has_dragged = self.seconds > 0.0
+            && self.spring.settle(speed, may_hold) | self.friction.settle(speed, may_hold);
+        has_dragged | self.climb(speed as f32, rest, may_hold)
+    }
+
+    /// `impulse` is that of the motor and the limits.
+    fn climb(&mut self, speed: f32, impulse: f32, may_hold: bool) -> bool {
+        let (Self { step, lowest, highest, target, .. }, most) = (*self, self.most());
         let sign =
             |is_positive| if is_positive { (Step::Driving, most) } else { (Step::Braking, -most) };
         self.step = match self.known() {

@@ -34,7 +34,7 @@ pub(super) struct Batch {
     pub(super) now: Unknowns,
     /// For a solve whose impulses are not kept.
     pub(super) trial: Unknowns,
-    /// What each impulse of a motor or a joint starts from, as a force, since kicks differ in length.
+    /// What each impulse of a motor, a strut or a joint starts from, as a force, since kicks differ in length.
     forces: Vec<f32>,
     pub(super) passes: Passes,
     pub(super) sharing: Sharing,
@@ -145,8 +145,9 @@ impl Batch {
             self.joints.factor(&self.bodies, islands);
             self.solve(islands, kick_s);
         }
-        let Self { bodies, contacts, now, .. } = self;
+        let Self { bodies, contacts, joints, now, .. } = self;
         contacts.finish_iteration(bodies, now);
+        joints.add_totals(now, self.islands);
         self.learn_forces(kick_s, iteration_s);
     }
 
@@ -180,6 +181,7 @@ impl Batch {
             .filter(|&(_, &lane)| islands[lane])
             .for_each(|((impulse, force), _)| *impulse = force * kick_s);
         bodies.warm_start_motors(now, islands);
+        bodies.struts.warm_start(now, islands);
         contacts.warm_start(now, passes.spread(islands), kick_s);
         joints.warm_start(bodies, now, islands);
         let open = std::array::from_fn(|lane| islands[lane] && self.needs_passes[lane]);
@@ -190,6 +192,7 @@ impl Batch {
         let mut pass = |now: &mut Unknowns, lanes, has_friction, changes: &mut _| {
             bodies.solve_motors(now, lanes, kick_s, changes);
             contacts.solve(now, lanes, has_friction, changes);
+            bodies.struts.solve(now, lanes, changes);
             if is_large {
                 joints.solve(bodies, now, lanes, changes);
             } else {
@@ -216,6 +219,7 @@ impl Batch {
             islands,
             |trial, lanes, changes| {
                 contacts.solve(trial, lanes, false, changes);
+                bodies.struts.solve(trial, lanes, changes);
                 joints.solve(bodies, trial, lanes, changes);
             },
         );

@@ -1,27 +1,18 @@
-//! The bodies of a batch. A carrier and its balanced wheels are one body, with one more unknown for
-//! each wheel: its *absolute* spin `s` about its axle `a`. The mass matrix is then block diagonal:
-//!
-//! ```text
-//! M    the mass of the whole rig, at its centre
-//! I    its inertia with the wheels locked, less Σ J a aᵀ
-//! J    a wheel's inertia about its axle
-//! ```
-//!
-//! So an impact on a 2 g roller acts on the whole car at once, and an axle cannot open. A motor is one
-//! row on `s − ω · a`, with its impulse held to its torque times the time.
+//! The bodies of a batch: their masses, the forces on them, and how they drift.
 
 use std::ops::Range;
 
-use glam::{DMat3, DQuat, DVec3, Mat3, Vec4};
+use glam::{DMat3, DQuat, DVec3, Mat3};
 
-use super::passes::Change;
 use super::rotation::{exp, free_turn};
+use super::struts::Struts;
 use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns, WheelIndex};
-use crate::lanes::Each;
+use super::wheels::{MotorRow, Wheel};
+use crate::lanes::{Each, LANES};
 use crate::step::layout::Layout;
 use crate::step::plan::Plan;
-use crate::step::rig::Rig;
-use crate::{Body, Motor, Pose, Quat, Vec3, Velocity, WorldParts};
+
+use crate::{Locks, Quat, Vec3, Velocity, WorldParts};
 
 /// How closely the bodies of a batch are followed.
 #[derive(Clone, Copy, Default)]
@@ -44,13 +35,11 @@ impl Fineness {
     pub(super) const COARSE: Self =
         Self { stale_rad: 0.04, stale_gaps: 40.0, moved_gaps: 0.05, steady_rad: 0.01 };
 }
-/// Where a wheel's motor keeps its torque in its axle's load.
-const MOTOR_LOAD: usize = 3;
 
 /// One rigid body, or one rig.
 pub(super) struct Rigid {
     /// Its carrier's row.
-    row: usize,
+    pub(super) row: usize,
     /// Its island, if it is dynamic.
     pub(super) lane: Lane,
     /// 0 if it is not dynamic.
@@ -58,6 +47,7 @@ pub(super) struct Rigid {
     /// In world axes, as it was when its rows were last made.
     pub(super) inverse_inertia: Mat3,
     pub(super) moments: Vec3,
+    pub(super) locks: Locks,
     /// Added to each moment, to steady a body that its joints pull hard.
     pub(super) steadying: f32,
     /// Its centre of mass and principal axes, as the sub-step started.
@@ -76,34 +66,9 @@ pub(super) struct Rigid {
     pub(super) has_moved: bool,
     unseen_m: f32,
     radius_m: f32,
-    acceleration: Vec3,
-    torque: Vec3,
-    wheels: Range<usize>,
-}
-
-#[derive(Default)]
-pub(super) struct Wheel {
-    row: usize,
-    joint: usize,
-    carrier: BodyIndex,
-    /// In world axes: as the sub-step started, and when its rows were last made.
-    start_axle: Vec3,
-    pub(super) axle: Vec3,
-    inertia: f32,
-    pub(super) inverse_inertia: f32,
-    torque: f32,
-    /// How far it has turned on its carrier.
-    pub(super) angle: f32,
-    /// The torque that resists its rolling, for each newton of its load.
-    pub(super) drag_m: f32,
-}
-
-struct MotorRow {
-    wheel: WheelIndex,
-    lane: Lane,
-    motor: Motor,
-    /// Its place among the impulses.
-    slot: usize,
+    pub(super) acceleration: Vec3,
+    pub(super) torque: Vec3,
+    pub(super) wheels: Range<usize>,
 }
 
 /// What a row pushes on: a body, and perhaps one of its wheels.
@@ -118,9 +83,10 @@ pub(super) struct Bodies {
     pub(super) fineness: Fineness,
     pub(super) rigids: Vec<Rigid>,
     pub(super) wheels: Vec<Wheel>,
-    motors: Vec<MotorRow>,
+    pub(super) motors: Vec<MotorRow>,
+    pub(super) struts: Struts,
     /// By body row. Only those of this batch are not the ground.
-    ends: Vec<End>,
+    pub(super) ends: Vec<End>,
 }
 
 impl Rigid {
@@ -132,6 +98,7 @@ impl Rigid {
             inverse_mass: 0.0,
             inverse_inertia: Mat3::ZERO,
             moments: Vec3::ONE,
+            locks: Locks::NONE,
             steadying: 0.0,
             centre,
             axes: DQuat::IDENTITY,
@@ -164,16 +131,24 @@ impl Rigid {
         self.centre.as_dvec3() + self.shift.as_dvec3()
     }
 
-    /// Turns its inertia and its axles to where it is now.
-    fn refresh(&mut self, wheels: &mut [Wheel]) {
+    /// In world axes, as it lies now, with this much added to each moment.
+    #[inline]
+    pub(super) fn find_inverse_inertia(&self, added: f32) -> Mat3 {
+        if self.locks.holds_rotation() {
+            return self.locks.inverse_inertia(self.axes(), self.moments + added);
+        }
+        let axes = Mat3::from_quat(self.axes().as_quat());
+        axes.mul_diagonal_scale((self.moments + added).recip()) * axes.transpose()
+    }
+
+    /// Turns its inertia, its axles and its struts to where it is now.
+    fn refresh(&mut self, wheels: &mut [Wheel], struts: &mut Struts) {
         (self.swept_at_refresh, self.is_refreshed) = (self.swept, true);
         if self.is_dynamic() {
-            let axes = Mat3::from_quat(self.axes().as_quat());
-            self.inverse_inertia =
-                axes.mul_diagonal_scale((self.moments + self.steadying).recip()) * axes.transpose();
+            self.inverse_inertia = self.find_inverse_inertia(self.steadying);
             wheels[self.wheels.clone()]
                 .iter_mut()
-                .for_each(|wheel| wheel.axle = self.rounded_turn * wheel.start_axle);
+                .for_each(|wheel| wheel.turn(self.rounded_turn, struts));
         }
     }
 }
@@ -191,6 +166,7 @@ impl Bodies {
         self.ends.resize(layout.ground(), End::default());
         self.wheels.clear();
         self.motors.clear();
+        self.struts.0.clear();
         now.clear();
         self.push(Rigid::new(0, Vec3::ZERO), Velocity::default(), now);
         self.wheels.push(Wheel::default());
@@ -214,8 +190,8 @@ impl Bodies {
         self.ends[row]
     }
 
-    /// Adds a dynamic body with its balanced wheels, and returns their mass. `forces` gets each motor's
-    /// last torque.
+    /// Adds a dynamic body with its balanced wheels, and returns their mass. `forces` gets what each motor
+    /// and each strut's stops last gave.
     pub(super) fn add(
         &mut self,
         (state, layout, plan): (&WorldParts, &Layout, &Plan),
@@ -229,13 +205,14 @@ impl Bodies {
             lane,
             inverse_mass: mass.inv_mass,
             moments: mass.principal_inertia(),
+            locks: body.locks(),
             radius_m: layout.roles[row].radius_m,
             axes: (rotation * mass.principal_inertia_local_frame).as_dquat().normalize(),
             acceleration: state.settings.gravity_mps2 * body.gravity_scale,
             wheels: self.wheels.len()..self.wheels.len(),
             ..Rigid::new(row, body.pose * mass.local_com)
         };
-        rigid.refresh(&mut self.wheels);
+        rigid.refresh(&mut self.wheels, &mut self.struts);
         let arm = rotation * (body.mass.local_com - mass.local_com);
         rigid.acceleration += body.force_n * mass.inv_mass;
         rigid.torque = body.torque_nm + arm.cross(body.force_n);
@@ -244,58 +221,13 @@ impl Bodies {
         if let Some(rig) = rig {
             self.add_wheels(state, plan, rig, now, forces);
         }
-        mass.mass()
-    }
-
-    /// Whatever motion a wheel has on its carrier, other than spin, goes to the rig as a whole.
-    fn add_wheels(
-        &mut self,
-        state: &WorldParts,
-        plan: &Plan,
-        rig: &Rig,
-        now: &mut Unknowns,
-        forces: &mut Vec<f32>,
-    ) {
-        let index = self.rigids.len() - 1;
-        let rigid = &mut self.rigids[index];
-        let (carrier, linear, angular) =
-            (&state.bodies[rigid.row], now.linear[index], now.angular[index]);
-        let (mut stray_ns, mut stray_nms) = (Vec3::ZERO, Vec3::ZERO);
-        for hub in &rig.hubs {
-            let (body, joint) = (&state.bodies[hub.row], &state.joints[hub.joint]);
-            let (arm, axle) = (carrier.pose.rotation * hub.arm, carrier.pose.rotation * hub.axle);
-            let stray = (body.velocity.linear_mps - linear - angular.cross(arm)) * hub.mass_kg;
-            let tipping = (body.velocity.angular_rad_s - angular).reject_from_normalized(axle);
-            stray_ns += stray;
-            stray_nms += arm.cross(stray) + tipping * hub.tipping_inertia;
-            let weight_n = state.settings.gravity_mps2
-                * ((body.gravity_scale - carrier.gravity_scale) * hub.mass_kg);
-            rigid.acceleration += (body.force_n + weight_n) * rigid.inverse_mass;
-            rigid.torque +=
-                arm.cross(body.force_n + weight_n) + body.torque_nm.reject_from_normalized(axle);
-            let wheel = WheelIndex(self.wheels.len());
-            self.ends[hub.row] = End { body: BodyIndex(index), wheel };
-            self.wheels.push(Wheel {
-                row: hub.row,
-                joint: hub.joint,
-                carrier: BodyIndex(index),
-                start_axle: axle,
-                axle,
-                inertia: hub.inertia,
-                inverse_inertia: hub.inertia.recip(),
-                torque: body.torque_nm.dot(axle),
-                angle: 0.0,
-                drag_m: plan.starts[hub.row].drag_m,
-            });
-            now.spins.push(body.velocity.angular_rad_s.dot(axle));
-            if let Some(motor) = joint.def.motor {
-                self.motors.push(MotorRow { wheel, lane: rigid.lane, motor, slot: forces.len() });
-                forces.push(joint.load[MOTOR_LOAD]);
-            }
+        let (index, locks) = (self.rigids.len() - 1, body.locks());
+        if locks != Locks::NONE {
+            self.rigids[index].acceleration = locks.linear(self.rigids[index].acceleration);
+            (now.linear[index], now.angular[index]) =
+                (locks.linear(now.linear[index]), locks.angular(now.angular[index]));
         }
-        rigid.wheels.end = self.wheels.len();
-        now.linear[index] += stray_ns * rigid.inverse_mass;
-        now.angular[index] += rigid.inverse_inertia * stray_nms;
+        mass.mass()
     }
 
     /// Finds the inertia again of each body that has turned far enough, or that `is_due`.
@@ -310,7 +242,7 @@ impl Bodies {
                 || rigid.swept.distance_squared(rigid.swept_at_refresh)
                     > self.fineness.stale_rad * self.fineness.stale_rad
             {
-                rigid.refresh(&mut self.wheels);
+                rigid.refresh(&mut self.wheels, &mut self.struts);
             }
         }
     }
@@ -328,40 +260,7 @@ impl Bodies {
         for (wheel, spin) in self.wheels.iter().zip(&mut now.spins) {
             *spin += wheel.torque * wheel.inverse_inertia * seconds;
         }
-    }
-
-    pub(super) fn warm_start_motors(&self, now: &mut Unknowns, islands: ByLane<bool>) {
-        for row in self.motors.iter().filter(|row| islands[row.lane]) {
-            let wheel = &self.wheels[row.wheel.0];
-            let impulse = now.impulses[row.slot];
-            now.spins[row.wheel.0] += impulse * wheel.inverse_inertia;
-            now.angular[wheel.carrier.0] -=
-                self.rigids[wheel.carrier.0].inverse_inertia * wheel.axle * impulse;
-        }
-    }
-
-    /// One pass over the wheels' motors, which act for `seconds`.
-    pub(super) fn solve_motors(
-        &self,
-        now: &mut Unknowns,
-        islands: ByLane<bool>,
-        seconds: f32,
-        changes: &mut ByLane<Change>,
-    ) {
-        for MotorRow { wheel: index, lane, motor, slot } in
-            self.motors.iter().filter(|row| islands[row.lane])
-        {
-            let wheel = &self.wheels[index.0];
-            let response = self.rigids[wheel.carrier.0].inverse_inertia * wheel.axle;
-            let lightness = wheel.inverse_inertia + response.dot(wheel.axle);
-            let speed = now.spins[index.0] - now.angular[wheel.carrier.0].dot(wheel.axle);
-            let (old, most) = (now.impulses[*slot], motor.max_effort * seconds);
-            let new = (old + (motor.target_speed - speed) / lightness).clamp(-most, most);
-            now.impulses[*slot] = new;
-            now.spins[index.0] += (new - old) * wheel.inverse_inertia;
-            now.angular[wheel.carrier.0] -= response * (new - old);
-            changes[*lane].residual += (new - old) * (new - old) * lightness;
-        }
+        self.struts.accelerate(now, seconds);
     }
 
     /// How a body would turn in this time, in world axes, and its angular velocity then.
@@ -370,7 +269,11 @@ impl Bodies {
         let is_even = rigid.moments == Vec3::splat(rigid.moments.x)
             || angular.length_squared() * seconds * seconds
                 < self.fineness.steady_rad * self.fineness.steady_rad;
-        if angular == Vec3::ZERO || (rigid.wheels.is_empty() && is_even) {
+        // Its locks take any torque that would turn its spin.
+        if angular == Vec3::ZERO
+            || (rigid.wheels.is_empty() && is_even)
+            || rigid.locks.holds_rotation()
+        {
             return (exp(angular.as_dvec3() * f64::from(seconds)), angular);
         }
         let wheels = self.wheels[rigid.wheels.clone()].iter().zip(&now.spins[rigid.wheels.clone()]);
@@ -396,6 +299,7 @@ impl Bodies {
         for (wheel, spin) in self.wheels.iter_mut().zip(&now.spins).skip(1) {
             wheel.angle += (spin - now.angular[wheel.carrier.0].dot(wheel.axle)) * seconds;
         }
+        self.struts.advance(now, [seconds; LANES]);
         for index in 1..self.rigids.len() {
             let (turn, angular) = self.coast(BodyIndex(index), now, seconds);
             let rigid = &mut self.rigids[index];
@@ -416,6 +320,7 @@ impl Bodies {
 
     /// Moves every body by a displacement, which gives it no speed.
     pub(super) fn displace(&mut self, by: &Unknowns, shares: ByLane<f32>) {
+        self.struts.advance(by, shares);
         for ((rigid, &linear), &angular) in self.rigids.iter_mut().zip(&by.linear).zip(&by.angular)
         {
             let share = shares[rigid.lane];
@@ -425,7 +330,7 @@ impl Bodies {
         }
     }
 
-    /// Writes the dynamic bodies' poses and velocities, and the motors' torques.
+    /// Writes the dynamic bodies' poses and velocities, and what their motors and struts bear.
     pub(super) fn store(
         &self,
         state: &mut WorldParts,
@@ -440,37 +345,17 @@ impl Bodies {
             let (before, arm) = (body.pose.rotation, (body.pose.rotation * centre).as_dvec3());
             body.translate(rigid.shift - (rigid.turn * arm - arm).as_vec3());
             body.pose.rotation = (rigid.turn * before.as_dquat()).normalize().as_quat();
-            let (pose, angular_rad_s) = (body.pose, now.angular[index]);
-            let velocity_at =
-                |arm: Vec3| now.linear[index] + angular_rad_s.cross(pose.rotation * arm);
+            let Velocity { linear_mps, angular_rad_s } = match rig {
+                Some(rig) => self.store_wheels(state, (index, rig, before), now, forces),
+                None => {
+                    Velocity { linear_mps: now.linear[index], angular_rad_s: now.angular[index] }
+                }
+            };
+            let body = &mut state.bodies[rigid.row];
+            let arm = body.pose.rotation * (body.mass.local_com - centre);
             body.velocity =
-                Velocity { linear_mps: velocity_at(body.mass.local_com - centre), angular_rad_s };
-            for (hub, at) in rig.iter().flat_map(|rig| &rig.hubs).zip(rigid.wheels.clone()) {
-                let (wheel, axle) = (&self.wheels[at], pose.rotation * hub.axle);
-                let joint = &mut state.joints[wheel.joint];
-                joint.load = Default::default();
-                let (mount, body) = (joint.def.frames[0], &mut state.bodies[wheel.row]);
-                seat(body, before * mount.rotation, pose * mount, wheel.angle);
-                let angular_rad_s =
-                    angular_rad_s + axle * (now.spins[at] - angular_rad_s.dot(axle));
-                body.velocity = Velocity { linear_mps: velocity_at(hub.arm), angular_rad_s };
-            }
+                Velocity { linear_mps: linear_mps + angular_rad_s.cross(arm), angular_rad_s };
         }
-        for row in &self.motors {
-            state.joints[self.wheels[row.wheel.0].joint].load[MOTOR_LOAD] = forces[row.slot];
-        }
+        self.store_motors(state, forces);
     }
-}
-
-/// Puts a wheel on its hub, turned by `angle` more than it was on the hub as that lay before.
-fn seat(wheel: &mut Body, hub_before: Quat, hub: Pose, angle: f32) {
-    let turned = hub_before.conjugate() * wheel.pose.rotation;
-    let twist = Vec4::new(turned.x, 0.0, 0.0, turned.w)
-        .try_normalize()
-        .map_or(Quat::IDENTITY, Quat::from_vec4);
-    wheel.pose = Pose::from_parts(
-        hub.translation,
-        hub.rotation * (twist * exp(DVec3::X * f64::from(angle)).as_quat()),
-    );
-    wheel.remainder_m = Vec3::ZERO;
 }

@@ -22,24 +22,33 @@ const MAX_ROUNDS: usize = 32;
 const TOLERANCE_SHARE: f32 = 0.2;
 const ZERO: f32x4 = f32x4::ZERO;
 
-/// Bounces the points that would meet within `seconds`.
-pub(super) fn bounce(batch: &mut Batch, seconds: f32) {
-    let mut islands = batch.islands;
+/// Bounces the points that would meet within `seconds`, before a kick of `kick_s`.
+pub(super) fn bounce(batch: &mut Batch, seconds: f32, kick_s: f32) {
+    let Some(struck) = narrow(batch.islands, select(batch, seconds), batch) else { return };
+    // A bounce takes no time, so no motor or spring has a part in it.
+    batch.joints.act_for(&batch.bodies, struck, 0.0);
+    bounce_in_rounds(batch, struck, seconds);
+    batch.joints.act_for(&batch.bodies, struck, kick_s);
+}
+
+fn bounce_in_rounds(batch: &mut Batch, mut islands: ByLane<bool>, seconds: f32) -> Option<()> {
     for _ in 0..MAX_ROUNDS {
-        let mut narrow = |lanes: f32x4, batch: &Batch| {
-            let found = batch.passes.gather([0, 1, 2, 3].map(|lane| is_set(lanes, lane)));
-            islands = [0, 1, 2, 3].map(|at| islands[at] && found[at]);
-            islands.contains(&true).then_some(islands)
-        };
-        let Some(islands) = narrow(select(batch, seconds), batch) else { return };
         // A point that another shields never arrives. So first find those that do.
         compress(batch, islands);
-        let Some(islands) = narrow(stop_arrivals(batch), batch) else { return };
+        islands = narrow(islands, stop_arrivals(batch), batch)?;
         compress(batch, islands);
         let Batch { contacts, trial, sharing, tolerances, .. } = batch;
         sharing.even_impulses(contacts, tolerances[0].loosest_mps(), trial);
         expand(batch, islands);
+        islands = narrow(islands, select(batch, seconds), batch)?;
     }
+    Some(())
+}
+
+/// Those of some islands that have one of these lanes. None if that leaves none.
+fn narrow(islands: ByLane<bool>, lanes: f32x4, batch: &Batch) -> Option<ByLane<bool>> {
+    let found = batch.passes.gather([0, 1, 2, 3].map(|lane| is_set(lanes, lane)));
+    Some([0, 1, 2, 3].map(|at| islands[at] && found[at])).filter(|left| left.contains(&true))
 }
 
 /// Lets only the colliding points take part, and returns the lanes in which any of them is bouncy.
@@ -93,5 +102,6 @@ fn expand(
         }
     }
     joints.solve(bodies, trial, islands, &mut Default::default());
+    joints.add_totals(trial, islands);
     passes.owners.copy_velocities(islands, trial, now);
 }

@@ -30,11 +30,15 @@ pub(super) struct Seat {
     pub(super) lane: Lane,
     pub(super) ends: [End; 2],
     pub(super) points: usize,
+    /// Whether either end is on a strut.
+    pub(super) is_sprung: bool,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Bundle {
     pub(super) ends: Ends,
+    /// Whether its ends need [guides](super::guides).
+    pub(super) is_guided: bool,
     pub(super) friction: f32x4,
     pub(super) restitution: f32x4,
     /// The slip that its rows do not see: the caller's belts, and then all of it.
@@ -142,6 +146,7 @@ impl Contacts {
             lane: lane.unwrap_or(self.taken[bundle].0),
             ends,
             points,
+            is_sprung: ends.iter().any(|end| bodies.wheels[end.wheel.0].strut.is_some()),
         });
         self.taken[bundle].0 += 1;
         self.bundles[bundle].points.end = self.bundles[bundle].points.end.max(points);
@@ -166,7 +171,7 @@ impl Contacts {
         self.tracks.resize(count, Track { start_gap_m: nowhere, ..Track::default() });
         self.forces.clear();
         self.forces.resize(count, Triple::default());
-        for &Seat { constraint, bundle, lane, ends, .. } in &self.seats {
+        for &Seat { constraint, bundle, lane, ends, is_sprung, .. } in &self.seats {
             let (Pairing { patch, spines, .. }, constraint) =
                 (&pairings[constraint], &constraints[constraint]);
             let (bundle, rigids) =
@@ -191,6 +196,8 @@ impl Contacts {
                 }
                 bundle.has_corners[at][lane] = matches!(spines[at], Spine::Cornered { .. });
             }
+            bundle.is_guided |=
+                is_sprung || rigids.iter().any(|rigid| rigid.locks.holds_translation());
             bundle.apart.set_lane(lane, rigids[0].centre - rigids[1].centre);
             set(&mut bundle.friction, constraint.friction);
             set(&mut bundle.restitution, constraint.restitution);

@@ -11,9 +11,9 @@ use super::bodies::Bodies;
 use super::bundle::{Bundle, Contacts, Point, Seat};
 use super::friction::{dot, minus};
 use super::passes::Change;
-use super::row::{Has, Kind, for_kind};
+use super::row::{Has, Kind, Speeds, for_kind};
 use super::unknowns::{ByLane, Triple, Unknowns};
-use crate::lanes::{Each, f32x4, mask, positives};
+use crate::lanes::{Each, f32x4, greater, lesser, mask, positives};
 use crate::step::constraint::{Constraint, Force};
 
 /// Of a resting gap, in each iteration.
@@ -165,6 +165,9 @@ fn solve<K: Kind>(
 ) -> f32x4 {
     let (mut speeds, mut residual) = (bundle.ends.load::<K>(now), ZERO);
     let impulses = &mut now.contacts[bundle.points.clone()];
+    if let Some(guides) = bundle.ends.guides::<K>() {
+        residual = shift_loads(&mut speeds, points, impulses, lanes & guides.are_sprung());
+    }
     // One point could stop a light wheel's slip alone, and its twist would then turn the car. So on a
     // wheel each takes only its share of the slip that is left.
     let mut sharers = ZERO;
@@ -199,6 +202,37 @@ fn solve<K: Kind>(
         residual += dot(added, point.tangent_lightness.times(added));
     }
     speeds.store(now);
+    residual
+}
+
+/// A strut yields so much more than its car rolls that each point of its wheel would undo the other's work.
+/// The load would then reach a wheel's other rim late, and set the car rocking. So this moves load between
+/// neighbouring points, which the strut does not feel. Returns each lane's residual.
+#[inline(always)]
+fn shift_loads<K: Kind>(
+    speeds: &mut Speeds<K>,
+    points: &[Point],
+    impulses: &mut [Triple],
+    lanes: f32x4,
+) -> f32x4 {
+    let mut residual = ZERO;
+    for (at, (from, to)) in points.iter().zip(&points[1..]).enumerate() {
+        let mut lightness = to.rows.a.lightness_against(&from.rows.a);
+        if K::B_MOVES {
+            lightness += to.rows.b.lightness_against(&from.rows.b);
+        }
+        let [here, there] =
+            [from, to].each(|point| point.least_speed - speeds.along(&point.rows, 0));
+        let wanted = (there - here) / lightness;
+        let moved = lesser(greater(wanted, -impulses[at + 1][0]), impulses[at][0])
+            & wanted.is_finite()
+            & lanes;
+        impulses[at][0] -= moved;
+        impulses[at + 1][0] += moved;
+        speeds.push(&from.rows, 0, -moved);
+        speeds.push(&to.rows, 0, moved);
+        residual += moved * moved * lightness;
+    }
     residual
 }
 

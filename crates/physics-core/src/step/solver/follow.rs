@@ -5,6 +5,7 @@
 
 use super::bodies::{Bodies, End, Rigid};
 use super::bundle::{Anchor, Bundle, Contacts, Point, Track};
+use super::guides::Guides;
 use super::rotation::exp;
 use super::row::{Inertia, Levers, Side};
 use super::unknowns::Unknowns;
@@ -125,7 +126,11 @@ impl Contacts {
             if has_corner.any() {
                 bundle.follow_wheels(bodies, tracks);
             }
-            let (a, b) = (Moved::of(bodies, &ends.a), Moved::of(bodies, &ends.b));
+            let (mut a, mut b) = (Moved::of(bodies, &ends.a), Moved::of(bodies, &ends.b));
+            if let Some(guides) = &ends.guides {
+                a.shift += guides.a.shift(bodies);
+                b.shift += guides.b.shift(bodies);
+            }
             let (rise_a, rise_b) =
                 (Rise::of(&a, normal), ends.b.moves.then(|| Rise::of(&b, normal)));
             for (point, Track { gap_m, start_gap_m, anchors, .. }) in
@@ -215,7 +220,11 @@ impl Bundle {
         }
     }
 
-    fn make_rows(&self, bodies: &Bodies, points: &mut [Point], tracks: &[Track]) {
+    fn make_rows(&mut self, bodies: &Bodies, points: &mut [Point], tracks: &[Track]) {
+        if self.is_guided {
+            self.ends.guides =
+                Some(Guides::new(bodies, [&self.ends.a, &self.ends.b], &self.ends.ways));
+        }
         let ends = &self.ends;
         let (a, b) =
             (Inertia::of(bodies, &ends.a), ends.b.moves.then(|| Inertia::of(bodies, &ends.b)));

@@ -16,10 +16,11 @@ use super::joint::Joint;
 use super::passes::Change;
 use super::tree::{Node, Tree};
 use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns, positive};
+use crate::check::MAX_LOAD;
 use crate::lanes::LANES;
 use crate::step::layout::Link;
 use crate::step::sets::Sets;
-use crate::{Vec3, WorldParts};
+use crate::{JointKind, Vec3, WorldParts};
 
 /// Of the added inertia, in each iteration. At a quarter, a zigzag between neighbours stops at once.
 const CALMED_SHARE: f32 = 0.25;
@@ -79,7 +80,12 @@ impl Joints {
         sets.reset(bodies.rigids.len());
         branches.clear();
         self.is_jointed.resize(bodies.rigids.len(), false);
-        for (at, joint) in self.list.iter().enumerate() {
+        // A distance joint holds least, so it is the one that should close a loop.
+        let of_kind = |is_distance: bool| {
+            let all = self.list.iter().enumerate();
+            all.filter(move |(_, joint)| (joint.def.kind == JointKind::Distance) == is_distance)
+        };
+        for (at, joint) in of_kind(false).chain(of_kind(true)) {
             (self.is_jointed[joint.a.0], self.is_jointed[joint.b.0]) = (true, true);
             let (a, b) = (place(joint.a).0, place(joint.b).0);
             if sets.first(a) == sets.first(b) {
@@ -89,6 +95,7 @@ impl Joints {
                 branches.extend([(a, b, at), (b, a, at)]);
             }
         }
+        self.loops.sort_unstable();
         branches.sort_unstable();
         let branches = &*branches;
         let from = |body: usize| {
@@ -209,8 +216,18 @@ impl Joints {
     }
 
     /// Prepares for the last kick.
-    pub(super) fn hold(&mut self, bodies: &Bodies, kick_s: f32) {
-        self.list.iter_mut().for_each(|joint| joint.hold(bodies, kick_s));
+    pub(super) fn hold(&mut self, bodies: &Bodies, now: &Unknowns, drift_s: f32, kick_s: f32) {
+        self.list.iter_mut().for_each(|joint| joint.hold(bodies, now, drift_s, kick_s));
+    }
+
+    /// Has the motors, springs and friction of some islands act for this long.
+    pub(super) fn act_for(&mut self, bodies: &Bodies, islands: ByLane<bool>, seconds: f32) {
+        let mut changed = [false; LANES];
+        for joint in self.list.iter_mut().filter(|joint| islands[joint.lane] && joint.is_driven) {
+            joint.axes.iter_mut().for_each(|axis| axis.act_for(seconds));
+            changed[joint.lane] = true;
+        }
+        self.factor(bodies, changed);
     }
 
     /// Has each joint ask for its error to be removed. Returns each island's greatest length and angle
@@ -311,9 +328,21 @@ impl Joints {
         });
     }
 
+    /// Adds the impulses of a kick or a bounce to the joints' totals.
+    pub(super) fn add_totals(&mut self, now: &Unknowns, islands: ByLane<bool>) {
+        for Joint { total, slot, .. } in self.list.iter_mut().filter(|joint| islands[joint.lane]) {
+            total.iter_mut().zip(&now.impulses[*slot..]).for_each(|(total, added)| *total += added);
+        }
+    }
+
     pub(super) fn store(&self, state: &mut WorldParts, forces: &[f32]) {
+        let rate = state.settings.frames_per_second as f32;
         for joint in &self.list {
-            state.joints[joint.row].load.copy_from_slice(&forces[joint.slot..][..6]);
+            let stored = &mut state.joints[joint.row];
+            stored.load.copy_from_slice(&forces[joint.slot..][..6]);
+            for (borne, total) in stored.borne.iter_mut().flatten().zip(joint.total) {
+                *borne = (*borne + total * rate).clamp(-MAX_LOAD, MAX_LOAD);
+            }
         }
     }
 }

@@ -13,9 +13,9 @@
 //! | File | Holds |
 //! |---|---|
 //! | `islands`, `batch`, `unknowns`, `passes` | What is solved together, and until when |
-//! | `bodies`, `rotation` | Masses, wheels and their motors, and the drift |
-//! | `bundle`, `follow`, `contacts`, `row`, `friction`, `sharing` | Contacts |
-//! | `joints`, `tree`, `joint`, `axis` | Joints, with their motors and limits |
+//! | `bodies`, `wheels`, `struts`, `rotation` | Masses, wheels with their motors and suspension, and the drift |
+//! | `bundle`, `follow`, `contacts`, `row`, `guides`, `friction`, `sharing` | Contacts |
+//! | `joints`, `tree`, `joint`, `gauge`, `axis` | Joints, with their motors, limits and springs |
 //! | `bounce`, `separate` | Restitution before a kick, and the removal of overlaps after the last |
 
 mod axis;
@@ -26,6 +26,8 @@ mod bundle;
 mod contacts;
 mod follow;
 mod friction;
+mod gauge;
+mod guides;
 mod islands;
 mod joint;
 mod joints;
@@ -34,8 +36,10 @@ mod rotation;
 mod row;
 mod separate;
 mod sharing;
+mod struts;
 mod tree;
 mod unknowns;
+mod wheels;
 
 use super::clock::Span;
 use super::constraint::Constraint;
@@ -87,10 +91,11 @@ fn advance(batch: &mut Batch, span: Span, can_bounce: bool) {
         }
         batch.joints.aim(&batch.bodies, &batch.now, h, past_s + h / 2.0);
         batch.joints.factor(&batch.bodies, batch.islands);
+        batch.bodies.struts.allow_travel(h);
         batch.contacts.follow_surfaces(&batch.bodies, &batch.now, h / 2.0);
         if can_bounce {
             batch.bodies.accelerate(&mut batch.now, past_s);
-            bounce::bounce(batch, h);
+            bounce::bounce(batch, h, past_s + h / 2.0);
         }
         batch
             .bodies
@@ -100,10 +105,11 @@ fn advance(batch: &mut Batch, span: Span, can_bounce: bool) {
         batch.bodies.drift(&mut batch.now, h);
     }
     batch.follow(h);
-    batch.joints.hold(&batch.bodies, h / 2.0);
+    batch.joints.hold(&batch.bodies, &batch.now, h, h / 2.0);
     batch.joints.factor(&batch.bodies, batch.islands);
     batch.contacts.follow_surfaces(&batch.bodies, &batch.now, 0.0);
     batch.contacts.hold_loaded(&batch.now);
+    batch.bodies.struts.hold_loaded(&batch.now);
     batch.bodies.accelerate(&mut batch.now, h / 2.0);
     batch.kick(h / 2.0, h);
     separate::separate(batch, span.seconds);

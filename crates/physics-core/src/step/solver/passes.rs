@@ -213,6 +213,7 @@ impl Passes {
             owners.bodies.iter().map(of),
         );
         each(&mut now.spins, &before.spins, &mut direction.spins, owners.wheels.iter().map(of));
+        each(&mut now.slides, &before.slides, &mut direction.slides, owners.struts.iter().map(of));
         each(
             &mut now.impulses,
             &before.impulses,

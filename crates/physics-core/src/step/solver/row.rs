@@ -16,6 +16,7 @@ use std::marker::PhantomData;
 
 use super::bodies::{Bodies, End};
 use super::friction::{Along, Lightness};
+use super::guides::Guides;
 use super::unknowns::{ByLane, Triple, Unknowns};
 use crate::lanes::{Each, LANES, Vec3x4, f32x4};
 
@@ -35,6 +36,8 @@ pub(super) struct Ends {
     pub(super) a: Side,
     pub(super) b: Side,
     pub(super) ways: [Vec3x4; 3],
+    /// None unless one of its bodies has a locked translation, or one of its wheels a strut.
+    pub(super) guides: Option<Guides>,
 }
 
 /// A row's hold on a body: `j`, and `I⁻¹ j`.
@@ -121,6 +124,14 @@ impl Levers {
         [coupling(0, 0), coupling(1, 1), coupling(2, 2), coupling(1, 2)]
     }
 
+    /// What moving load from another point of its manifold to this one adds to the difference of their speeds.
+    #[inline(always)]
+    pub(super) fn lightness_against(&self, other: &Self) -> f32x4 {
+        let (own, theirs) = (&self.turns[0], &other.turns[0]);
+        let [spin, response] = [0, 1].each(|at| self.spins[0][at] - other.spins[0][at]);
+        (own.angular - theirs.angular).dot(own.response - theirs.response) + spin * response
+    }
+
     /// How far the point rises for each radian that its wheel turns.
     #[inline(always)]
     pub(super) fn rise_per_rad(&self) -> f32x4 {
@@ -133,14 +144,25 @@ impl Ends {
     /// levers add.
     #[inline(always)]
     pub(super) fn lightness(&self, a: [f32x4; 4], b: [f32x4; 4]) -> (f32x4, Lightness) {
-        let (linear, [normal, first, second, mixed]) =
+        let (linear, [mut normal, mut first, mut second, mut mixed]) =
             (self.inverse_mass(), [0, 1, 2, 3].each(|at| a[at] + b[at]));
+        if let Some(Guides { lightness, padding: [across, along], .. }) = &self.guides {
+            normal += lightness[0][0] + *across;
+            first += lightness[1][1] + *along;
+            second += lightness[2][2] + *along;
+            mixed += lightness[1][2];
+        }
         (linear + normal, Lightness { first: linear + first, second: linear + second, mixed })
     }
 
     #[inline(always)]
     fn inverse_mass(&self) -> f32x4 {
         self.a.inverse_mass + self.b.inverse_mass
+    }
+
+    #[inline(always)]
+    pub(super) fn guides<K: Kind>(&self) -> Option<&Guides> {
+        if K::IS_GUIDED { self.guides.as_ref() } else { None }
     }
 
     /// From its part along each row.
@@ -162,7 +184,12 @@ impl Ends {
             if K::B_MOVES { Turning::of::<K>(&self.b, now) } else { Turning::default() },
         );
         let apart = if K::B_MOVES { a.linear - b.linear } else { a.linear };
-        let linear = [self.ways[0].dot(apart), self.ways[1].dot(apart), self.ways[2].dot(apart)];
+        let mut linear =
+            [self.ways[0].dot(apart), self.ways[1].dot(apart), self.ways[2].dot(apart)];
+        if let Some(guides) = self.guides::<K>() {
+            let (a, b) = (guides.a.speeds(now), guides.b.speeds(now));
+            linear = [0, 1, 2].each(|row| linear[row] + (a[row] - b[row]));
+        }
         Speeds {
             ends: self,
             inverse_mass: self.inverse_mass(),
@@ -179,23 +206,29 @@ impl Ends {
 pub(super) trait Kind {
     const B_MOVES: bool;
     const HAS_WHEEL: bool;
+    const IS_GUIDED: bool;
 }
 
-pub(super) struct Has<const B_MOVES: bool, const HAS_WHEEL: bool>;
+pub(super) struct Has<const B_MOVES: bool, const HAS_WHEEL: bool, const IS_GUIDED: bool = false>;
 
-impl<const B_MOVES: bool, const HAS_WHEEL: bool> Kind for Has<B_MOVES, HAS_WHEEL> {
+impl<const B_MOVES: bool, const HAS_WHEEL: bool, const IS_GUIDED: bool> Kind
+    for Has<B_MOVES, HAS_WHEEL, IS_GUIDED>
+{
     const B_MOVES: bool = B_MOVES;
     const HAS_WHEEL: bool = HAS_WHEEL;
+    const IS_GUIDED: bool = IS_GUIDED;
 }
 
 /// Calls a generic function for the kind of these ends.
 macro_rules! for_kind {
     ($ends:expr, $function:ident($($argument:expr),*)) => {
-        match ($ends.b.moves, $ends.a.has_wheel || $ends.b.has_wheel) {
-            (false, false) => $function::<Has<false, false>>($($argument),*),
-            (false, true) => $function::<Has<false, true>>($($argument),*),
-            (true, false) => $function::<Has<true, false>>($($argument),*),
-            (true, true) => $function::<Has<true, true>>($($argument),*),
+        match ($ends.b.moves, $ends.a.has_wheel || $ends.b.has_wheel, $ends.guides.is_some()) {
+            (false, false, false) => $function::<Has<false, false>>($($argument),*),
+            (false, true, false) => $function::<Has<false, true>>($($argument),*),
+            (true, false, false) => $function::<Has<true, false>>($($argument),*),
+            (true, true, false) => $function::<Has<true, true>>($($argument),*),
+            (false, _, true) => $function::<Has<false, true, true>>($($argument),*),
+            (true, _, true) => $function::<Has<true, true, true>>($($argument),*),
         }
     };
 }
@@ -278,6 +311,10 @@ impl<K: Kind> Speeds<'_, K> {
     pub(super) fn push(&mut self, rows: &Rows, row: usize, impulse: f32x4) {
         self.impulse[row] += impulse;
         self.linear[row] += impulse * self.inverse_mass;
+        if let Some(guides) = self.ends.guides::<K>() {
+            self.linear =
+                [0, 1, 2].each(|other| self.linear[other] + guides.lightness[row][other] * impulse);
+        }
         self.a.push::<K>(&rows.a, row, impulse);
         if K::B_MOVES {
             self.b.push::<K>(&rows.b, row, -impulse);
@@ -288,9 +325,16 @@ impl<K: Kind> Speeds<'_, K> {
     #[inline(always)]
     pub(super) fn store(self, now: &mut Unknowns) {
         let (Ends { a, b, .. }, impulse) = (self.ends, self.ends.compose(self.impulse));
-        self.a.store::<K>(a, self.a.linear + impulse * a.inverse_mass, now);
+        let (mut gained, mut lost) = (impulse * a.inverse_mass, impulse * b.inverse_mass);
+        if let Some(guides) = self.ends.guides::<K>() {
+            gained = guides.a.velocity_from(impulse, a.inverse_mass);
+            lost = guides.b.velocity_from(impulse, b.inverse_mass);
+            guides.a.push(self.impulse, now);
+            guides.b.push(self.impulse.each(|part| -part), now);
+        }
+        self.a.store::<K>(a, self.a.linear + gained, now);
         if K::B_MOVES {
-            self.b.store::<K>(b, self.b.linear - impulse * b.inverse_mass, now);
+            self.b.store::<K>(b, self.b.linear - lost, now);
         }
     }
 }

@@ -43,6 +43,7 @@ pub(super) fn separate(batch: &mut Batch, seconds: f32) {
     for (point, track) in contacts.points.iter_mut().zip(&contacts.tracks) {
         point.least_speed = lesser(-track.gap_m - *resting_m, f32x4::splat(most_m));
     }
+    bodies.struts.allow_travel(1.0);
     joints.factor(bodies, islands);
     trial.zero_like(now);
     joints.warm_start(bodies, trial, islands);

@@ -72,7 +72,9 @@ impl Sharing {
     ) {
         let Self { pairs, points } = self;
         pairs.clear();
-        pairs.extend(contacts.seats.iter().map(|seat| seat.ends.map(|end| end.body.0)).zip(0..));
+        // Springs do decide how a load is shared.
+        let rigid = contacts.seats.iter().zip(0..).filter(|(seat, _)| !seat.is_sprung);
+        pairs.extend(rigid.map(|(seat, at)| (seat.ends.map(|end| end.body.0), at)));
         pairs.sort_unstable();
         for pair in pairs.chunk_by(|a, b| a.0 == b.0).filter(|pair| pair.len() > 1) {
             let seats = pair.iter().map(|&(_, at)| &contacts.seats[at]);

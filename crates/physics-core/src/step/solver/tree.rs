@@ -12,25 +12,30 @@
 //! ```
 //!
 //! Then from the root down, `y = (g − u · V) / d`. This is the articulated-body algorithm, on impulses.
-//! A root that floats is free in all six directions. A locked axis would be one direction fewer, and a
-//! spring would add to `d` and `τ`.
+//! A root that floats is free in all six directions. An axis that a limit or a motor holds is one
+//! direction fewer, and a [drag](super::axis::Drag) adds to `d` and `τ`. Along its locked axes, a body is
+//! taken as very heavy.
 
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
 use nalgebra::{Matrix6, Vector6};
 
-use super::axis::Known;
+use super::axis::{Axis, Known};
 use super::bodies::{Bodies, Rigid};
 use super::joint::{Joint, Screw};
 use super::passes::Change;
 use super::unknowns::{BodyIndex, Unknowns};
-use crate::JointKind;
+
+use crate::Locks;
 use crate::lanes::Each;
 
 /// How often a solve may be repeated because a motor or a limit took hold or let go...
 const MAX_ROUNDS: usize = 8;
 /// ...and then because one let go.
 const MAX_RELEASES: usize = 8;
+
+/// Any heavier, and a joint that asks for the slightest move along a lock would fling the body along the rest.
+const LOCKED_MASS_RATIO: f64 = 1e6;
 
 /// The angular part comes first.
 type Spatial = Vector6<f64>;
@@ -46,8 +51,8 @@ pub(super) struct Node {
     inertia: Matrix6<f64>,
     passed_on: Matrix6<f64>,
     free: ArrayVec<Freedom, 6>,
-    /// Whether its joint's axis was held when those were found.
-    is_held: bool,
+    /// Whether one of its axes, or of those below it, has changed since those were found.
+    is_stale: bool,
     momentum: Spatial,
     lack: Spatial,
     change: Spatial,
@@ -57,6 +62,7 @@ struct Freedom {
     s: Spatial,
     u: Spatial,
     per_d: f64,
+    /// `τ`, and then `g`.
     g: f64,
 }
 
@@ -70,7 +76,7 @@ impl Node {
             inertia,
             passed_on: inertia,
             free: ArrayVec::new(),
-            is_held: false,
+            is_stale: true,
             momentum: zero,
             lack: zero,
             change: zero,
@@ -79,6 +85,45 @@ impl Node {
 
     pub(super) fn body(&self) -> BodyIndex {
         self.body
+    }
+
+    /// Takes its free directions out of its inertia: its joint's axes first.
+    fn eliminate(&mut self, joint: Option<&Joint>, origin: DVec3) {
+        self.passed_on = self.inertia;
+        self.free.clear();
+        let Some(joint) = joint else {
+            return (0..6).rev().for_each(|at| self.release(Spatial::ith(at, 1.0), 0.0));
+        };
+        for axis in &joint.axes {
+            axis.slope()
+                .into_iter()
+                .for_each(|slope| self.release(direction(joint, axis, origin), slope));
+        }
+        for angular in DVec3::AXES.into_iter().filter(|_| joint.turns_freely) {
+            self.release(
+                motion(Screw { angular, linear: DVec3::ZERO }, joint.anchor - origin),
+                0.0,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn release(&mut self, s: Spatial, slope: f64) {
+        let u = times(&self.passed_on, &s);
+        let per_d = (s.dot(&u) + slope).recip();
+        for (column, part) in self.passed_on.data.0.iter_mut().zip(u.data.0[0]) {
+            column
+                .iter_mut()
+                .zip(u.data.0[0])
+                .for_each(|(entry, own)| *entry -= own * per_d * part);
+        }
+        self.free.push(Freedom { s, u, per_d, g: 0.0 });
+    }
+
+    /// What its joint has added to its subtree in this solve.
+    #[inline(always)]
+    fn impulse(&self) -> Spatial {
+        times(&self.inertia, &self.change) - self.momentum
     }
 
     /// 1 if its body is its joint's second, and else −1.
@@ -102,30 +147,30 @@ impl Tree<'_> {
 
     /// Finds the inertias. Call it whenever the bodies have moved.
     pub(super) fn factor(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.is_stale = true);
+        self.factor_stale();
+    }
+
+    /// Only a stale node and those above it are found again.
+    fn factor_stale(&mut self) {
         let origin = self.origin();
-        for node in self.nodes.iter_mut() {
-            node.inertia = spatial_inertia(&self.bodies.rigids[node.body.0], origin);
+        for at in (0..self.nodes.len()).rev() {
+            let node = &mut self.nodes[at];
+            if node.is_stale {
+                node.inertia = spatial_inertia(&self.bodies.rigids[node.body.0], origin);
+                node.parent.into_iter().for_each(|parent| self.nodes[parent].is_stale = true);
+            }
         }
         for at in (0..self.nodes.len()).rev() {
             let node = &mut self.nodes[at];
-            let joint = node.joint.map(|joint| &self.joints[joint]);
-            node.is_held = joint.is_some_and(is_held);
-            node.passed_on = node.inertia;
-            node.free.clear();
-            for s in free_directions(joint, origin) {
-                let u = times(&node.passed_on, &s);
-                let per_d = s.dot(&u).recip();
-                for (column, part) in node.passed_on.data.0.iter_mut().zip(u.data.0[0]) {
-                    column
-                        .iter_mut()
-                        .zip(u.data.0[0])
-                        .for_each(|(entry, own)| *entry -= own * per_d * part);
-                }
-                node.free.push(Freedom { s, u, per_d, g: 0.0 });
+            if std::mem::take(&mut node.is_stale) {
+                node.eliminate(node.joint.map(|joint| &self.joints[joint]), origin);
             }
-            if let Some(parent) = node.parent {
-                let passed_on = node.passed_on;
-                self.nodes[parent].inertia += passed_on;
+            let passed_on = node.passed_on;
+            if let Some(parent) =
+                node.parent.map(|parent| &mut self.nodes[parent]).filter(|parent| parent.is_stale)
+            {
+                parent.inertia += passed_on;
             }
         }
     }
@@ -133,16 +178,12 @@ impl Tree<'_> {
     /// Gives every joint its motion.
     pub(super) fn solve(&mut self, now: &mut Unknowns) -> Change {
         for round in 0.. {
-            if self.nodes.iter().any(|node| {
-                node.joint.is_some_and(|joint| is_held(&self.joints[joint]) != node.is_held)
-            }) {
-                self.factor();
-            }
             self.gather(now);
             self.scatter();
             if round == MAX_ROUNDS + MAX_RELEASES || !self.settle_axes(now, round < MAX_ROUNDS) {
                 break;
             }
+            self.factor_stale();
         }
         self.apply(now)
     }
@@ -152,28 +193,33 @@ impl Tree<'_> {
         let origin = self.origin();
         self.nodes.iter_mut().for_each(|node| node.momentum = Spatial::zeros());
         for at in (0..self.nodes.len()).rev() {
-            let (node, mut push) = (&mut self.nodes[at], 0.0);
+            let node = &mut self.nodes[at];
+            node.free.iter_mut().for_each(|freedom| freedom.g = 0.0);
             if let Some(joint) = node.joint.map(|joint| &self.joints[joint]) {
-                let has = joint.relative(now);
+                let (has, sign) = (joint.relative(now), node.sign(joint));
                 let lack = Screw {
                     linear: joint.wanted.linear - has.linear,
                     angular: joint.wanted.angular - has.angular,
                 };
                 node.lack = motion(lack, joint.anchor - origin);
-                match joint.axis_slot().map(|slot| (joint.axis.known(), now.impulses[slot])) {
-                    Some((Known::Speed(speed), _)) => {
-                        node.lack += axis(joint, origin) * f64::from(speed)
+                let mut free = 0;
+                for axis in &joint.axes {
+                    match axis.known() {
+                        Known::Speed(speed) => {
+                            node.lack += direction(joint, axis, origin) * f64::from(speed)
+                        }
+                        Known::Impulse(impulse) => {
+                            node.free[free].g = sign
+                                * (f64::from(impulse) + axis.drag()[0] - joint.given(now, axis));
+                            free += 1;
+                        }
                     }
-                    Some((Known::Impulse(wanted), has)) => {
-                        push = node.sign(joint) * f64::from(wanted - has)
-                    }
-                    None => {}
                 }
-                node.lack *= node.sign(joint);
+                node.lack *= sign;
             }
             let mut momentum = node.momentum;
             for freedom in &mut node.free {
-                freedom.g = freedom.s.dot(&momentum) + push;
+                freedom.g += freedom.s.dot(&momentum);
                 momentum -= freedom.u * (freedom.g * freedom.per_d);
             }
             if let Some(parent) = node.parent {
@@ -196,33 +242,30 @@ impl Tree<'_> {
         }
     }
 
-    /// Returns whether any motor or limit has taken hold or let go.
+    /// Returns whether anything on any axis has taken hold or let go.
     fn settle_axes(&mut self, now: &Unknowns, may_hold: bool) -> bool {
         let (origin, mut has_changed) = (self.origin(), false);
-        for node in self.nodes.iter() {
-            let Some(joint) = node.joint.map(|joint| &mut self.joints[joint]) else { continue };
-            let Some(slot) = joint
-                .axis_slot()
-                .filter(|_| joint.def.motor.is_some() || joint.def.limits.is_some())
+        for at in 0..self.nodes.len() {
+            let node = &self.nodes[at];
+            let Some(joint) =
+                node.joint.map(|joint| &mut self.joints[joint]).filter(|joint| joint.is_driven)
             else {
                 continue;
             };
             let gained =
                 node.parent.map_or(node.change, |parent| node.change - self.nodes[parent].change);
-            let (gained, had) =
-                (motion_at(gained * node.sign(joint), joint.anchor - origin), joint.relative(now));
-            let speed = if joint.def.kind == JointKind::Prismatic {
-                had.linear + gained.linear
-            } else {
-                had.angular + gained.angular
-            };
-            let pushed = node.sign(joint)
-                * axis(joint, origin).dot(&(times(&node.inertia, &node.change) - node.momentum));
-            has_changed |= joint.axis.settle(
-                speed.dot(joint.direction()) as f32,
-                now.impulses[slot] + pushed as f32,
-                may_hold,
-            );
+            let (sign, had) = (node.sign(joint), joint.relative(now));
+            let gained = motion_at(gained * sign, joint.anchor - origin);
+            for own in 0..joint.axes.len() {
+                let axis = &joint.axes[own];
+                let (speed, slope) =
+                    (had.along(axis) + gained.along(axis) - joint.wanted.along(axis), axis.slope());
+                let pushed =
+                    || direction(joint, axis, origin).dot(&self.nodes[at].impulse()) * sign;
+                let impulse = if slope.is_none() { joint.given(now, axis) + pushed() } else { 0.0 };
+                has_changed |= joint.axes[own].settle(speed, impulse, may_hold);
+                self.nodes[at].is_stale |= joint.axes[own].slope() != slope;
+            }
         }
         has_changed
     }
@@ -232,15 +275,17 @@ impl Tree<'_> {
         for node in self.nodes.iter() {
             let rigid = &self.bodies.rigids[node.body.0];
             let Screw { linear, angular } = motion_at(node.change, rigid.place() - origin);
-            let (linear, angular) = (linear.as_vec3(), angular.as_vec3());
+            let (mut linear, mut angular) = (linear.as_vec3(), angular.as_vec3());
+            if rigid.locks != Locks::NONE {
+                (linear, angular) = (rigid.locks.linear(linear), rigid.locks.angular(angular));
+            }
             now.linear[node.body.0] += linear;
             now.angular[node.body.0] += angular;
             let residual = linear.length_squared() / rigid.inverse_mass
                 + angular.length_squared() * rigid.moments.min_element();
             change = change + Change { residual, inverse_mass: rigid.inverse_mass };
             if let Some(joint) = node.joint.map(|joint| &self.joints[joint]) {
-                let [torque, force] =
-                    halves((times(&node.inertia, &node.change) - node.momentum) * node.sign(joint));
+                let [torque, force] = halves(node.impulse() * node.sign(joint));
                 let parts = [force, torque - (joint.anchor - origin).cross(force)]
                     .each(|part| (joint.rotation.conjugate() * part).as_vec3().to_array());
                 now.impulses[joint.slot..]
@@ -263,31 +308,10 @@ fn times(matrix: &Matrix6<f64>, vector: &Spatial) -> Spatial {
     sum.into()
 }
 
-fn is_held(joint: &Joint) -> bool {
-    joint.axis_slot().is_some() && matches!(joint.axis.known(), Known::Speed(_))
-}
-
-fn free_directions(joint: Option<&Joint>, origin: DVec3) -> ArrayVec<Spatial, 6> {
-    match joint {
-        None => (0..6).rev().map(|at| Spatial::ith(at, 1.0)).collect(),
-        Some(joint) if joint.def.kind == JointKind::Spherical => DVec3::AXES
-            .each(|angular| motion(Screw { angular, linear: DVec3::ZERO }, joint.anchor - origin))
-            .into_iter()
-            .collect(),
-        Some(joint) => joint
-            .axis_slot()
-            .filter(|_| !is_held(joint))
-            .map(|_| axis(joint, origin))
-            .into_iter()
-            .collect(),
-    }
-}
-
-/// A unit of motion along a joint's one free axis.
-fn axis(joint: &Joint, origin: DVec3) -> Spatial {
-    let (along, zero) = (joint.direction(), DVec3::ZERO);
+/// A unit of motion along one of a joint's axes.
+fn direction(joint: &Joint, axis: &Axis, origin: DVec3) -> Spatial {
     let (linear, angular) =
-        if joint.def.kind == JointKind::Prismatic { (along, zero) } else { (zero, along) };
+        if axis.slides { (axis.way, DVec3::ZERO) } else { (DVec3::ZERO, axis.way) };
     motion(Screw { linear, angular }, joint.anchor - origin)
 }
 
@@ -323,5 +347,29 @@ fn spatial_inertia(rigid: &Rigid, origin: DVec3) -> Matrix6<f64> {
         inertia.set_column(at, &column(own.col(at), unit.cross(arm) * mass));
         inertia.set_column(3 + at, &column(DVec3::ZERO, unit * mass));
     }
+    if rigid.locks != Locks::NONE {
+        add_locks(&mut inertia, rigid, arm);
+    }
     inertia
+}
+
+/// For a body whose centre is at the end of this arm.
+#[cold]
+fn add_locks(inertia: &mut Matrix6<f64>, rigid: &Rigid, arm: DVec3) {
+    let mut add = |is_locked: bool, moment: DVec3, force: DVec3, mass: f32| {
+        let row = Spatial::new(moment.x, moment.y, moment.z, force.x, force.y, force.z);
+        for at in (0..6).filter(|_| is_locked) {
+            let added = row * (row[at] * f64::from(mass) * LOCKED_MASS_RATIO);
+            inertia.set_column(at, &(inertia.column(at) + added));
+        }
+    };
+    for (at, unit) in DVec3::AXES.into_iter().enumerate() {
+        add(rigid.locks.translation[at], arm.cross(unit), unit, rigid.inverse_mass.recip());
+        add(
+            rigid.locks.rotation[at],
+            unit,
+            DVec3::ZERO,
+            rigid.moments.max_element() + rigid.steadying,
+        );
+    }
 }

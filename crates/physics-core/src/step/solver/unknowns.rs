@@ -36,7 +36,9 @@ pub(super) struct Unknowns {
     pub(super) angular: Vec<Vec3>,
     /// By wheel: its absolute spin about its axle.
     pub(super) spins: Vec<f32>,
-    /// Each motor and joint owns a run of these.
+    /// By strut: how fast its wheel rises on its carrier.
+    pub(super) slides: Vec<f32>,
+    /// Each motor, strut and joint owns a run of these.
     pub(super) impulses: Vec<f32>,
     /// By point.
     pub(super) contacts: Vec<Triple>,
@@ -55,6 +57,7 @@ impl Unknowns {
         zero(&mut self.linear, &other.linear);
         zero(&mut self.angular, &other.angular);
         zero(&mut self.spins, &other.spins);
+        zero(&mut self.slides, &other.slides);
         zero(&mut self.impulses, &other.impulses);
         zero(&mut self.contacts, &other.contacts);
     }
@@ -69,6 +72,7 @@ impl Unknowns {
         self.linear.clone_from(&other.linear);
         self.angular.clone_from(&other.angular);
         self.spins.clone_from(&other.spins);
+        self.slides.clone_from(&other.slides);
     }
 }
 
@@ -77,18 +81,22 @@ impl Unknowns {
 pub(super) struct Owners {
     pub(super) bodies: Vec<Lane>,
     pub(super) wheels: Vec<Lane>,
+    pub(super) struts: Vec<Lane>,
     pub(super) impulses: Vec<Lane>,
 }
 
 impl Owners {
     pub(super) fn clear(&mut self) {
-        [&mut self.bodies, &mut self.wheels, &mut self.impulses].into_iter().for_each(Vec::clear);
+        [&mut self.bodies, &mut self.wheels, &mut self.struts, &mut self.impulses]
+            .into_iter()
+            .for_each(Vec::clear);
     }
 
     /// Gives an island all that has been added since the last call.
     pub(super) fn claim(&mut self, lane: Lane, now: &Unknowns, impulses: usize) {
         self.bodies.resize(now.linear.len(), lane);
         self.wheels.resize(now.spins.len(), lane);
+        self.struts.resize(now.slides.len(), lane);
         self.impulses.resize(impulses, lane);
     }
 
@@ -99,6 +107,9 @@ impl Owners {
         }
         for (wheel, _) in self.wheels.iter().enumerate().filter(|&(_, &lane)| lanes[lane]) {
             to.spins[wheel] = from.spins[wheel];
+        }
+        for (strut, _) in self.struts.iter().enumerate().filter(|&(_, &lane)| lanes[lane]) {
+            to.slides[strut] = from.slides[strut];
         }
     }
 }

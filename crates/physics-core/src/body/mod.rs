@@ -1,13 +1,21 @@
+mod edit;
+mod options;
+
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use options::BodyOptions;
+pub use options::{BodyMass, Locks};
 
 use crate::attached::Attached;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD, MAX_SPEED_MPS, MAX_SPIN_RAD_S};
 use crate::collide::Motion;
 use crate::mass::MassProperties;
 use crate::table::IslandId;
-use crate::{BodyId, ColliderId, Error, Pose, Quat, Vec3, World};
+use crate::{BodyId, ColliderId, Error, Pose, Quat, Vec3};
 
 /// More than half of the step between two positions at the edge of the world, in each direction.
 const MAX_REMAINDER_M: f32 = 0.1;
@@ -82,7 +90,7 @@ impl Damping {
     }
 }
 
-/// Describes a body for [`World::add_body`]. Its mass comes from its colliders.
+/// Describes a body for [`World::add_body`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct BodyDef {
@@ -98,13 +106,33 @@ pub struct BodyDef {
     pub gravity_scale: f32,
     /// Whether it may [fall asleep](World#sleep). By default it may.
     pub may_sleep: bool,
+    /// None by default.
+    pub locks: Locks,
+    /// By default none, and its mass comes from its colliders.
+    pub mass: Option<BodyMass>,
+    /// Bodies of one group never touch each other: the limbs of a ragdoll, say. Wheels get their
+    /// carrier's when they are added. None by default.
+    pub group: Option<NonZeroU32>,
+    /// Yours, for instance an entity's number. It is saved and hashed.
+    pub user_data: u64,
 }
 
 impl BodyDef {
     /// A body of this kind, at rest at the origin.
     pub fn new(kind: BodyKind) -> Self {
         let (velocity, damping) = Default::default();
-        Self { kind, pose: Pose::IDENTITY, velocity, damping, gravity_scale: 1.0, may_sleep: true }
+        Self {
+            kind,
+            pose: Pose::IDENTITY,
+            velocity,
+            damping,
+            gravity_scale: 1.0,
+            may_sleep: true,
+            locks: Locks::NONE,
+            mass: None,
+            group: None,
+            user_data: 0,
+        }
     }
 
     /// Sets the position, and keeps the rotation.
@@ -121,10 +149,30 @@ impl BodyDef {
     pub fn with_velocity(self, velocity: Velocity) -> Self {
         Self { velocity, ..self }
     }
+
+    /// Sets [`locks`](Self::locks).
+    pub fn with_locks(self, locks: Locks) -> Self {
+        Self { locks, ..self }
+    }
+
+    /// Sets [`mass`](Self::mass).
+    pub fn with_mass(self, mass: BodyMass) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// Sets [`group`](Self::group). 0 is none.
+    pub fn with_group(self, group: u32) -> Self {
+        Self { group: NonZeroU32::new(group), ..self }
+    }
+
+    /// Sets [`user_data`](Self::user_data).
+    pub fn with_user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
 }
 
 /// A rigid body, as [`World::body`] shows it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Body {
     pub(crate) kind: BodyKind,
     pub(crate) enabled: bool,
@@ -142,6 +190,8 @@ pub struct Body {
     pub(crate) may_sleep: bool,
     /// For how many frames it has rested, up to the number after which it may sleep.
     pub(crate) still_frames: u8,
+    /// None if they are the defaults, as most are. A copy of the world then has less to copy.
+    pub(crate) options: Option<Arc<BodyOptions>>,
     /// This and the rest are derived, by [`World::from_parts`] and by each edit.
     #[serde(skip)]
     pub(crate) attached: Arc<Attached>,
@@ -153,6 +203,45 @@ pub struct Body {
     /// It is a wheel whose carrier is disabled.
     #[serde(skip)]
     pub(crate) is_parked: bool,
+}
+
+impl Clone for Body {
+    fn clone(&self) -> Self {
+        Self { options: self.options.clone(), attached: self.attached.clone(), ..*self }
+    }
+
+    /// A save mostly copies a body over an older self. Counting references would be most of that.
+    fn clone_from(&mut self, source: &Self) {
+        let Self {
+            kind,
+            enabled,
+            pose,
+            remainder_m,
+            velocity,
+            damping,
+            gravity_scale,
+            force_n,
+            torque_nm,
+            target,
+            may_sleep,
+            still_frames,
+            options,
+            attached,
+            mass,
+            island,
+            is_parked,
+        } = source;
+        (self.kind, self.enabled, self.pose, self.remainder_m) =
+            (*kind, *enabled, *pose, *remainder_m);
+        (self.velocity, self.damping, self.gravity_scale) = (*velocity, *damping, *gravity_scale);
+        (self.force_n, self.torque_nm, self.target) = (*force_n, *torque_nm, *target);
+        (self.may_sleep, self.still_frames) = (*may_sleep, *still_frames);
+        (self.mass, self.island, self.is_parked) = (*mass, *island, *is_parked);
+        self.options.clone_from(options);
+        if !Arc::ptr_eq(&self.attached, attached) {
+            self.attached.clone_from(attached);
+        }
+    }
 }
 
 impl Body {
@@ -207,7 +296,7 @@ impl Body {
         BodyMotion { centre_of_mass: self.centre_of_mass(), velocity: self.velocity }
     }
 
-    /// The mass of its enabled colliders, or 0 if it is not dynamic.
+    /// The mass that it was given, or else that of its enabled colliders. It is 0 if it is not dynamic.
     pub fn mass_kg(&self) -> f32 {
         self.mass.mass()
     }
@@ -215,7 +304,22 @@ impl Body {
     /// The change of spin that an angular impulse would cause, in world axes.
     pub fn spin_from(&self, angular_impulse_nms: Vec3) -> Vec3 {
         let axes = self.pose.rotation * self.mass.principal_inertia_local_frame;
+        if self.is_dynamic() && self.locks().holds_rotation() {
+            return self.locks().inverse_inertia(axes.as_dquat(), self.mass.principal_inertia())
+                * angular_impulse_nms;
+        }
         axes * (self.mass.inv_principal_inertia * (axes.inverse() * angular_impulse_nms))
+    }
+
+    /// The change of velocity that an impulse would cause.
+    pub(crate) fn velocity_from(&self, impulse_ns: Vec3) -> Vec3 {
+        self.locks().linear(impulse_ns * self.mass.inv_mass)
+    }
+
+    /// One over the mass that it shows along a direction, at the end of an arm from its centre.
+    pub(crate) fn lightness(&self, arm: Vec3, direction: Vec3) -> f32 {
+        let lever = arm.cross(direction);
+        direction.dot(self.velocity_from(direction)) + lever.dot(self.spin_from(lever))
     }
 
     /// Its colliders, in order of id.
@@ -251,9 +355,19 @@ impl Body {
 
     /// Moves it. What rounding would lose is kept for next time, so slow motion adds up far away too.
     pub(crate) fn translate(&mut self, shift_m: Vec3) {
-        let wanted = self.pose.translation.as_dvec3() + (shift_m + self.remainder_m).as_dvec3();
-        self.pose.translation = wanted.as_vec3();
-        self.remainder_m = (wanted - self.pose.translation.as_dvec3()).as_vec3();
+        self.set_exact_position(
+            self.pose.translation.as_dvec3() + (shift_m + self.remainder_m).as_dvec3(),
+        );
+    }
+
+    /// With what rounding has taken from it.
+    pub(crate) fn exact_position(&self) -> DVec3 {
+        self.pose.translation.as_dvec3() + self.remainder_m.as_dvec3()
+    }
+
+    pub(crate) fn set_exact_position(&mut self, position: DVec3) {
+        self.pose.translation = position.as_vec3();
+        self.remainder_m = (position - self.pose.translation.as_dvec3()).as_vec3();
     }
 
     /// Moves a kinematic body, or damps a dynamic one. Then holds it to the limits on input, so that
@@ -286,13 +400,14 @@ impl Body {
         is_finite.then_some(())
     }
 
-    pub(crate) fn check(&self, id: BodyId) -> Result<(), Error> {
+    pub(crate) fn check(&self, id: BodyId, frame_s: f32) -> Result<(), Error> {
+        self.given_mass().iter().try_for_each(BodyMass::check)?;
         check::pose(&self.pose)?;
         check::length("a position's remainder", self.remainder_m, MAX_REMAINDER_M)?;
         if let Some(target) = &self.target {
             self.require(id, self.kind == BodyKind::Kinematic, "follow a target")?;
             check::pose(target)?;
-            self.velocity_towards(target).check()?;
+            self.velocity_towards(target, frame_s).check()?;
         }
         self.velocity.check()?;
         self.damping.check()?;
@@ -303,8 +418,13 @@ impl Body {
         self.require(id, is_still || self.kind != BodyKind::Fixed, "have a velocity")
     }
 
+    /// How it will move in the coming frame, if nothing acts on it.
+    pub(crate) fn coming_velocity(&self, frame_s: f32) -> Velocity {
+        self.target.map_or(self.velocity, |target| self.velocity_towards(&target, frame_s))
+    }
+
     /// The velocity that reaches `target` in one frame, turning the short way.
-    pub(crate) fn velocity_towards(&self, target: &Pose) -> Velocity {
+    fn velocity_towards(&self, target: &Pose, frame_s: f32) -> Velocity {
         if *target == self.pose {
             return Velocity::default();
         }
@@ -312,184 +432,17 @@ impl Body {
         let (axis, sine) = turn.xyz().normalize_and_length();
         let angle = 2.0 * libm::atan2f(sine, turn.w.abs()) * turn.w.signum();
         Velocity {
-            linear_mps: (target.translation - self.pose.translation) / crate::FRAME_S,
-            angular_rad_s: axis * (angle / crate::FRAME_S),
+            linear_mps: (target.translation - self.pose.translation) / frame_s,
+            angular_rad_s: axis * (angle / frame_s),
         }
     }
 
-    fn require(&self, body: BodyId, able: bool, action: &'static str) -> Result<(), Error> {
+    pub(crate) fn require(
+        &self,
+        body: BodyId,
+        able: bool,
+        action: &'static str,
+    ) -> Result<(), Error> {
         able.then_some(()).ok_or(Error::WrongBodyKind { body, kind: self.kind, action })
-    }
-}
-
-/// # Bodies
-impl World {
-    /// Adds a body. A dynamic one needs a collider with mass before the next step.
-    pub fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        let body = Body {
-            kind: def.kind,
-            enabled: true,
-            pose: check::normalised(def.pose)?,
-            remainder_m: Vec3::ZERO,
-            velocity: def.velocity,
-            damping: def.damping,
-            gravity_scale: def.gravity_scale,
-            force_n: Vec3::ZERO,
-            torque_nm: Vec3::ZERO,
-            target: None,
-            may_sleep: def.may_sleep,
-            still_frames: 0,
-            attached: Arc::default(),
-            mass: MassProperties::default(),
-            island: None,
-            is_parked: false,
-        };
-        body.check(self.parts.bodies.next_id()?)?;
-        let id = self.parts.bodies.insert(body)?;
-        if def.kind != BodyKind::Fixed {
-            self.rise(id);
-        }
-        Ok(id)
-    }
-
-    /// Removes a body with its colliders and joints. Its wheels roll on alone.
-    pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
-        self.displace(id, |world| {
-            let attached = world.body(id)?.attached.clone();
-            attached.joints.iter().try_for_each(|&joint| world.remove_joint(joint))?;
-            for &collider in &attached.colliders {
-                world.parts.colliders.remove(collider)?;
-            }
-            if world.parts.bodies.remove(id)?.kind != BodyKind::Fixed {
-                world.forget_layout();
-            }
-            Ok(())
-        })
-    }
-
-    /// Looks up a body.
-    pub fn body(&self, id: BodyId) -> Result<&Body, Error> {
-        self.parts.bodies.get(id)
-    }
-
-    /// Every body, in order of id.
-    pub fn bodies(&self) -> impl ExactSizeIterator<Item = (BodyId, &Body)> {
-        self.parts.bodies.iter()
-    }
-
-    /// Takes a body out of the simulation with its wheels, or puts them back as they were.
-    pub fn set_body_enabled(&mut self, id: BodyId, enabled: bool) -> Result<(), Error> {
-        if self.body(id)?.enabled == enabled {
-            return Ok(());
-        }
-        self.forget_layout();
-        self.displace(id, |world| {
-            world.parts.bodies.get_mut(id).map(|body| body.enabled = enabled)
-        })?;
-        self.wheels_of(id)?.into_iter().try_for_each(|wheel| self.park(wheel, !enabled))
-    }
-
-    /// Teleports a body with its wheels: nothing is hit on the way, and no velocity is imparted.
-    pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
-        let pose = check::normalised(pose)?;
-        self.edit_with_wheels(id, |body| {
-            (body.pose, body.remainder_m) = (pose, Vec3::ZERO);
-            if body.target.is_some() {
-                (body.target, body.velocity) = (Some(pose), Velocity::default());
-            }
-        })
-    }
-
-    /// Sets a velocity, which its wheels share, keeping their spin on it. A kinematic body keeps it
-    /// until told otherwise.
-    pub fn set_velocity(&mut self, id: BodyId, velocity: Velocity) -> Result<(), Error> {
-        self.edit_with_wheels(id, |body| (body.velocity, body.target) = (velocity, None))
-    }
-
-    /// Moves a kinematic body to `pose` over the next frame, pushing what is in its way. It then
-    /// waits there. Its velocity is at once that of the coming frame.
-    pub fn set_target(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
-        let pose = check::normalised(pose)?;
-        self.edit_body(id, |body| {
-            (body.velocity, body.target) = (body.velocity_towards(&pose), Some(pose))
-        })
-    }
-
-    /// Replaces a body's damping.
-    pub fn set_damping(&mut self, id: BodyId, damping: Damping) -> Result<(), Error> {
-        self.edit_body(id, |body| body.damping = damping)
-    }
-
-    /// Changes a dynamic body's velocity at once, by an impulse at its centre of mass.
-    pub fn apply_impulse(&mut self, id: BodyId, impulse_ns: Vec3) -> Result<(), Error> {
-        self.push_body(id, |body| body.velocity.linear_mps += impulse_ns * body.mass.inv_mass)
-    }
-
-    /// Changes a dynamic body's velocity and spin at once, by an impulse at a world point.
-    pub fn apply_impulse_at(
-        &mut self,
-        id: BodyId,
-        impulse_ns: Vec3,
-        point: Vec3,
-    ) -> Result<(), Error> {
-        self.push_body(id, |body| {
-            let moment = (point - body.centre_of_mass()).cross(impulse_ns);
-            body.velocity.linear_mps += impulse_ns * body.mass.inv_mass;
-            body.velocity.angular_rad_s += body.spin_from(moment);
-        })
-    }
-
-    /// Changes a dynamic body's spin at once.
-    pub fn apply_angular_impulse(&mut self, id: BodyId, impulse_nms: Vec3) -> Result<(), Error> {
-        self.push_body(id, |body| body.velocity.angular_rad_s += body.spin_from(impulse_nms))
-    }
-
-    /// Adds a force at a dynamic body's centre of mass, through the next frame only.
-    pub fn add_force(&mut self, id: BodyId, force_n: Vec3) -> Result<(), Error> {
-        self.push_body(id, |body| body.force_n += force_n)
-    }
-
-    /// Adds a torque on a dynamic body, through the next frame only.
-    pub fn add_torque(&mut self, id: BodyId, torque_nm: Vec3) -> Result<(), Error> {
-        self.push_body(id, |body| body.torque_nm += torque_nm)
-    }
-
-    fn push_body(&mut self, id: BodyId, push: impl FnOnce(&mut Body)) -> Result<(), Error> {
-        let body = self.body(id)?;
-        body.require(id, body.is_dynamic(), "be pushed")?;
-        if body.mass.inv_mass == 0.0 {
-            return Err(Error::Massless(id));
-        }
-        self.edit_body(id, push)
-    }
-
-    /// Keeps the edit only if the body is still valid after it.
-    pub(crate) fn edit_body(
-        &mut self,
-        id: BodyId,
-        edit: impl FnOnce(&mut Body),
-    ) -> Result<(), Error> {
-        let mut body = self.body(id)?.clone();
-        edit(&mut body);
-        body.check(id)?;
-        self.replace_body(id, body)
-    }
-
-    /// Takes a valid, edited copy of a body, and wakes all that the edit concerns.
-    pub(crate) fn replace_body(&mut self, id: BodyId, edited: Body) -> Result<(), Error> {
-        let old = self.body(id)?;
-        if old.is_same(&edited) {
-            return Ok(());
-        }
-        let has_moved = old.pose != edited.pose;
-        let replace = |world: &mut Self| {
-            *world.parts.bodies.get_mut(id)? = Body { island: None, still_frames: 0, ..edited };
-            Ok(())
-        };
-        if has_moved {
-            return self.displace(id, replace);
-        }
-        self.wake_with_joined(id)?;
-        replace(self)
     }
 }
