@@ -148,6 +148,7 @@ pub struct JointDef {
     /// It works towards a position.
     pub spring: Option<Spring>,
     /// The torque or force that resists its motion, at any speed.
+    #[serde(default)]
     pub friction: f32,
     /// What breaks it.
     pub strength: Option<Strength>,

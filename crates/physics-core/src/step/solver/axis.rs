@@ -18,6 +18,7 @@
 
 use glam::DVec3;
 
+use super::spatial::Screw;
 use crate::Motor;
 use crate::lanes::Each;
 
@@ -125,9 +126,20 @@ impl Axis {
         [0, 1].each(|at| (spring[at] + friction[at]) * f64::from(self.seconds))
     }
 
-    /// How it resists a change of speed. None if it is held to one speed.
-    pub(super) fn slope(&self) -> Option<f64> {
-        matches!(self.known(), Known::Impulse(_)).then(|| self.drag()[1])
+    /// A unit of motion along it.
+    pub(super) fn unit(&self) -> Screw {
+        let (linear, angular) =
+            if self.slides { (self.way, DVec3::ZERO) } else { (DVec3::ZERO, self.way) };
+        Screw { linear, angular }
+    }
+
+    pub(super) fn speed_in(&self, motion: Screw) -> f64 {
+        self.way.dot(if self.slides { motion.linear } else { motion.angular })
+    }
+
+    /// Where the force or the torque that lies along it starts, among its joint's six impulses.
+    pub(super) fn offset(&self) -> usize {
+        if self.slides { 0 } else { 3 }
     }
 
     /// Whether the lower limit and the upper one are holding.
@@ -147,21 +159,24 @@ impl Axis {
 
     /// Takes the result of a solve, and returns whether it had to change. Unless it
     /// `may_hold`, it only lets go, which cannot go round in circles.
-    pub(super) fn settle(&mut self, speed: f64, impulse: f64, may_hold: bool) -> bool {
-        let [at_rest, slope] = self.drag();
-        let rest = (impulse - (at_rest - slope * speed)) as f32;
-        let has_dragged = self.seconds > 0.0
-            && self.spring.settle(speed, may_hold) | self.friction.settle(speed, may_hold);
-        has_dragged | self.climb(speed as f32, rest, may_hold)
+    #[inline]
+    pub(super) fn settle(&mut self, speed: f64, impulse: f32, may_hold: bool) -> bool {
+        let has_climbed = self.climb(speed, impulse, may_hold);
+        has_climbed
+            | (self.seconds > 0.0
+                && self.spring.settle(speed, may_hold) | self.friction.settle(speed, may_hold))
     }
 
-    /// `impulse` is that of the motor and the limits.
-    fn climb(&mut self, speed: f32, impulse: f32, may_hold: bool) -> bool {
+    #[inline]
+    fn climb(&mut self, exact_speed: f64, impulse: f32, may_hold: bool) -> bool {
+        let speed = exact_speed as f32;
         let (Self { step, lowest, highest, target, .. }, most) = (*self, self.most());
         let sign =
             |is_positive| if is_positive { (Step::Driving, most) } else { (Step::Braking, -most) };
         self.step = match self.known() {
             Known::Speed(held) => {
+                let [at_rest, slope] = self.drag();
+                let impulse = impulse - (at_rest - slope * exact_speed) as f32;
                 let (faster, least) = sign(held < target);
                 let (slower, greatest) = sign(held <= target);
                 match () {

@@ -25,6 +25,7 @@ use glam::{DQuat, DVec3};
 use super::axis::Axis;
 use super::bodies::{Bodies, Rigid};
 use super::gauge::{NO_LIMITS, Reading};
+use super::spatial::Screw;
 use super::unknowns::{BodyIndex, Lane, Unknowns, positive};
 use crate::joint::Wrench;
 use crate::lanes::Each;
@@ -40,19 +41,6 @@ const MAX_FRICTION_EXCESS: f64 = 1.5;
 const IMPLICIT_PER_RAD: f64 = 4.0;
 /// A hinge that turns further than this in an iteration has no arc that can be followed.
 const MAX_ARC_RAD: f64 = 1.0;
-
-/// A pair of vectors: a velocity or a force, and a spin or a torque.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Screw {
-    pub(super) linear: DVec3,
-    pub(super) angular: DVec3,
-}
-
-impl Screw {
-    pub(super) fn along(&self, axis: &Axis) -> f64 {
-        axis.way.dot(if axis.slides { self.linear } else { self.angular })
-    }
-}
 
 /// A joint's frame on one of its bodies, in world axes.
 #[derive(Clone, Copy)]
@@ -265,7 +253,7 @@ impl Joint {
             (self.def, f64::from(self.def.friction));
         for (at, (axis, reading)) in self.axes.iter_mut().zip(readings).enumerate() {
             axis.act_for(kick_s);
-            let (is_main, speed) = (at == 0 || kind == JointKind::Spherical, has.along(axis));
+            let (is_main, speed) = (at == 0 || kind == JointKind::Spherical, axis.speed_in(has));
             let spring = if is_main { spring } else { self.suspension.map(|own| own.spring()) };
             if let Some(Spring { stiffness, damping, max_effort, .. }) = spring {
                 let lightness = lightness(rigids[0], self.arms[0], axis)
@@ -320,15 +308,9 @@ impl Joint {
         (linear.length().max(errors[0]) as f32, angular.length().max(errors[1]) as f32)
     }
 
-    /// The impulse that it has given along one of its axes, in this kick.
-    pub(super) fn given(&self, now: &Unknowns, axis: &Axis) -> f64 {
-        let part = Vec3::from_slice(&now.impulses[self.slot + if axis.slides { 0 } else { 3 }..]);
-        if part == Vec3::ZERO { 0.0 } else { axis.way.dot(self.rotation * part.as_dvec3()) }
-    }
-
     /// The second body's motion less the first's, at the anchor.
     #[inline(always)]
-    pub(super) fn relative(&self, now: &Unknowns) -> Screw {
+    fn relative(&self, now: &Unknowns) -> Screw {
         let [(linear_a, a), (linear_b, b)] = [self.a, self.b]
             .each(|body| (now.linear[body.0].as_dvec3(), now.angular[body.0].as_dvec3()));
         Screw {

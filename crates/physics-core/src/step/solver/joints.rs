@@ -10,6 +10,7 @@
 use std::ops::Range;
 
 use glam::DQuat;
+use nalgebra::Matrix6;
 
 use super::bodies::Bodies;
 use super::joint::Joint;
@@ -29,6 +30,8 @@ const CALMED_SHARE: f32 = 0.25;
 pub(super) struct Joints {
     list: Vec<Joint>,
     nodes: Vec<Node>,
+    /// By node.
+    inertias: Vec<Matrix6<f64>>,
     /// Each tree's nodes, and its island. The forest's come first.
     trees: Vec<(Range<usize>, Lane)>,
     /// The joints that close loops. Each has one of the last trees.
@@ -136,6 +139,7 @@ impl Joints {
             self.nodes.push(Node::new(ends[1], Some(at), floats.then_some(0)));
             self.trees.push((first..self.nodes.len(), self.list[at].lane));
         }
+        self.inertias.resize(self.nodes.len().max(self.inertias.len()), Matrix6::zeros());
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -315,7 +319,12 @@ impl Joints {
     ) {
         for (nodes, lane) in self.trees[trees].iter().filter(|(_, lane)| islands[*lane]) {
             work(
-                Tree { nodes: &mut self.nodes[nodes.clone()], joints: &mut self.list, bodies },
+                Tree {
+                    nodes: &mut self.nodes[nodes.clone()],
+                    inertias: &mut self.inertias[nodes.clone()],
+                    joints: &mut self.list,
+                    bodies,
+                },
                 *lane,
             );
         }

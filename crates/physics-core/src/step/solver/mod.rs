@@ -15,7 +15,7 @@
 //! | `islands`, `batch`, `unknowns`, `passes` | What is solved together, and until when |
 //! | `bodies`, `wheels`, `struts`, `rotation` | Masses, wheels with their motors and suspension, and the drift |
 //! | `bundle`, `follow`, `contacts`, `row`, `guides`, `friction`, `sharing` | Contacts |
-//! | `joints`, `tree`, `joint`, `gauge`, `axis` | Joints, with their motors, limits and springs |
+//! | `joints`, `tree`, `spatial`, `joint`, `gauge`, `axis` | Joints, with their motors, limits and springs |
 //! | `bounce`, `separate` | Restitution before a kick, and the removal of overlaps after the last |
 
 mod axis;
@@ -36,6 +36,7 @@ mod rotation;
 mod row;
 mod separate;
 mod sharing;
+mod spatial;
 mod struts;
 mod tree;
 mod unknowns;
