@@ -29,3 +29,11 @@ struct FrontPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rapier.md")]
 struct RapierPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorial.md")]
+struct Tutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/building.md")]
+struct BuildingPage;

@@ -1,5 +1,6 @@
 //! Holds the workspace to its promises.
 
+mod characters;
 mod circuits;
 mod exports;
 mod golden;
