@@ -1,7 +1,7 @@
 //! A character on our own tracks. `physics-core` tests it among plain shapes.
 
 use physics_core::*;
-use track_collision::Fixture;
+use track_collision::{Fixture, Layout, Options};
 
 /// The character is a person at this scale, and so is the millimetre that it may jitter by.
 const SCALE: f32 = 0.1;
@@ -10,10 +10,9 @@ const JITTER_M: f32 = 0.001 * SCALE;
 #[test]
 fn a_character_walks_over_each_cut_track_for_a_minute_without_a_catch() {
     for fixture in [Fixture::Oval, Fixture::Snowy, Fixture::Urban, Fixture::Jungle] {
-        let (track, mut world) = (
-            fixture.track(None).unwrap(),
-            World::new(Settings::default().with_length_unit(SCALE)).unwrap(),
-        );
+        let in_pieces = Options::default().with_layout(Layout::PerPiece);
+        let track = fixture.source(None).unwrap().import(&in_pieces).unwrap().track;
+        let mut world = World::new(Settings::default().with_length_unit(SCALE)).unwrap();
         track.add_to(&mut world).unwrap();
         let (route, mut def) = (track.route().unwrap(), Character::default());
         (def.skin_m, def.step_height_m, def.snap_m) = (0.01 * SCALE, 0.3 * SCALE, 0.3 * SCALE);

@@ -4,6 +4,8 @@
 //! distances from where it has got to, so it cannot catch on a seam. Up and down it is cast, and so stops
 //! on a slope where it lands.
 
+use std::cell::LazyCell;
+
 use super::Character;
 use super::planes::{MAX_PLANES, Planes};
 use super::surroundings::{Surroundings, Touch};
@@ -16,16 +18,21 @@ pub(super) const TOUCHING_SHARE: f32 = 0.25;
 const RISE_WEIGHT: f32 = 1.0 / 32.0;
 /// It can stand on an edge whose normal rises at least this much.
 const LEAST_RISE: f32 = 0.01;
+/// Sliding along a plane, a move that is cut to a share `s` of its length gains `s²` of it along its way. Round
+/// a corner it gains less. A result that gains under this share of that is no slide.
+const LEAST_GAIN: f32 = 0.25;
+/// Such a move is then tried again at these shares of its length.
+const RETRIES: [f32; 4] = [1.0, 0.5, 0.25, 0.125];
 /// A move up or down that keeps less than this share of its height was stopped.
 const BLOCKED_SHARE: f32 = 0.01;
 
 pub(super) struct Gait<'a> {
     pub(super) around: Surroundings<'a>,
-    def: &'a Character,
+    pub(super) def: &'a Character,
     /// Of the steepest slope that it can stand on.
     floor_cosine: f32,
     /// Half of its shape's least thickness.
-    thickness_m: f32,
+    pub(super) thickness_m: f32,
 }
 
 /// How a move up or down ended.
@@ -94,12 +101,32 @@ impl<'a> Gait<'a> {
         None
     }
 
+    /// Where a move ends if it slides along what is in its way. Every move gains some way, so a character that
+    /// is pressed into a gap comes to rest.
+    fn slide(&self, from: Vec3, travel_m: Vec3, walks: bool) -> Vec3 {
+        // It may start a little too near something, and is then put back by that much.
+        let too_near_m = LazyCell::new(|| {
+            self.around.touches(from, 0.0).iter().map(|touch| -touch.spare_m).fold(0.0, f32::max)
+        });
+        let end = RETRIES.into_iter().find_map(|share| {
+            let (to, length_m) = (self.clear(from + travel_m * share, walks)?, travel_m.length());
+            let moved =
+                if walks { (to - from).reject_from_normalized(self.def.up) } else { to - from };
+            let lack_m =
+                (LEAST_GAIN * moved.length_squared() / share - moved.dot(travel_m)) / length_m;
+            (moved.length() <= 1.5 * share * length_m + TOLERANCE_SHARE * self.def.skin_m
+                && (lack_m <= 0.0 || lack_m <= *too_near_m))
+                .then_some(to)
+        });
+        end.unwrap_or(from)
+    }
+
     /// Moves across the ground, sliding along walls and climbing steps.
     pub(super) fn walk(&self, from: Vec3, across_m: Vec3, footing: Option<&Touch>) -> Vec3 {
         let (way, length_m) = across_m.normalize_and_length();
         let (lost_m, tolerance_m) =
             (|to: Vec3| length_m - (to - from).dot(way), TOLERANCE_SHARE * self.def.skin_m);
-        let plain = self.clear(from + across_m, true).unwrap_or(from);
+        let plain = self.slide(from, across_m, true);
         let stepped = footing
             .filter(|_| lost_m(plain) > tolerance_m)
             .and_then(|footing| self.step_up(from, across_m, footing));
@@ -114,7 +141,7 @@ impl<'a> Gait<'a> {
         let raised =
             self.around.cast(from, up * (step_height_m + sunk_m)).map_or(1.0, |(share, _)| share)
                 * (step_height_m + sunk_m);
-        let beyond = self.clear(from + up * raised + across_m, true)?;
+        let beyond = self.slide(from + up * raised, across_m, true);
         let (to, landing) = self.drop_onto_floor(beyond, raised + skin_m)?;
         ((landing.point - footing.point).dot(up) <= step_height_m + TOUCHING_SHARE * skin_m)
             .then_some(to)
@@ -139,7 +166,7 @@ impl<'a> Gait<'a> {
         } else if height_m < 0.0 && self.footing(stopped).is_some() {
             return (stopped, Stop::Nothing);
         }
-        let slid = self.clear(from + travel_m, false).unwrap_or(stopped);
+        let slid = self.slide(stopped, travel_m * (1.0 - share).max(BLOCKED_SHARE), false);
         match (slid - from).dot(self.def.up) / height_m {
             BLOCKED_SHARE.. => (slid, Stop::Nothing),
             _ if height_m > 0.0 => (slid, Stop::Ceiling),

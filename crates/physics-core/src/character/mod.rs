@@ -4,18 +4,17 @@
 mod gait;
 mod planes;
 mod surroundings;
+mod walk;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Body, BodyId, BodyKind, Collider, ColliderId, Error, MAX_SPEED_MPS, Pose, Quat, Vec3, World,
-    check,
+    Body, BodyId, BodyKind, Collider, ColliderId, Error, MAX_SPEED_MPS, Pose, Vec3, World, check,
 };
-use gait::{Gait, Stop, TOUCHING_SHARE};
-use surroundings::{Surroundings, Touch};
+use gait::{Gait, TOUCHING_SHARE};
+use surroundings::Surroundings;
+use walk::Walk;
 
-/// Bounds the work of one move. A person could go at 1,000 m/s.
-const MAX_STRIDES: f32 = 1024.0;
 /// Of its shape's radius. A thinner skin would be lost in the tolerance of the search for distances.
 const LEAST_SKIN_SHARE: f32 = 0.004;
 const MAX_HEIGHT_M: f32 = 1e3;
@@ -79,7 +78,7 @@ pub struct Footing {
     pub point: Vec3,
     /// Out of the floor. It is steep on an edge.
     pub normal: Vec3,
-    /// How the floor moves there. Add it to a jump, to keep a platform's speed.
+    /// How the floor moves there.
     pub velocity_mps: Vec3,
 }
 
@@ -91,6 +90,9 @@ pub struct CharacterMove {
     pub pose: Pose,
     /// None in the air, or on a slope that is too steep.
     pub footing: Option<Footing>,
+    /// The velocity of a floor that it has left in this frame, or else zero. Add it to the character's until
+    /// that lands, and a jump keeps a platform's speed.
+    pub launch_mps: Vec3,
     /// Something stopped it from rising.
     pub hit_ceiling: bool,
     /// It has no room between things that move, and is overlapping one.
@@ -103,8 +105,8 @@ impl World {
     /// [target](Self::set_target). It needs one convex collider that is no sensor, best a capsule.
     ///
     /// It slides along walls, climbs steps and slopes, follows the ground down, rides what it stands on
-    /// and pushes dynamic bodies. Gravity is yours to add to the velocity. Call this once before each
-    /// step, and after moving any platforms.
+    /// and pushes dynamic bodies. The velocity is relative to its floor, and gravity is yours to add.
+    /// Call this once before each step, and after moving any platforms.
     pub fn move_character(
         &mut self,
         id: BodyId,
@@ -121,7 +123,7 @@ impl World {
         let around = Surroundings::new(self, (id, body, collider), character.skin_m);
         let mut gait = Gait::new(around, &character, thickness_m);
         let moved =
-            self.stride_through(&mut gait, (&character, thickness_m), body.pose, velocity_mps)?;
+            Walk::new(&mut gait, body.pose, velocity_mps, self.settings().frame_s())?.finish();
         let pushes = self.pushes(&gait, &character, &moved, velocity_mps)?;
         self.set_target(id, moved.pose)?;
         for (body, force_n, torque_nm) in pushes {
@@ -137,69 +139,6 @@ impl World {
             (Some((_, only)), None) if only.def.shape.as_mesh().is_none() => Ok(only),
             _ => Err(Error::BadCharacter(id)),
         }
-    }
-
-    fn stride_through(
-        &self,
-        gait: &mut Gait,
-        (character, thickness_m): (&Character, f32),
-        start: Pose,
-        velocity_mps: Vec3,
-    ) -> Result<CharacterMove, Error> {
-        let (Character { up, step_height_m, snap_m, .. }, frame_s) =
-            (*character, self.settings().frame_s());
-        let (mut position, reach_m) =
-            (start.translation, step_height_m.max(snap_m) + 4.0 * thickness_m);
-        gait.around.gather(position, reach_m, 0.0);
-        let mut footing = gait.footing(position);
-        gait.around.carrier = footing.map(|footing| footing.body);
-        let speed_mps = velocity_mps.length() + gait.around.top_speed_mps(position);
-        let strides = (2.0 * speed_mps * frame_s / thickness_m).ceil().max(1.0);
-        check::range("a character's move, in quarters of its width", strides, 1.0, MAX_STRIDES)?;
-
-        let (stride_s, mut turn_rad, mut stop) = (frame_s / strides, 0.0, Stop::Nothing);
-        let (height_m, across_m) =
-            (velocity_mps.dot(up) * stride_s, velocity_mps.reject_from_normalized(up) * stride_s);
-        let (mut hit_ceiling, mut is_crushed) = (false, false);
-        for stride in 0..strides as u16 {
-            let [before_s, after_s] = [stride, stride + 1].map(|at| f32::from(at) * stride_s);
-            let mut carried = position;
-            if let Some(Touch { body, point, .. }) = footing {
-                let feet = position + up * (point - position).dot(up);
-                let [before, after] =
-                    [before_s, after_s].map(|seconds| gait.around.pose_of(body, seconds));
-                let on_floor = before.inverse_transform_point(feet);
-                carried += after * on_floor - before * on_floor;
-                turn_rad += gait.around.motion_of(body).velocity.angular_rad_s.dot(up) * stride_s;
-            }
-            gait.around.gather(position, reach_m + speed_mps * after_s, after_s);
-            let cleared = gait.clear(carried, true);
-            is_crushed |= cleared.is_none();
-            position = cleared.unwrap_or(position);
-            if across_m != Vec3::ZERO {
-                position = gait.walk(position, across_m, footing.as_ref());
-            }
-            let snaps = footing.is_some() && height_m <= 0.0;
-            let depth_m = snap_m.max(character.skin_m) - height_m;
-            (position, stop) =
-                match snaps.then(|| gait.drop_onto_floor(position, depth_m)).flatten() {
-                    Some((landed, _)) => (landed, Stop::Nothing),
-                    None if height_m == 0.0 => (position, Stop::Nothing),
-                    None => gait.rise(position, height_m),
-                };
-            hit_ceiling |= matches!(stop, Stop::Ceiling);
-            footing = gait.footing(position);
-        }
-        let wedge = if let Stop::Wedged(touch) = stop { Some(touch) } else { None };
-        let footing =
-            footing.or(wedge).map(|Touch { collider, body, point, normal, .. }| Footing {
-                collider,
-                point,
-                normal,
-                velocity_mps: gait.around.motion_of(body).velocity_at(point),
-            });
-        let pose = Pose::from_parts(position, Quat::from_axis_angle(up, turn_rad) * start.rotation);
-        Ok(CharacterMove { pose, footing, hit_ceiling, is_crushed })
     }
 
     /// The force and the torque on each dynamic body in its way, which would bring that up to its speed.
@@ -219,8 +158,8 @@ impl World {
                 self.body(touch.body)?,
                 -touch.normal.reject_from_normalized(up).normalize_or_zero(),
             );
-            let is_new = gait.around.carrier != Some(touch.body)
-                && pushes.iter().all(|push| push.0 != touch.body);
+            let is_floor = moved.footing.is_some_and(|footing| footing.collider == touch.collider);
+            let is_new = !is_floor && pushes.iter().all(|push| push.0 != touch.body);
             if body.mass_kg() == 0.0
                 || !is_new
                 || gait.is_floor(touch.normal)

@@ -4,6 +4,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::TypedShape;
 
 use crate::collide::{ConvexPair, Separation};
+use crate::mass::gyration_m;
 use crate::query::{Line, cast_ray_onto, for_pieces};
 use crate::shape::{Solid, boxes_meet};
 use crate::{
@@ -43,7 +44,7 @@ pub(super) struct Surroundings<'a> {
     on_body: Pose,
     skin_m: f32,
     /// The dynamic body that it stands on. No other is followed through the frame, so none can shove it.
-    pub(super) carrier: Option<BodyId>,
+    carrier: Option<BodyId>,
     obstacles: Vec<Obstacle<'a>>,
 }
 
@@ -91,6 +92,12 @@ impl<'a> Surroundings<'a> {
             let pose = self.pose_of(collider.body, seconds) * collider.def.pose;
             self.obstacles.push(Obstacle { id, collider, pose, clearance_m });
         }
+    }
+
+    /// Has a floor carry it from now on, unless that is a small loose thing, which its own feet could set spinning.
+    pub(super) fn stand_on(&mut self, floor: BodyId) {
+        let is_large = |body: &Body| gyration_m(&body.mass) >= self.solid.size.thickness_m / 2.0;
+        self.carrier = self.world.body(floor).is_ok_and(is_large).then_some(floor);
     }
 
     /// The fastest that any of those obstacles moves at a point.
@@ -142,12 +149,13 @@ impl<'a> Surroundings<'a> {
         let mut hits = Vec::new();
         self.for_pairs(position, travel_m, 0.0, |obstacle, pair, touch| {
             let travel_m = obstacle.pose.rotation.conjugate() * travel_m;
-            let hit = pair.cast(travel_m, -obstacle.clearance_m).filter(|(_, found)| {
+            // It never works its way into a dynamic body that has come too near.
+            let clearance_m = obstacle.clearance_m.max(2.0 * GRAZE_SHARE * self.skin_m);
+            let hit = pair.cast(travel_m, -clearance_m).filter(|(_, found)| {
                 // Whether it is a graze is judged on a longer way, or a slow fall would never be stopped.
                 let onward_m = travel_m * (1.0 + self.skin_m / travel_m.length());
-                let goes_in = || {
-                    pair.cast(onward_m, GRAZE_SHARE * self.skin_m - obstacle.clearance_m).is_some()
-                };
+                let goes_in =
+                    || pair.cast(onward_m, GRAZE_SHARE * self.skin_m - clearance_m).is_some();
                 found.towards.dot(travel_m) < 0.0 && goes_in()
             });
             hits.extend(hit.map(|(share, found)| (share, touch(found))));

@@ -103,6 +103,9 @@ impl Spring {
 
 /// The most that a joint can bear. It is removed at the end of a frame whose [load](crate::World::joint_load)
 /// passes either, and [an event](crate::WorldEvent::JointBroken) says so.
+///
+/// Rigid joints that are more than a body needs, such as a fourth rope under a plate, may share its load in
+/// any way that balances. To have them share it evenly, make them stiff [springs](Spring).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Strength {

@@ -3,6 +3,8 @@
 //! ```text
 //! a turn       ω T ≤ 0.42 rad, near something solid or on a joint
 //! an impact    it starts its own sub-step if it blocks over 0.1 units, and that blocks at most 0.25
+//!              For a wheel with suspension, both are a fifth as much.
+//! a strut      it moves 0.05 units at most, while its wheel is near something
 //! a slide      slide × turn ≤ 0.02 units, which is how far the point sinks
 //! ```
 
@@ -20,6 +22,9 @@ pub(super) const MAX_TURN_RAD: f32 = 0.42;
 const HARD_IMPACT: f32 = 0.1;
 /// In length units: the most movement that a hard impact's sub-step may block.
 const MAX_BLOCKED: f32 = 0.25;
+/// Of those two, for a wheel with suspension. A kerb's edge acts as a ramp for the rest of its sub-step, which
+/// would drive the wheel to its stop and throw the car.
+const SPRUNG_SHARE: f32 = 0.2;
 /// In length units: how far a point may sink into a surface that turns under it.
 const MAX_SINK: f32 = 0.02;
 
@@ -40,10 +45,12 @@ pub(super) fn troubled_bodies(
     state: &WorldParts,
     (layout, scope): (&Layout, &Scope),
 ) -> impl Iterator<Item = usize> {
-    let limits = for_turns(plan, (layout, scope)).chain(for_slides(plan, state));
+    let limits = for_turns(plan, (layout, scope))
+        .chain(for_slides(plan, state))
+        .chain(for_struts(plan, state, layout));
     let cut = limits.filter(|limit| limit.ticks < plan.span.ticks).map(|limit| limit.row);
-    let slight_m = SLIGHT_IMPACT * state.settings.length_unit_m;
     let struck = plan.found.pairings.iter().filter(move |pairing| {
+        let slight_m = SLIGHT_IMPACT * impact_unit_m(state, layout, pairing);
         pairing.patch.touches.iter().any(|touch| touch.blocked_m() > slight_m)
     });
     cut.chain(struck.map(|pairing| pairing.bodies[0]))
@@ -60,10 +67,14 @@ pub(super) fn for_turns(
 
 /// Ends the sub-step just before a distant hard impact, or soon after a near one, so that the contacts
 /// are found again for the paths that follow it.
-pub(super) fn for_impacts(plan: &Plan, state: &WorldParts) -> impl Iterator<Item = Limit> {
-    let unit_m = state.settings.length_unit_m;
-    let hard_m = HARD_IMPACT * unit_m;
-    plan.found.pairings.iter().flat_map(move |Pairing { bodies, patch, .. }| {
+pub(super) fn for_impacts(
+    plan: &Plan,
+    state: &WorldParts,
+    layout: &Layout,
+) -> impl Iterator<Item = Limit> {
+    plan.found.pairings.iter().flat_map(move |pairing @ Pairing { bodies, patch, .. }| {
+        let unit_m = impact_unit_m(state, layout, pairing);
+        let hard_m = HARD_IMPACT * unit_m;
         let hard = patch.touches.iter().filter(move |touch| touch.blocked_m() > hard_m);
         hard.map(move |touch| {
             let [a, b] = bodies.map(|row| plan.motions[row].displacement(touch.points[0]));
@@ -77,6 +88,28 @@ pub(super) fn for_impacts(plan: &Plan, state: &WorldParts) -> impl Iterator<Item
             Limit { row: bodies[0], ticks }
         })
     })
+}
+
+/// A wheel that is climbing a kerb must be met with it again before it has risen far.
+pub(super) fn for_struts(
+    plan: &Plan,
+    state: &WorldParts,
+    layout: &Layout,
+) -> impl Iterator<Item = Limit> {
+    let most_m = MAX_BLOCKED * SPRUNG_SHARE * state.settings.length_unit_m;
+    let sprung = plan.found.near_solids.iter().filter(|&&row| layout.roles[row].is_sprung);
+    sprung.filter_map(move |&row| {
+        let hub = plan.starts[row].motion.centre_of_mass;
+        let [carried, own] =
+            layout.roles[row].axle?.0.bodies.map(|row| plan.motions[row].displacement(hub));
+        Some(Limit { row, ticks: part(plan, most_m / own.distance(carried)) })
+    })
+}
+
+/// The length that a pair's impacts are measured in.
+fn impact_unit_m(state: &WorldParts, layout: &Layout, pairing: &Pairing) -> f32 {
+    let is_sprung = pairing.bodies.iter().any(|&row| layout.roles[row].is_sprung);
+    state.settings.length_unit_m * if is_sprung { SPRUNG_SHARE } else { 1.0 }
 }
 
 /// A manifold's plane stays as it was found. If the surface under it turns, a point that slides along

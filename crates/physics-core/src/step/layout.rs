@@ -79,6 +79,8 @@ pub(super) struct Role {
     /// For a wheel, its joint and its carrier.
     pub(super) axle: Option<(Link, BodyId)>,
     pub(super) is_balanced_wheel: bool,
+    /// It is a wheel with suspension.
+    pub(super) is_sprung: bool,
     /// A ball without joints looks the same however it turns.
     pub(super) is_free_ball: bool,
     joints: u32,
@@ -121,6 +123,7 @@ impl Role {
             thickness_m: f32::MAX,
             axle: None,
             is_balanced_wheel: false,
+            is_sprung: false,
             is_free_ball: false,
             joints: 0,
             tread: None,
@@ -230,6 +233,7 @@ impl Layout {
             self.roles[b].joints += 1;
             if is_axle && dynamic[1] {
                 self.roles[b].axle = Some((link, ids[0]));
+                self.roles[b].is_sprung = state.joints[row].suspension().is_some();
             }
             if is_axle && dynamic == [true; 2] {
                 self.roles[b].family = a;

@@ -69,8 +69,10 @@ impl Planner<'_> {
             clock.turn_ticks =
                 least(cuts::for_turns(self.plan, (layout, scope))).max(clock.fair_ticks());
             self.cut(&clock, clock.turn_ticks)?;
-            self.cut(&clock, least(cuts::for_impacts(self.plan, state)))?;
-            self.cut(&clock, least(cuts::for_slides(self.plan, state)).max(clock.fair_ticks()))?;
+            self.cut(&clock, least(cuts::for_impacts(self.plan, state, layout)))?;
+            let sliding = cuts::for_slides(self.plan, state)
+                .chain(cuts::for_struts(self.plan, state, layout));
+            self.cut(&clock, least(sliding).max(clock.fair_ticks()))?;
         }
         clock.cuts_left -= u8::from(self.plan.span.ticks < uncut);
         clock.now += self.plan.span.ticks;

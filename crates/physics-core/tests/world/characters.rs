@@ -1,5 +1,7 @@
 //! The character mover. Each walk checks every frame for sinking, and most for sticking and jitter.
 
+use std::f32::consts::TAU;
+
 use physics_core::*;
 
 use crate::stage::*;
@@ -279,6 +281,86 @@ fn it_rests_in_a_corner_however_sharp_and_walks_out_again() {
         });
         assert_near(walker.walk_for(&mut world, Vec3::NEG_X, 60).x, -1.0, MILLIMETRE);
     }
+}
+
+#[test]
+fn it_rests_before_a_doorway_that_is_too_narrow() {
+    for width_m in [0.4, 0.5, 0.55, 0.6] {
+        for velocity_mps in [Vec3::X * 1.5, Vec3::X * 5.0, Vec3::new(5.0, 0.0, 0.2)] {
+            let mut world = earth(1.0);
+            slab(&mut world, Surface::default());
+            block(&mut world, [1.0, 0.0, width_m / 2.0], [1.2, 3.0, 5.0]);
+            block(&mut world, [1.0, 0.0, -5.0], [1.2, 3.0, -width_m / 2.0]);
+            let mut walker = Walker::capsule(&mut world, [0.0, 0.0, -0.05]);
+            for frame in 0..120 {
+                let moved = walker.walk(&mut world, velocity_mps);
+                let case = format!("{width_m} {velocity_mps} at {frame}: {moved}");
+                assert!(moved.x > -MILLIMETRE, "{case}");
+                assert!(frame < 90 || moved.length() < MILLIMETRE, "{case}");
+            }
+            assert!(walker.feet(&world).x < 1.0);
+        }
+    }
+}
+
+#[test]
+fn a_pebble_under_its_foot_does_not_fling_it() {
+    for pebble in [ball(0.025, 1.0), ball(0.075, 1.0), cuboid([0.15; 3], 1.0)] {
+        for place in (0..10_u8).map(f32::from) {
+            let mut world = earth(1.0);
+            slab(&mut world, Surface::default());
+            let start = [1.0 + 0.014 * place, 0.075, 0.024 * place];
+            Thing::add(&mut world, dynamic(start, [0.0; 3]), pebble.clone());
+            let walker = Walker::capsule(&mut world, [0.0; 3]).thing;
+            for _ in 0..120 {
+                let asked_mps = Vec3::new(2.0, -1.0, 0.0);
+                world.move_character(walker.body, &Character::default(), asked_mps).unwrap();
+                run(&mut world, 1);
+                assert!(walker.velocity(&world).with_y(0.0).length() < 3.0, "{place}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_jump_from_a_moving_platform_comes_down_on_the_same_spot() {
+    for platform_mps in [Vec3::X * 3.0, Vec3::Y * 8.0, Vec3::new(0.0, -5.0, 2.0)] {
+        let mut world = earth(1.0);
+        let platform = Thing::add(
+            &mut world,
+            kinematic([0.0; 3]).with_velocity(Velocity::linear(platform_mps)),
+            cuboid([8.0, 0.2, 8.0], 1.0).at(Vec3::NEG_Y * 0.1),
+        );
+        let mut walker = Walker::capsule(&mut world, [0.0; 3]);
+        walker.walk(&mut world, Vec3::ZERO);
+        walker.rise_mps = 4.0;
+        walker.walk(&mut world, Vec3::ZERO);
+        let launch_mps = walker.last.unwrap().launch_mps;
+        assert!(launch_mps.distance(platform_mps) < 0.01, "{launch_mps}");
+        let aloft = (0..120)
+            .take_while(|_| (walker.walk(&mut world, launch_mps), !walker.stands()).1)
+            .count();
+        assert_near(aloft as f32 * FRAME_S, 2.0 * 4.0 / G, 3.0 * FRAME_S);
+        let aboard = walker.feet(&world) - platform.position(&world);
+        assert!(aboard.length() < MILLIMETRE, "{platform_mps}: {aboard}");
+    }
+}
+
+#[test]
+fn it_does_not_creep_on_a_deck_that_rocks() {
+    let mut world = earth(1.0);
+    let deck = Thing::add(
+        &mut world,
+        kinematic([0.0; 3]),
+        cuboid([8.0, 0.2, 8.0], 1.0).at(Vec3::NEG_Y * 0.1),
+    );
+    let mut walker = Walker::capsule(&mut world, [2.0, 0.0, 0.0]);
+    for frame in 1..=MINUTE {
+        let roll_rad = 0.2 * libm::sinf(TAU * frame as f32 / 180.0);
+        world.set_target(deck.body, Pose::from_rotation(Quat::from_rotation_z(roll_rad))).unwrap();
+        walker.walk(&mut world, Vec3::ZERO);
+    }
+    assert!(walker.feet(&world).distance(Vec3::X * 2.0) < 0.01, "{}", walker.feet(&world));
 }
 
 #[test]

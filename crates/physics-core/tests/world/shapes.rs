@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use parry3d::shape::Cuboid;
 use physics_core::*;
 
 use crate::stage::*;
@@ -117,6 +118,39 @@ fn a_dynamic_cup_catches_a_ball() {
     run(&mut world, 240);
     assert_near(ball.position(&world).y, 0.5, 0.08);
     assert_near(world.body(cup).unwrap().pose().translation.y, 0.0, 0.005);
+}
+
+#[test]
+fn a_convex_mesh_stays_one_solid_hull_however_it_is_turned() {
+    for turn in [Vec3::ZERO, Vec3::new(0.3, 0.5, 0.2), Vec3::new(-1.0, 0.1, 2.0)] {
+        let (corners, triangles) = Cuboid::new(Vec3::splat(0.5)).to_trimesh();
+        let turned = corners.iter().map(|corner| Quat::from_scaled_axis(turn) * corner).collect();
+        let cube = ColliderDef::new(Shape::mesh(turned, triangles).unwrap());
+        let [hull] = &cube.with_mass(Mass::KgPerM3(5.0)).decomposed().unwrap()[..] else {
+            panic!("{turn} gives several hulls")
+        };
+        let mut world = earth(1.0);
+        let thing = Thing::add(&mut world, dynamic([0.0; 3], [0.0; 3]), hull.clone());
+        assert_near(world.body(thing.body).unwrap().mass_kg(), 5.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_box_without_a_lid_keeps_its_walls() {
+    for lid in 0..6 {
+        let (corners, mut triangles) = Cuboid::new(Vec3::new(0.5, 0.4, 0.6)).to_trimesh();
+        triangles.drain(2 * lid..2 * lid + 2);
+        let open = ColliderDef::new(Shape::mesh(corners.clone(), triangles.clone()).unwrap());
+        let mut world = earth(1.0);
+        let body = world.add_body(dynamic([0.0; 3], [0.0; 3])).unwrap();
+        for part in open.decomposed().unwrap() {
+            world.add_collider(body, part).unwrap();
+        }
+        for triangle in triangles {
+            let middle = triangle.iter().map(|&at| corners[at as usize]).sum::<Vec3>() / 3.0;
+            assert!(world.nearest_point(middle, 0.05, any).unwrap().is_some(), "{lid}: {middle}");
+        }
+    }
 }
 
 #[test]

@@ -225,3 +225,27 @@ fn a_wheel_breaks_off_in_a_landing_and_not_under_the_car() {
         assert_eq!(world.joint(wheel.axle).is_err(), breaks);
     }
 }
+
+#[test]
+fn a_low_kerb_at_speed_does_not_throw_a_car_into_the_air() {
+    const SPEED_MPS: f32 = 40.0;
+    // Where in a frame the wheels meet it decides the blow.
+    for edge_m in [5.0, 5.137, 5.274, 5.411, 5.548] {
+        let mut world = earth(1.0);
+        road(&mut world, Pose::IDENTITY);
+        let kerb = fixed().at(Vec3::new(0.0, -0.45, -50.0 - edge_m));
+        Thing::add(&mut world, kerb, cuboid([18.0, 1.0, 100.0], 1.0));
+        let car = saloon(&mut world, Pose::IDENTITY, 3000.0, false);
+        run(&mut world, 60);
+        let (parked, ahead) = (car.chassis.position(&world), Vec3::NEG_Z * SPEED_MPS);
+        world.set_velocity(car.chassis.body, Velocity::linear(ahead)).unwrap();
+        for wheel in car.wheels {
+            let angular_rad_s = Vec3::NEG_X * SPEED_MPS / 0.35;
+            world.set_velocity(wheel.body, Velocity { linear_mps: ahead, angular_rad_s }).unwrap();
+        }
+        for _ in 0..90 {
+            run(&mut world, 1);
+            assert!(car.chassis.position(&world).y < parked.y + 0.5, "{edge_m}");
+        }
+    }
+}
