@@ -10,7 +10,7 @@ use super::bodies::Bodies;
 use super::row::Side;
 use super::unknowns::{ByLane, Triple, Unknowns};
 use crate::Vec3;
-use crate::lanes::{Each, LANES, Vec3x4, f32x4};
+use crate::lanes::{Each, Vec3x4, f32x4};
 
 /// Of one over a locked body's mass. A row that it cannot yield to is solved as if it yielded this much,
 /// along the normal and along the surface. That keeps its impulse finite.
@@ -58,8 +58,8 @@ impl Guide {
     pub(super) fn push(&self, impulse: Triple, now: &mut Unknowns) {
         let [a, b, c] = [0, 1, 2].each(|row| self.slants[row] * impulse[row]);
         let gained = ((a + b + c) * self.inverse_strut_mass).to_array();
-        for lane in 0..LANES {
-            self.struts[lane].into_iter().for_each(|at| now.slides[at] += gained[lane]);
+        for (strut, gained) in self.struts.into_iter().zip(gained) {
+            strut.into_iter().for_each(|at| now.slides[at] += gained);
         }
     }
 
