@@ -90,7 +90,7 @@ impl Damping {
     }
 }
 
-/// Describes a body for [`World::add_body`].
+/// Describes a body for [`World::add_body`](crate::World::add_body).
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct BodyDef {
@@ -104,7 +104,7 @@ pub struct BodyDef {
     pub damping: Damping,
     /// Multiplies gravity for this body: from −100 to 100, by default 1.
     pub gravity_scale: f32,
-    /// Whether it may [fall asleep](World#sleep). By default it may.
+    /// Whether it may [fall asleep](crate::World#sleep). By default it may.
     pub may_sleep: bool,
     /// None by default.
     pub locks: Locks,
@@ -171,7 +171,7 @@ impl BodyDef {
     }
 }
 
-/// A rigid body, as [`World::body`] shows it.
+/// A rigid body, as [`World::body`](crate::World::body) shows it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Body {
     pub(crate) kind: BodyKind,
@@ -256,7 +256,7 @@ impl Body {
         self.enabled && !self.is_parked
     }
 
-    /// Whether it [sleeps](World#sleep).
+    /// Whether it [sleeps](crate::World#sleep).
     pub fn is_asleep(&self) -> bool {
         self.island.is_some()
     }

@@ -94,7 +94,7 @@ impl Race {
         Ok(())
     }
 
-    /// Breaks a part at once, by its index in the car's [`parts`](CarSpec::parts). Nobody gets the
+    /// Breaks a part at once, by its index in the car's [`parts`](crate::CarSpec::parts). Nobody gets the
     /// credit, and one that is already broken stays as it is.
     pub fn break_part(&mut self, slot: usize, index: usize) -> Result<(), Error> {
         let (car, Engine { world, game: Game { cars, wreckage, .. }, .. }) =

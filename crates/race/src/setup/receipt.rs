@@ -16,9 +16,9 @@ pub struct Receipt {
     /// Of their format.
     pub version: u32,
     /// Of what they mean: that of the [manifest](track_collision::TrackManifest::id), or of the
-    /// [car](CarSpec::id).
+    /// [car](crate::CarSpec::id).
     pub digest: Digest,
-    /// Of the [table](MaterialTable::digest) that a track was checked with, or of the part of it that a car uses.
+    /// Of the [table](track_collision::MaterialTable::digest) that a track was checked with, or of the part of it that a car uses.
     pub materials: Digest,
 }
 
