@@ -1,6 +1,6 @@
 //! Fatigue from hits, rubbing and tyre wear. It only grows, and a part breaks at 1.
 
-use physics_core::BodyKind;
+use physics_core::{BodyKind, ColliderId};
 use track_collision::Strength;
 
 use crate::error::Error;
@@ -12,9 +12,6 @@ use crate::stage::{MIN_WEAR_SPEED_MPS, Stage, Touch, bearing_m2, from_touch, inf
 const SLIP_WEAR_FACTOR: f32 = 4.0;
 /// A tyre at its thermal limit wears this many times more.
 const MAX_HOT_WEAR: f32 = 2.0;
-/// Rubber gives way round a point, so a hit on a tyre bears on at least this much. A needle would otherwise
-/// burst one at a brush, with a hundredth of a joule.
-const MIN_TYRE_AREA_M2: f32 = 4e-6;
 
 pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
     for touch in touches {
@@ -28,11 +25,11 @@ pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
 
         let mut fatigue = 0.0;
         if !(part.is_wheel() && is_on_road) {
-            let striker =
-                stage.setup.outline(touch.other).map(|areas| (areas, touch.other_outward));
-            let area_m2 = bearing_m2((proxy.areas, touch.outward), striker);
-            let least_m2 = if part.kind == PartKind::Tyre { MIN_TYRE_AREA_M2 } else { 0.0 };
-            fatigue += from_touch(touch, area_m2.max(least_m2), strength);
+            let outline =
+                stage.setup.outline(touch.other).filter(|_| !is_slack_link(stage, touch.other));
+            let striker = outline.map(|areas| (areas, touch.other_outward));
+            fatigue +=
+                from_touch(touch, bearing_m2((proxy.areas, touch.outward), striker), strength);
         }
         if part.kind == PartKind::Tyre {
             let Owner { slot, part, .. } = touch.owner;
@@ -49,6 +46,17 @@ pub(crate) fn run(stage: &mut Stage, touches: &[Touch]) -> Result<(), Error> {
         inflict(stage, touch.owner, touch.source, fatigue);
     }
     Ok(())
+}
+
+/// Whether a collider is on a weapon's link that has no power in this frame. Such a link pierces nothing, or a
+/// crash that swung its point out would break a rival with a hundredth of a joule.
+fn is_slack_link(stage: &Stage, collider: ColliderId) -> bool {
+    stage.setup.owner(collider).is_some_and(|owner| {
+        let weapon = stage.setup.cars[owner.slot].spec.0.weapon.as_ref();
+        weapon.is_some_and(|weapon| weapon.part == owner.part && !weapon.actuators().is_empty())
+            && stage.setup.proxy(owner).piece.is_some()
+            && !stage.ledgers[owner.slot].drives_links
+    })
 }
 
 fn from_wear(wear_j: f32, volume_m3: f32, strength: Strength, heat: f32) -> f32 {

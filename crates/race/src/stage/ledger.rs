@@ -16,6 +16,8 @@ pub(crate) struct Ledger {
     pub(crate) grip_loss: f32,
     /// Of its weapon, if that is a magnet and has been paid for.
     pub(crate) magnet_strength_n: f32,
+    /// Its weapon has links, and power to turn them.
+    pub(crate) drives_links: bool,
     /// Where it has driven, if it is competing.
     pub(crate) stride: Option<Stride>,
 }

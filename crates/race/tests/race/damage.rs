@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use physics_core::{FRAME_S, Frame, Pose, Quat, Vec3};
-use race::{BreakCause, CarSpec, Race, Skill};
+use race::{BreakCause, CarSpec, Input, Race, Skill};
 use serde_json::json;
 
 use crate::bench::*;
@@ -265,18 +265,22 @@ fn a_point_pierces_what_a_blunt_thing_of_the_same_energy_does_not() {
 }
 
 #[test]
-fn a_tyre_gives_way_round_a_needle() {
-    let needle = edited("light", |car| {
-        first(car, "weapon")["proxies"] = json!([{ "material": "steel", "shape": { "box": { "size_mm": [1, 1, 30] } }, "position_mm": [0, 2, -15] }]);
+fn a_needle_on_a_link_pierces_only_while_the_link_has_power() {
+    let stinger = edited("spinner", |car| {
+        let steel = |size_mm: [u8; 3], z: i8| json!({ "material": "steel", "shape": { "box": { "size_mm": size_mm } }, "position_mm": [0, 7, z] });
+        let link = json!({ "name": "sting", "position_mm": [0, 7, -26], "proxies": [steel([20, 10, 20], -26), steel([1, 1, 24], -48)] });
+        first(car, "weapon")["weapon"]["actuated"]["actuators"] =
+            json!([{ "max_angle_deg": 1, "links": [link] }]);
     });
-    let mut race = aloft(vec![needle.unwrap(), CarSpec::light()], &[]);
-    let side_on =
-        Pose::from_parts(SKY + Vec3::new(-0.048, 0.0, -0.2), Quat::from_rotation_y(-PI / 2.0));
-    race.place_car(0, Pose::from_translation(SKY), Vec3::NEG_Z * 4.5).unwrap();
-    race.place_car(1, side_on, Vec3::ZERO).unwrap();
-    let hit = (0..6).find_map(|_| race.step(&[]).unwrap().collisions.pop()).unwrap();
-    // 4 mm² bear it, and not the needle's one. Rubber breaks at 25 MPa.
-    let (found, expected) =
-        (state(&race, 1, "front right tyre").fatigue, hit.impact_energy_j / (4e-6 * 1e-3) / 25e6);
-    assert!((found / expected - 1.0).abs() < 0.05, "{found} against {expected}");
+    let start = aloft(vec![stinger.unwrap(), CarSpec::light()], &[]);
+    let [slack, powered] = [Input::default(), Input::skills([Skill::Weapon])].map(|input| {
+        let mut race = start.clone();
+        race.place_car(0, Pose::from_translation(SKY), Vec3::NEG_Z * 4.0).unwrap();
+        race.place_car(1, Pose::from_translation(SKY + Vec3::NEG_Z * 0.22), Vec3::ZERO).unwrap();
+        let hits = race.step(&[input]).unwrap().collisions;
+        // On 1 mm², this is past the 60 MPa at which polycarbonate yields.
+        assert!(hits.iter().any(|hit| hit.impact_energy_j > 0.06), "{hits:?}");
+        state(&race, 1, "body").fatigue
+    });
+    assert!(slack == 0.0 && powered > 0.85, "{slack}, {powered}");
 }

@@ -35,6 +35,7 @@ pub(super) fn work(skill: &mut Use) -> Result<(), Error> {
         }
         WeaponKind::Actuated(actuators) => {
             let power_w = skill.pay_w();
+            skill.turn.ledger.drives_links = power_w > 0.0;
             actuator::drive(skill.turn, weapon, actuators, power_w)?;
             power_w * FRAME_S
         }
