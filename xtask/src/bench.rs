@@ -1,7 +1,10 @@
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use conformance::bench::{BenchReport, BenchSide, Growth, OrdinaryScene, Report, SceneCosts};
+use conformance::bench::{
+    BenchReport, BenchSide, Growth, OrdinaryScene, Report, SceneCosts, WasmCosts,
+};
 use conformance::gates::{self, Gate};
+use serde_json::json;
 
 use crate::output::{Output, progress};
 
@@ -12,11 +15,17 @@ pub(crate) struct Args {
     /// How many turns each side takes, of 30 frames each; 22 make a lap. No scene runs for longer
     #[arg(long, value_name = "N", default_value_t = 66, value_parser = value_parser!(u16).range(1..=600))]
     rounds: u16,
+    /// Times only the npm package, in Node, beside this program
+    #[arg(long)]
+    web: bool,
     #[command(flatten)]
     output: Output,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    if args.web {
+        return in_wasm(args);
+    }
     let bar = progress(Report::stages(args.rounds), "timing")?;
     let report = Report::measure(args.rounds, || bar.inc(1))?;
     drop(bar);
@@ -36,6 +45,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         "the times do not compare: our cars made {ours} m/s, and the baseline's {stock}"
     );
     Ok(())
+}
+
+fn in_wasm(args: &Args) -> Result<()> {
+    let scenes = crate::web::time_beside_native(args.rounds)?;
+    let header = ["mean frame", "native, ms", "wasm, ms", "wasm ÷ native"].map(String::from).into();
+    let rows = scenes.iter().map(|costs| {
+        let figures = [costs.native_ms, costs.wasm_ms, costs.wasm_vs_native]
+            .map(|figure| format!("{figure:.3}"));
+        [costs.name.into()].into_iter().chain(figures).collect()
+    });
+    let budgets = Vec::from_iter(scenes.iter().map(WasmCosts::budget));
+    let tables = [[header].into_iter().chain(rows).collect(), in_budget(&budgets)];
+    args.output.print_tables(&json!({ "scenes": scenes, "budgets": budgets }), &tables)
 }
 
 fn beside_stock(report: &BenchReport) -> Table {

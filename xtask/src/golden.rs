@@ -5,10 +5,11 @@ use anyhow::{Result, ensure};
 use conformance::golden::{self, Golden, Verdict};
 use conformance::portable::Guest;
 
+use crate::build::build_folder;
 use crate::files::{self, Claims};
 use crate::output::{Output, progress};
 use crate::parallel::on_every_core;
-use crate::target::{Target, build_folder};
+use crate::target::Target;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod build;
 mod diff;
 mod files;
 mod gates;
@@ -16,6 +17,7 @@ mod target;
 mod tool;
 mod track;
 mod track_source;
+mod web;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,8 @@ enum Command {
     Diff(diff::Args),
     /// Times a race beside the same one on plain Rapier, and six scenes beside their budgets
     Bench(bench::Args),
+    /// Serves a race to play in a browser, or packs the npm package that it is built on
+    Web(web::Args),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +60,7 @@ fn main() -> ExitCode {
         Command::Net(args) => net::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Web(args) => web::run(&args),
     };
     result
         .inspect_err(|error| output::tell(format_args!("error: {error:#}")))

@@ -1,27 +1,21 @@
 //! Builds the `guest` crate for another CPU, and runs it.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::browser::{self, CHROMIUM};
-use crate::tool::{self, Tool};
+use crate::build::{LINKER_VARIABLE, Platform, build};
+use crate::tool::{self, NODE, Tool};
 
-const RUSTC: Tool = Tool { program: "rustc", variable: "GUEST_RUSTC", source: "Rust" };
-const NODE: Tool = Tool {
-    program: "node",
-    variable: "NODE",
-    source: "Node.js 18 or later (in Debian, the package nodejs)",
-};
 const QEMU: Tool = Tool {
     program: "qemu-aarch64",
     variable: "QEMU_AARCH64",
     source: "QEMU (in Debian, the package qemu-user)",
 };
-const LINKER_VARIABLE: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER";
 const LINKER: Tool = Tool {
     program: "aarch64-linux-gnu-gcc",
     variable: LINKER_VARIABLE,
@@ -37,7 +31,7 @@ pub(crate) enum Target {
     Aarch64,
     /// Under Node
     Wasm32,
-    /// The wasm32 build, in headless Chromium
+    /// wasm32 with SIMD, as in the npm package, in headless Chromium
     Chromium,
     /// This CPU, with no optimisation and all checks
     Debug,
@@ -56,30 +50,25 @@ pub(crate) enum Runner {
 impl Target {
     /// Looks for every tool before it starts the build, which is slow.
     pub(crate) fn prepare(self) -> Result<Runner> {
-        let process = |folder: PathBuf| folder.join("guest-process").into_os_string();
-        let module = || -> Result<String> {
-            let folder = build("guest", Some("wasm32-unknown-unknown"), None)?;
+        let process = |profile, platform| -> Result<OsString> {
+            Ok(build("guest", profile, &platform)?.join("guest-process").into())
+        };
+        let module = |simd| -> Result<String> {
+            let folder = build("guest", "guest", &Platform::Wasm32 { simd })?;
             Ok(BASE64_STANDARD.encode(std::fs::read(folder.join("guest.wasm"))?))
         };
         Ok(match self {
             Self::Native => Runner::Here,
             Self::Aarch64 if cfg!(target_arch = "aarch64") => {
-                Runner::Process(vec![process(build("guest", None, None)?)])
+                Runner::Process(vec![process("guest", Platform::Here)?])
             }
-            Self::Aarch64 => {
-                let qemu = QEMU.find()?;
-                Runner::Process(vec![
-                    qemu,
-                    process(build(
-                        "guest",
-                        Some("aarch64-unknown-linux-gnu"),
-                        Some(LINKER.find()?),
-                    )?),
-                ])
-            }
-            Self::Wasm32 => Runner::Node(NODE.find()?, module()?),
-            Self::Chromium => Runner::Browser(CHROMIUM.find()?, module()?),
-            Self::Debug => Runner::Process(vec![process(build("unoptimised", None, None)?)]),
+            Self::Aarch64 => Runner::Process(vec![
+                QEMU.find()?,
+                process("guest", Platform::Aarch64 { linker: LINKER.find()? })?,
+            ]),
+            Self::Wasm32 => Runner::Node(NODE.find()?, module(false)?),
+            Self::Chromium => Runner::Browser(CHROMIUM.find()?, module(true)?),
+            Self::Debug => Runner::Process(vec![process("unoptimised", Platform::Here)?]),
         })
     }
 }
@@ -109,47 +98,4 @@ impl Runner {
         };
         Ok(BASE64_STANDARD.decode(answer)?)
     }
-}
-
-/// Where Cargo builds.
-pub(crate) fn build_folder() -> PathBuf {
-    std::env::var_os("CARGO_TARGET_DIR").map_or(workspace().join("target"), PathBuf::from)
-}
-
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in its workspace")
-}
-
-/// Returns the folder of what it built.
-fn build(profile: &str, triple: Option<&str>, linker: Option<OsString>) -> Result<PathBuf> {
-    let (rustc, folder) = (RUSTC.find()?, std::path::absolute(build_folder().join("guests"))?);
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(workspace()).env("RUSTC", &rustc);
-    cargo.args(["build", "--package", "guest", "--profile", profile, "--target-dir"]).arg(&folder);
-    if let Some(triple) = triple {
-        let library = tool::output(
-            Command::new(&rustc).args(["--print", "target-libdir", "--target", triple]),
-            &[],
-        )?;
-        ensure!(
-            Path::new(String::from_utf8(library)?.trim()).exists(),
-            "Rust has no standard library for {triple}: run `rustup target add {triple}`, or set {} to a rustc that has one",
-            RUSTC.variable
-        );
-        cargo.args(["--target", triple]);
-    }
-    if let Some(linker) = linker {
-        // So that QEMU needs none of that CPU's libraries.
-        cargo.env(LINKER_VARIABLE, linker).env(
-            "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS",
-            "-C target-feature=+crt-static",
-        );
-    }
-    cargo.arg(if triple.is_some_and(|triple| triple.starts_with("wasm")) {
-        "--lib"
-    } else {
-        "--bins"
-    });
-    ensure!(cargo.status()?.success(), "the guest did not build");
-    Ok(folder.join(triple.unwrap_or_default()).join(profile))
 }

@@ -6,6 +6,9 @@ use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
+pub(crate) const NODE: Tool =
+    Tool { program: "node", variable: "NODE", source: "Node.js 20.19 or later" };
+
 pub(crate) struct Tool {
     /// Found on the `PATH`.
     pub(crate) program: &'static str,
@@ -46,4 +49,16 @@ pub(crate) fn output(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
         complaint.trim()
     );
     Ok(output.stdout)
+}
+
+/// Runs a command in this program's place, so that whatever stops the one stops the other.
+#[cfg(unix)]
+pub(crate) fn hand_over(command: &mut Command) -> Result<()> {
+    Err(std::os::unix::process::CommandExt::exec(command).into())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn hand_over(command: &mut Command) -> Result<()> {
+    ensure!(command.status()?.success(), "{} failed", command.get_program().display());
+    Ok(())
 }

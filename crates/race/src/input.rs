@@ -25,6 +25,18 @@ pub enum Skill {
 }
 
 impl Skill {
+    /// Every skill.
+    pub const ALL: &[Self] = &[
+        Self::Boost,
+        Self::Brake,
+        Self::Jump,
+        Self::Slam,
+        Self::SwerveLeft,
+        Self::SwerveRight,
+        Self::Stabilize,
+        Self::Weapon,
+    ];
+
     /// A held skill is sent on every frame that it lasts. Any other is sent once for each press.
     pub fn is_held(self) -> bool {
         matches!(self, Self::SwerveLeft | Self::SwerveRight | Self::Stabilize | Self::Weapon)

@@ -99,7 +99,12 @@ impl<G: Game> Simulation for Engine<G> {
     }
 
     fn explain(&self, ours: &[u8], theirs: &[u8]) -> Vec<Difference> {
-        let found = diff(ours, theirs).unwrap_or_default().into_iter();
-        found.map(|one| Difference::new(one.subject.to_string(), one.field, one.values)).collect()
+        diff(ours, theirs).into_iter().flatten().map(Into::into).collect()
+    }
+}
+
+impl From<crate::Difference> for Difference {
+    fn from(found: crate::Difference) -> Self {
+        Self::new(found.subject.to_string(), found.field, found.values)
     }
 }

@@ -20,7 +20,7 @@ pub struct MeshFile {
     pub named_as: Vec<Option<usize>>,
     /// Every node that has a name, with or without triangles. Parents come first.
     pub named: Vec<NamedNode>,
-    /// The file itself, and its external buffers.
+    /// The file itself, if it was opened, and its external buffers.
     pub files: Vec<PathBuf>,
 }
 
@@ -42,9 +42,18 @@ impl MeshFile {
     /// Of the limits, only `file_bytes`, `nodes` and `visual_triangles` count.
     pub fn open(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, Error> {
         let path = path.as_ref();
-        let gltf::Document { nodes, mut files, .. } =
-            gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?;
-        files.insert(0, path.into());
+        let mut file =
+            Self::new(gltf::read(&read(path, limits)?, Some(folder_of(path)), limits.budget())?);
+        file.files.insert(0, path.into());
+        Ok(file)
+    }
+
+    /// The same for a file that holds its own buffers, and has been read already.
+    pub fn from_gltf(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
+        Ok(Self::new(gltf::read(bytes, None, limits.budget())?))
+    }
+
+    fn new(gltf::Document { nodes, files, .. }: gltf::Document) -> Self {
         let (mut named, mut named_as) = (Vec::new(), Vec::<Option<usize>>::new());
         for node in &nodes {
             let parent = node.parent.and_then(|parent| named_as[parent]);
@@ -60,7 +69,7 @@ impl MeshFile {
         }
         let drawn = nodes.into_iter().zip(named_as).filter(|(node, _)| !node.triangles.is_empty());
         let (nodes, named_as) = drawn.map(|(node, at)| (MeshNode::from_gltf(node), at)).unzip();
-        Ok(Self { nodes, named_as, named, files })
+        Self { nodes, named_as, named, files }
     }
 
     /// What to call the mesh with this index: its own name, or else the start of the nearest above it.

@@ -1,4 +1,4 @@
-//! `cargo xtask golden --target`, on a machine that lacks its tools.
+//! `cargo xtask golden --target` and `web`, on a machine that lacks their tools.
 
 use crate::{command, outcome};
 
@@ -16,4 +16,20 @@ fn a_missing_tool_says_what_to_install() {
         let error = outcome(golden.env(variable, "no-such-program")).unwrap_err();
         assert!(error.contains(advice) && error.contains(variable), "{error}");
     }
+}
+
+#[test]
+fn so_does_one_for_the_web() {
+    let folder = tempfile::tempdir().unwrap();
+    let pack = ["web", "--pack", folder.path().to_str().unwrap()];
+    let cases = [
+        (&pack[..], "NPM", "install Node.js 20.19 or later, with npm"),
+        (&["web"], "NODE", "install Node.js"),
+        (&["bench", "--web"], "NODE", "install Node.js"),
+    ];
+    for (arguments, variable, advice) in cases {
+        let error = outcome(command(arguments).env(variable, "no-such-program")).unwrap_err();
+        assert!(error.contains(advice) && error.contains(variable), "{error}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }

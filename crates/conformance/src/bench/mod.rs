@@ -7,6 +7,7 @@ mod report;
 mod scaling;
 mod scene;
 mod track;
+mod wasm;
 mod wheels;
 
 use crate::Error;
@@ -17,6 +18,7 @@ pub use report::Report;
 pub use scaling::Scaling;
 pub use scene::SceneCosts;
 pub use track::{import_ms, layout_costs};
+pub use wasm::{WasmCosts, WasmTurn};
 
 /// One save or load of ours is too short for the clock, so it is timed this many times over.
 const COPIES: u32 = 100;

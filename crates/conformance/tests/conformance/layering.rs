@@ -5,8 +5,10 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, and those of ours that it may use.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("guest", &["conformance"]),
+    ("web", &["physics-core", "track-collision", "snapshot", "rollback", "race"]),
+    ("web-glue", &[]),
     ("shape-registry", &[]),
     ("physics-core", &[]),
     ("track-collision", &["physics-core", "shape-registry"]),
@@ -37,6 +39,9 @@ fn may_use(user: &str, used: &str) -> bool {
     let Some((_, allowed)) = LAYERS.iter().find(|(name, _)| *name == user) else { return false };
     if LAYERS.iter().any(|(name, _)| *name == used) {
         allowed.contains(&used)
+    } else if used.starts_with("wasm-bindgen") {
+        // They would slow every first `cargo xtask`.
+        user.starts_with("web")
     } else if TERMINAL.contains(&used) {
         user == "xtask"
     } else {
@@ -90,6 +95,8 @@ fn the_rule_refuses_each_kind_of_breach() {
         ("rollback", "snapshot"),
         ("rollback", "rapier3d"),
         ("race", "clap"),
+        ("xtask", "web"),
+        ("xtask", "wasm-bindgen-cli-support"),
         ("stray", "serde"),
     ];
     assert!(breaches.iter().all(|(user, used)| !may_use(user, used)));

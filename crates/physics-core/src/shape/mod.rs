@@ -184,6 +184,23 @@ impl Shape {
         Self::mesh(vertices.collect(), triangles.collect())
     }
 
+    /// Its surface, to draw: vertices, and triangles that are counter-clockwise from outside. What is
+    /// round gets `sides` sides, and at least 4.
+    pub fn triangles(&self, sides: u8) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        let sides = u32::from(sides.max(4));
+        match self.parry.as_typed_shape() {
+            TypedShape::Ball(ball) => ball.to_trimesh(sides, sides / 2),
+            TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
+            TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(sides),
+            TypedShape::Capsule(capsule) => capsule.to_trimesh(sides, sides.next_multiple_of(4)),
+            TypedShape::ConvexPolyhedron(hull) => hull.to_trimesh(),
+            _ => match self.def() {
+                ShapeDef::Mesh(mesh) => (mesh.vertices, mesh.triangles),
+                _ => unreachable!("every other shape is one of Parry's"),
+            },
+        }
+    }
+
     /// The definition from which [`new`](Self::new) builds this shape again, bit for bit.
     pub fn def(&self) -> ShapeDef {
         ShapeDef::of(&*self.parry).expect("every shape was built from a definition")

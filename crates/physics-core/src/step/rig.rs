@@ -28,7 +28,6 @@ pub(super) struct Hub {
     pub(super) joint: usize,
     /// From the rig's centre of mass to the wheel's, where it is mounted.
     pub(super) arm: Vec3,
-
     axle: Vec3,
     pub(super) mass_kg: f32,
     /// About the axle, and about any line across it.

@@ -269,3 +269,24 @@ fn debug_lines_lie_on_what_they_show() {
     };
     assert!(normal.from.distance(Vec3::new(2.0, 0.0, 1.0)) < 0.001 && normal.to.y > 0.2);
 }
+
+#[test]
+fn a_shapes_triangles_enclose_its_volume() {
+    let corner = Shape::hull(vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
+    let (points, faces) = corner.triangles(0);
+    let cases = [
+        (Shape::ball(1.0).unwrap(), 2.0 * TAU / 3.0),
+        (Shape::cuboid(Vec3::new(1.0, 2.0, 3.0)).unwrap(), 6.0),
+        (Shape::cylinder(1.0, 2.0).unwrap(), TAU),
+        (Shape::capsule(1.0, 2.0).unwrap(), 5.0 * TAU / 3.0),
+        (Shape::mesh(points, faces).unwrap(), 1.0 / 6.0),
+        (corner, 1.0 / 6.0),
+    ];
+    for (shape, volume_m3) in cases {
+        let (vertices, triangles) = shape.triangles(64);
+        let faces = triangles.iter().map(|triangle| triangle.map(|at| vertices[at as usize]));
+        let found_m3: f32 = faces.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+        assert!((found_m3 / volume_m3 - 1.0).abs() < 0.01, "{found_m3} for {:?}", shape.def());
+        assert!(!shape.triangles(0).1.is_empty());
+    }
+}

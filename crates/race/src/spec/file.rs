@@ -1,5 +1,6 @@
 //! Reads a car's JSON, and the meshes that it names.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -44,13 +45,31 @@ impl CarFile {
         folder: &Path,
         materials: &MaterialTable,
     ) -> Result<Self, CarError> {
+        Self::read(bytes, mesh::Source::Folder(folder), materials)
+    }
+
+    /// The same, with no file system. `meshes` has each mesh's file, which must hold its own buffers,
+    /// by the name that the car gives it.
+    pub fn from_memory(
+        bytes: &[u8],
+        meshes: &BTreeMap<String, Vec<u8>>,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarError> {
+        Self::read(bytes, mesh::Source::Memory(meshes), materials)
+    }
+
+    fn read(
+        bytes: &[u8],
+        source: mesh::Source,
+        materials: &MaterialTable,
+    ) -> Result<Self, CarError> {
         let (mut design, mut mesh_files) = (parse(bytes)?, Vec::new());
         admit::check_roll(&design)?;
         spelling::respell(&mut design, materials);
         for at in 0..design.parts.len() {
             let Some(mesh) = design.parts[at].mesh.take() else { continue };
             let (wanted, part) = (Wanted::by(&design.parts[at], &design), &mut design.parts[at]);
-            let files = mesh::fill(part, &mesh, &wanted, folder);
+            let files = mesh::fill(part, &mesh, &wanted, source);
             mesh_files.extend(files.map_err(|fault| fault.in_part(&part.name))?);
         }
         Ok(Self { car: CarSpec::new(design, materials)?, mesh_files })

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use physics_core::parry3d::bounding_volume::Aabb;
-use physics_core::parry3d::shape::{Cuboid, TypedShape};
+use physics_core::parry3d::shape::TypedShape;
 use physics_core::{Pose, Quat, Shape, Vec3};
 use shape_registry::{Areas, Mesh, exposed_areas};
 use track_collision::{Material, MaterialTable, Scope};
@@ -16,7 +16,7 @@ pub(super) const MAX_HULL_POINTS: usize = 26;
 /// No volume may pass this share of the shape's box. Its claims are held closer.
 const MAX_FILL: f64 = 1.1;
 /// To find what covers it, a cylinder is taken as a prism of this many sides.
-const CYLINDER_SIDES: u32 = 24;
+const CYLINDER_SIDES: u8 = 24;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Proxy {
@@ -136,7 +136,9 @@ impl Proxy {
         let off_axle = |point: Vec3| (pose * point).with_x(0.0).length();
         match self.shape.parry().as_typed_shape() {
             TypedShape::Cylinder(cylinder) => off_axle(Vec3::ZERO) + cylinder.radius,
-            _ => surface(&self.shape).0.into_iter().map(off_axle).fold(0.0, f32::max),
+            _ => {
+                self.shape.triangles(CYLINDER_SIDES).0.into_iter().map(off_axle).fold(0.0, f32::max)
+            }
         }
     }
 }
@@ -178,16 +180,8 @@ fn declared(def: &AreasDef) -> Result<Areas, CarFault> {
     Ok(areas)
 }
 
-fn surface(shape: &Shape) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    match shape.parry().as_typed_shape() {
-        TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(CYLINDER_SIDES),
-        TypedShape::ConvexPolyhedron(hull) => hull.to_trimesh(),
-        _ => Cuboid::new(shape.parry().compute_local_aabb().half_extents()).to_trimesh(),
-    }
-}
-
 fn mesh(shape: &Shape, pose: Pose) -> Result<Mesh, CarFault> {
-    let (points, triangles) = surface(shape);
+    let (points, triangles) = shape.triangles(CYLINDER_SIDES);
     let points = points.into_iter().map(|point| (pose * point).as_dvec3().into()).collect();
     Mesh::new(points, triangles).map_err(|_| CarFault::Rule("a proxy has no surface"))
 }

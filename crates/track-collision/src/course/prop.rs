@@ -115,8 +115,7 @@ fn fluid(mesh: &Mesh) -> Result<Shape, physics_core::Error> {
 }
 
 fn surface_of(hull: &Shape) -> Mesh {
-    let hull = hull.parry().as_convex_polyhedron();
-    let (vertices, triangles) = hull.map(|hull| hull.to_trimesh()).unwrap_or_default();
+    let (vertices, triangles) = hull.triangles(0);
     Mesh { vertices, triangles }
 }
 

@@ -42,11 +42,7 @@ pub(super) fn points_mm(vertices: &[[f64; 3]]) -> Result<Vec<[f64; 3]>, CarFault
 
 /// Each face's outward normal, and a point on it.
 fn planes(hull: &Shape) -> Vec<(Vec3, Vec3)> {
-    let Some((points, triangles)) =
-        hull.parry().as_convex_polyhedron().map(|hull| hull.to_trimesh())
-    else {
-        return Vec::new();
-    };
+    let (points, triangles) = hull.triangles(0);
     let corners = triangles.iter().map(|triangle| triangle.map(|at| points[at as usize]));
     corners.map(|[a, b, c]| ((b - a).cross(c - a).normalize_or_zero(), a)).collect()
 }

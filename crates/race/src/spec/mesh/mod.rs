@@ -5,6 +5,7 @@ mod hull;
 mod nodes;
 mod wheel;
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Component, Path, PathBuf};
 
@@ -25,6 +26,35 @@ const MAX_TRIANGLES: u64 = 100_000;
 
 type Fault = Box<dyn Error>;
 
+/// Where a car's meshes are.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Folder(&'a Path),
+    /// By the names that the car gives them.
+    Memory(&'a BTreeMap<String, Vec<u8>>),
+}
+
+impl Source<'_> {
+    fn open(self, name: &str) -> Result<MeshFile, Fault> {
+        let mut limits = Limits::default();
+        limits.visual_triangles = MAX_TRIANGLES;
+        match self {
+            Self::Folder(folder) => {
+                let path = PathBuf::from(name.replace('\\', "/"));
+                let stays = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+                if !path.components().all(stays) {
+                    return Err("it must lie in or under the car's folder".into());
+                }
+                Ok(MeshFile::open(folder.join(path), &limits)?)
+            }
+            Self::Memory(files) => Ok(MeshFile::from_gltf(
+                files.get(name).ok_or("it was not given with the car")?,
+                &limits,
+            )?),
+        }
+    }
+}
+
 /// A part's file, in metres.
 struct Model<'a> {
     file: MeshFile,
@@ -39,10 +69,10 @@ pub(super) fn fill(
     part: &mut PartDef,
     def: &MeshDef,
     wanted: &Wanted,
-    folder: &Path,
+    source: Source,
 ) -> Result<Vec<PathBuf>, CarFault> {
     let refuse = |cause: Fault| CarFault::Mesh { file: def.file.clone(), cause: cause.to_string() };
-    let model = Model::open(def, folder).map_err(refuse)?;
+    let model = Model::open(def, source).map_err(refuse)?;
     let found = nodes::mounts(&model.file, model.scale).filter(|mount| wanted.takes(mount));
     part.mounts.extend(found);
 
@@ -54,17 +84,8 @@ pub(super) fn fill(
 }
 
 impl<'a> Model<'a> {
-    fn open(def: &'a MeshDef, folder: &Path) -> Result<Self, Fault> {
-        let path = def.file.replace('\\', "/");
-        if !Path::new(&path)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        {
-            return Err("it must lie in or under the car's folder".into());
-        }
-        let mut limits = Limits::default();
-        limits.visual_triangles = MAX_TRIANGLES;
-        let mut file = MeshFile::open(folder.join(path), &limits)?;
+    fn open(def: &'a MeshDef, source: Source) -> Result<Self, Fault> {
+        let mut file = source.open(&def.file)?;
         count("nodes with triangles", file.nodes.len(), 1, MAX_PROXIES)?;
         let names = Vec::from_iter((0..file.nodes.len()).map(|mesh| file.name_of(mesh)));
         let mut materials = vec![&def.material; names.len()];
