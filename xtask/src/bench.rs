@@ -48,16 +48,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 fn in_wasm(args: &Args) -> Result<()> {
-    let scenes = crate::web::time_beside_native(args.rounds)?;
+    let (scenes, gzipped_bytes) = crate::web::time_beside_native(args.rounds)?;
     let header = ["mean frame", "native, ms", "wasm, ms", "wasm ÷ native"].map(String::from).into();
     let rows = scenes.iter().map(|costs| {
         let figures = [costs.native_ms, costs.wasm_ms, costs.wasm_vs_native]
             .map(|figure| format!("{figure:.3}"));
         [costs.name.into()].into_iter().chain(figures).collect()
     });
-    let budgets = Vec::from_iter(scenes.iter().map(WasmCosts::budget));
+    let budgets = WasmCosts::budgets(&scenes, gzipped_bytes);
     let tables = [[header].into_iter().chain(rows).collect(), in_budget(&budgets)];
-    args.output.print_tables(&json!({ "scenes": scenes, "budgets": budgets }), &tables)
+    args.output.print_tables(
+        &json!({ "scenes": scenes, "gzipped_bytes": gzipped_bytes, "budgets": budgets }),
+        &tables,
+    )
 }
 
 fn beside_stock(report: &BenchReport) -> Table {

@@ -95,7 +95,11 @@ export class Demo {
   private duel(grid: Race, cars: Car[]) {
     const names = cars.map((car, slot) => (slot === 0 ? `${car.name} (you)` : car.name));
     const slider = (id: string) => element(id, HTMLInputElement).valueAsNumber;
-    const conditions = () => ({ latencyMs: slider("latency"), jitterMs: slider("latency") / 5, loss: slider("loss") / 100 });
+    const conditions = () => ({
+      latencyMs: slider("latency"),
+      jitterMs: slider("latency") / 5,
+      loss: slider("loss") / 100,
+    });
     this.grid?.free();
     this.grid = grid;
     this.restart = () => {

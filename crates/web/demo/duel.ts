@@ -19,7 +19,7 @@ class Peer {
   readonly hashes = new Map<number, string>();
   /** When its next tick is due. One that has run ahead waits a little longer. */
   private dueMs = 0;
-private hasAdvanced = false;
+  private hasAdvanced = false;
 
   constructor(
     readonly id: number,
@@ -32,12 +32,12 @@ private hasAdvanced = false;
 
   tick(nowMs: number, link: Link, input: (slot: number) => Input) {
     this.hasAdvanced = false;
-if (nowMs + FRAME_MS / 2 < this.dueMs) return;
+    if (nowMs + FRAME_MS / 2 < this.dueMs) return;
     for (const { from, bytes } of link.receive(nowMs, this.id)) this.session.receive(from, bytes);
     const tick = this.session.tick(nowMs, (_frame, slot) => input(slot));
     link.send(nowMs, this.id, tick.datagrams);
     this.dueMs += tick.waitMs;
-this.hasAdvanced = tick.phase === "playing";
+    this.hasAdvanced = tick.phase === "playing";
     for (const { frame, hash } of tick.settled) {
       if (frame % SHOWN_FRAMES === 0) this.hashes.set(frame, hash);
     }

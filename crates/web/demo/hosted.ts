@@ -2,7 +2,17 @@
 
 import { Car, HOST, Race, RaceSession, type SessionEvent, Track } from "backtrack-physics";
 import { Pad } from "./pad";
-import { element, loadPhysics, say, showError, showProgress, showRace, showResult, showTable, textNode } from "./page";
+import {
+  element,
+  loadPhysics,
+  say,
+  showError,
+  showProgress,
+  showRace,
+  showResult,
+  showTable,
+  textNode,
+} from "./page";
 import { FRAME_MS } from "./show";
 import { RaceView } from "./view";
 
@@ -17,7 +27,8 @@ const MAX_BUFFERED_BYTES = 16_384;
 function ticket() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const secret = fields.get("secret")?.match(/../g);
-  if (!secret) throw new Error("Run `cargo run --release --example web_host`, and open the address that it prints.");
+  if (!secret)
+    throw new Error("Run `cargo run --release --example web_host`, and open the address that it prints.");
   return {
     port: Number(fields.get("port")),
     laps: Number(fields.get("laps")),
@@ -49,13 +60,15 @@ function play(session: RaceSession, port: number, pad: Pad) {
     const nowMs = performance.now();
     const { phase, datagrams, events, waitMs, anchor } = session.tick(nowMs, () => pad.read());
     for (const { bytes } of datagrams) {
-      if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_BUFFERED_BYTES) socket.send(bytes);
+      if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_BUFFERED_BYTES)
+        socket.send(bytes);
     }
     element("events", HTMLElement).append(...events.map((event) => textNode("li", describe(event))));
     showProgress({ starting: "Waiting for the host", catching_up: "Catching up" }[phase as string]);
     if (phase === "playing") clock.advancedAtMs = nowMs;
     if (anchor) return say("anchor", `Finished in frame ${anchor.frame}, with hash ${anchor.hash}`);
-    if (socket.readyState === WebSocket.CLOSED && phase !== "closing") throw new Error("The host has gone. Reload to try again.");
+    if (socket.readyState === WebSocket.CLOSED && phase !== "closing")
+      throw new Error("The host has gone. Reload to try again.");
     clock.dueMs = Math.max(clock.dueMs + waitMs, nowMs);
     setTimeout(tickOrStop, clock.dueMs - performance.now());
   };

@@ -12,7 +12,9 @@ export interface Jobs {
   verify: { takes: ArrayBuffer; gives: { lastHash: string } };
 }
 
-export type Request = { [K in keyof Jobs]: { module: WebAssembly.Module; job: K; input: Jobs[K]["takes"] } }[keyof Jobs];
+export type Request = {
+  [K in keyof Jobs]: { module: WebAssembly.Module; job: K; input: Jobs[K]["takes"] };
+}[keyof Jobs];
 export type Reply<T = unknown> = { share: number } | { result: T } | { error: string };
 
 export interface Watch {
@@ -20,7 +22,12 @@ export interface Watch {
   onProgress?: (share: number) => void;
 }
 
-export function runJob<K extends keyof Jobs>(module: WebAssembly.Module, job: K, input: Jobs[K]["takes"], { signal, onProgress }: Watch) {
+export function runJob<K extends keyof Jobs>(
+  module: WebAssembly.Module,
+  job: K,
+  input: Jobs[K]["takes"],
+  { signal, onProgress }: Watch,
+) {
   signal.throwIfAborted();
   const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   return new Promise<Jobs[K]["gives"]>((resolve, reject) => {

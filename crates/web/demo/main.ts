@@ -18,7 +18,11 @@ class Menu<T extends { name: string }> {
   private readonly builtIn: number;
   readonly select: HTMLSelectElement;
 
-  constructor(id: string, private readonly entries: T[], first: string) {
+  constructor(
+    id: string,
+    private readonly entries: T[],
+    first: string,
+  ) {
     this.builtIn = entries.length;
     this.select = element(id, HTMLSelectElement);
     this.select.append(...entries.map(({ name }) => new Option(name, name, name === first, name === first)));
@@ -45,7 +49,12 @@ function offerChoices(demo: Demo) {
   const race = async (car = cars.chosen) => {
     if (!count.reportValidity() || !scale.reportValidity()) return false;
     const field = [car, ...rivals].slice(0, count.valueAsNumber);
-    return demo.race({ track: tracks.chosen, scale: scale.valueAsNumber, hasLanes: lanes.checked, cars: field });
+    return demo.race({
+      track: tracks.chosen,
+      scale: scale.valueAsNumber,
+      hasLanes: lanes.checked,
+      cars: field,
+    });
   };
   for (const control of [tracks.select, cars.select, count, scale, lanes]) control.onchange = () => race();
 
@@ -130,7 +139,10 @@ function returnKeys() {
   addEventListener("pointerdown", () => (usedPointer = true));
   addEventListener("keydown", () => (usedPointer = false));
   addEventListener("change", ({ target }) => usedPointer && target instanceof HTMLElement && target.blur());
-  addEventListener("click", ({ target }) => usedPointer && target instanceof Element && target.closest("button")?.blur());
+  addEventListener(
+    "click",
+    ({ target }) => usedPointer && target instanceof Element && target.closest("button")?.blur(),
+  );
 }
 
 try {

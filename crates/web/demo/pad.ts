@@ -19,7 +19,9 @@ const HELD: Skill[] = ["swerve_left", "swerve_right", "stabilize", "weapon"];
 /** Whether a key is the browser's, or that of the control that has the focus. */
 export function isTaken({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent) {
   if (ctrlKey || metaKey || altKey || target instanceof HTMLSelectElement) return true;
-  return (target instanceof HTMLInputElement || target instanceof HTMLButtonElement) && !code.startsWith("Key");
+  return (
+    (target instanceof HTMLInputElement || target instanceof HTMLButtonElement) && !code.startsWith("Key")
+  );
 }
 
 export class Pad {

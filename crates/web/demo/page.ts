@@ -53,7 +53,9 @@ export async function loadPhysics(): Promise<WebAssembly.Module> {
       next.enqueue(chunk);
     },
   });
-  const module = await WebAssembly.compileStreaming(new Response(response.body.pipeThrough(counter), response));
+  const module = await WebAssembly.compileStreaming(
+    new Response(response.body.pipeThrough(counter), response),
+  );
   await init(module);
   return module;
 }
@@ -61,25 +63,34 @@ export async function loadPhysics(): Promise<WebAssembly.Module> {
 export function showTable(rows: [heading: string, ...cells: (string | number)[]][]) {
   const lines = rows.map(([heading, ...cells]) => {
     const line = document.createElement("tr");
-    line.append(Object.assign(textNode("th", heading), { scope: "row" }), ...cells.map((cell) => textNode("td", cell)));
+    line.append(
+      Object.assign(textNode("th", heading), { scope: "row" }),
+      ...cells.map((cell) => textNode("td", cell)),
+    );
     return line;
   });
   element("peers", HTMLElement).replaceChildren(...lines);
 }
 
 export function showStandings(standings: Standing[], names: string[], followed: number) {
-  const lines = standings.toSorted((a, b) => a.place - b.place).map(({ place, slot, status, finishedAt }) => {
-    const time = finishedAt === undefined ? status : `${(finishedAt / FRAMES_PER_SECOND).toFixed(2)} s`;
-    const line = textNode("li", `${place} ${names[slot]}${status === "racing" ? "" : ` · ${time}`}`);
-    line.style.setProperty("--colour", carColour(slot));
-    line.ariaCurrent = String(slot === followed);
-    return line;
-  });
+  const lines = standings
+    .toSorted((a, b) => a.place - b.place)
+    .map(({ place, slot, status, finishedAt }) => {
+      const time = finishedAt === undefined ? status : `${(finishedAt / FRAMES_PER_SECOND).toFixed(2)} s`;
+      const line = textNode("li", `${place} ${names[slot]}${status === "racing" ? "" : ` · ${time}`}`);
+      line.style.setProperty("--colour", carColour(slot));
+      line.ariaCurrent = String(slot === followed);
+      return line;
+    });
   element("standings", HTMLElement).replaceChildren(...lines);
 }
 
 export function showRace({ cars }: RenderFrame, names: string[], followed: number) {
-  showStandings(cars.map((car) => car.standing), names, followed);
+  showStandings(
+    cars.map((car) => car.standing),
+    names,
+    followed,
+  );
   const car = cars[followed];
   if (!car) return;
   const { status, laps } = car.standing;

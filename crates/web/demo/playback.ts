@@ -1,6 +1,13 @@
 // Plays a recording: by simulating its inputs or, if those do not give its race, from the poses that it holds.
 
-import { engineVersion, type Model, type Race, type Recording, type Samples, type SavedRace } from "backtrack-physics";
+import {
+  engineVersion,
+  type Model,
+  type Race,
+  type Recording,
+  type Samples,
+  type SavedRace,
+} from "backtrack-physics";
 import { Matrix4, Object3D } from "three";
 import { element, say, showRace, showStandings } from "./page";
 import type { Show } from "./show";
@@ -14,7 +21,10 @@ function matrixOf(poses: Float32Array, index: number) {
 /** Each car goes as one piece, between the two samples that are nearest. */
 function sampled(start: Picture, models: Model[], { frames, carPoses }: Samples, frame: number): Picture {
   const cars = start.carPoses.length / POSE;
-  const before = Math.max(frames.findLastIndex((own) => own <= frame), 0);
+  const before = Math.max(
+    frames.findLastIndex((own) => own <= frame),
+    0,
+  );
   const after = Math.min(before + 1, frames.length - 1);
   const [from = 0, to = 0] = [frames[before], frames[after]];
   const share = to > from ? (frame - from) / (to - from) : 0;
@@ -32,7 +42,9 @@ function sampled(start: Picture, models: Model[], { frames, carPoses }: Samples,
   models.forEach(({ owner }, at) => {
     if (owner.kind !== "car") return;
     const part = setPose(new Object3D(), start.poses, at * POSE);
-    part.applyMatrix4(matrixOf(picture.carPoses, owner.slot).multiply(matrixOf(start.carPoses, owner.slot).invert()));
+    part.applyMatrix4(
+      matrixOf(picture.carPoses, owner.slot).multiply(matrixOf(start.carPoses, owner.slot).invert()),
+    );
     store(part, picture.poses, at);
   });
   return picture;
@@ -87,7 +99,11 @@ export class Playback implements Show {
     const [followed, hasEnded] = [this.follow.selectedIndex, this.frame === lastFrame];
     if (this.poses) {
       const frame = hasEnded ? lastFrame : Math.max(this.frame - 1 + share, firstFrame);
-      this.view.draw(sampled(this.start.picture, this.poses.models, this.poses.samples, frame), followed, elapsedS);
+      this.view.draw(
+        sampled(this.start.picture, this.poses.models, this.poses.samples, frame),
+        followed,
+        elapsedS,
+      );
       showStandings(hasEnded ? this.recording.standings() : [], this.names, followed);
       say("gauges");
     } else {
@@ -95,7 +111,9 @@ export class Playback implements Show {
       this.view.draw(frame, followed, elapsedS);
       showRace(frame, this.names, followed);
     }
-    element("position", HTMLProgressElement).value = hasEnded ? 1 : (this.frame - firstFrame) / (lastFrame - firstFrame);
+    element("position", HTMLProgressElement).value = hasEnded
+      ? 1
+      : (this.frame - firstFrame) / (lastFrame - firstFrame);
     say("banner", hasEnded ? "The recording has ended." : "");
   }
 

@@ -1,6 +1,6 @@
 // Turns the package's meshes into those of three.js.
 
-import type { Mesh as Triangles, Model, TrackMeshes, Vec3 } from "backtrack-physics";
+import type { Model, TrackMeshes, Mesh as Triangles, Vec3 } from "backtrack-physics";
 import * as THREE from "three";
 import { materialColour, partColour } from "./palette";
 
@@ -33,7 +33,9 @@ function chequer(colour: string) {
 /** The texture is laid on from above. */
 function tiled(triangles: Triangles, color: string, map: THREE.Texture) {
   const mesh = solid(triangles, { color, map, side: THREE.DoubleSide });
-  const plan = triangles.positions.filter((_, at) => at % 3 !== 1).map((metres) => metres / (2 * TILE_M) + 0.1);
+  const plan = triangles.positions
+    .filter((_, at) => at % 3 !== 1)
+    .map((metres) => metres / (2 * TILE_M) + 0.1);
   mesh.geometry.setAttribute("uv", new THREE.BufferAttribute(plan, 2));
   mesh.receiveShadow = true;
   return mesh;
@@ -56,7 +58,9 @@ export function trackScenery({ ground, walls, fluids, finish }: TrackMeshes) {
   return [
     ...ground.map((mesh) => tiled(mesh, materialColour(mesh.material), tiles)),
     ...walls.map((mesh) => tiled(mesh, "white", stripes)),
-    ...fluids.map((mesh) => solid(mesh, { color: materialColour(mesh.material), transparent: true, opacity: 0.6 })),
+    ...fluids.map((mesh) =>
+      solid(mesh, { color: materialColour(mesh.material), transparent: true, opacity: 0.6 }),
+    ),
     ...(finish ? [finishLine(finish)] : []),
   ];
 }
@@ -64,7 +68,8 @@ export function trackScenery({ ground, walls, fluids, finish }: TrackMeshes) {
 export function modelGroup({ owner, partKind, meshes }: Model) {
   const group = new THREE.Group();
   for (const mesh of meshes) {
-    const color = owner.kind === "car" ? partColour(owner.slot, partKind, mesh.material) : materialColour(mesh.material);
+    const color =
+      owner.kind === "car" ? partColour(owner.slot, partKind, mesh.material) : materialColour(mesh.material);
     group.add(Object.assign(solid(mesh, { color }), { castShadow: true }));
   }
   return group;
@@ -73,7 +78,12 @@ export function modelGroup({ owner, partKind, meshes }: Model) {
 /** Room for this many flat discs of radius 1. */
 export function discs(most: number, color: string) {
   const geometry = new THREE.CircleGeometry(1, 24).rotateX(-Math.PI / 2).translate(0, 0.002, 0);
-  const material = new THREE.MeshLambertMaterial({ color, transparent: true, opacity: 0.6, depthWrite: false });
+  const material = new THREE.MeshLambertMaterial({
+    color,
+    transparent: true,
+    opacity: 0.6,
+    depthWrite: false,
+  });
   return Object.assign(new THREE.InstancedMesh(geometry, material, most), { count: 0, frustumCulled: false });
 }
 

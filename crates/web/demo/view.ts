@@ -18,7 +18,10 @@ const SHADOW_M = 2;
 const GRAVITY_MPS2 = 9.81;
 
 /** What of a render frame is drawn. */
-export type Picture = Pick<RenderFrame, "frame" | "poses" | "isPresent" | "carPoses" | "puddles" | "patches" | "fragments">;
+export type Picture = Pick<
+  RenderFrame,
+  "frame" | "poses" | "isPresent" | "carPoses" | "puddles" | "patches" | "fragments"
+>;
 
 export function setPose(object: THREE.Object3D, poses: Float32Array, offset: number) {
   object.position.fromArray(poses, offset);
@@ -58,7 +61,13 @@ export class RaceView {
     this.renderer.shadowMap.enabled = true;
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.set(1024, 1024);
-    Object.assign(this.sun.shadow.camera, { left: -SHADOW_M, right: SHADOW_M, top: SHADOW_M, bottom: -SHADOW_M, far: 10 });
+    Object.assign(this.sun.shadow.camera, {
+      left: -SHADOW_M,
+      right: SHADOW_M,
+      top: SHADOW_M,
+      bottom: -SHADOW_M,
+      far: 10,
+    });
     this.scene.background = new THREE.Color(SKY);
     this.scene.fog = new THREE.Fog(SKY, 8, this.camera.far);
     const sky = new THREE.HemisphereLight("white", "#707888", 1.6);
@@ -103,7 +112,10 @@ export class RaceView {
     const forward = new THREE.Vector3(0, 0, -1).applyQuaternion(quaternion);
     // The camera stays level through a tumble or a loop.
     this.heading ??= forward.clone();
-    this.heading.lerp(forward, 1 - Math.exp(-elapsedS / CAMERA.turnsInS)).setY(0).normalize();
+    this.heading
+      .lerp(forward, 1 - Math.exp(-elapsedS / CAMERA.turnsInS))
+      .setY(0)
+      .normalize();
     // A narrow screen sees as far to each side from further back.
     const zoom = Math.max(1, 1.2 / this.camera.aspect);
     this.camera.position.copy(position).addScaledVector(this.heading, -CAMERA.behindM * zoom);

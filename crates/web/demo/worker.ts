@@ -24,7 +24,7 @@ function verify(bytes: ArrayBuffer): Jobs["verify"]["gives"] {
   return { lastHash };
 }
 
-onmessage = async ({ data }: MessageEvent<Request>) => {
+self.onmessage = async ({ data }: MessageEvent<Request>) => {
   try {
     await init(data.module);
     reply({ result: data.job === "import" ? importTrack(data.input) : verify(data.input) });

@@ -54,9 +54,17 @@ pub(crate) fn read<T: DeserializeOwned>(name: &str, value: impl Into<JsValue>) -
     })
 }
 
+/// The same for what is read by its keys. A list would be taken for one of keys and values, and could throw.
+pub(crate) fn object<T: DeserializeOwned>(name: &str, value: impl Into<JsValue>) -> Result<T> {
+    match value.into() {
+        list if list.is_array() => Err(refusal(name, "it is a list, and not an object")),
+        value => read(name, value),
+    }
+}
+
 /// Reads an object, which may have no field but those of `T`.
 pub(crate) fn fields<T: Tsify + DeserializeOwned>(name: &str, value: Ts<T>) -> Result<T> {
-    read(name, value).map(|Fields(fields)| fields)
+    object(name, value).map(|Fields(fields)| fields)
 }
 
 /// The same for one that may be left out.

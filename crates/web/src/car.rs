@@ -7,7 +7,7 @@ use serde::Deserialize;
 use track_collision::MaterialTable;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{self, JsBytes, Result, read, unconverted, write};
+use crate::boundary::{self, JsBytes, Result, object, unconverted, write};
 use crate::track;
 
 unconverted!(
@@ -47,7 +47,7 @@ impl Car {
     /// From a car's file. If that names meshes, give each one's GLB under its name.
     #[wasm_bindgen(js_name = fromJson)]
     pub fn from_json(bytes: JsBytes, meshes: Option<JsMeshFiles>) -> Result<Self> {
-        let meshes: Option<BTreeMap<String, Unread>> = read("meshes", meshes)?;
+        let meshes: Option<BTreeMap<String, Unread>> = object("meshes", meshes)?;
         let meshes = meshes
             .into_iter()
             .flatten()
@@ -72,7 +72,7 @@ impl Car {
     /// The same car with other skills on its chip, each with its percentage of the power.
     #[wasm_bindgen(js_name = withChip)]
     pub fn with_chip(&self, skills: JsChip) -> Result<Self> {
-        let skills: BTreeMap<Skill, u8> = read("skills", skills)?;
+        let skills: BTreeMap<Skill, u8> = object("skills", skills)?;
         Ok(Self(self.0.with_chip(&Vec::from_iter(skills))?))
     }
 

@@ -16,9 +16,13 @@ const skills: Skill[] = Car.light().skills;
 const session = new RaceSession(race, { players: 2 }, 0, new Uint8Array(32));
 const tick = session.tick(0, () => skills);
 for (const { bytes } of tick.datagrams) session.receive(HOST, bytes);
-const energies: number[] = tick.settled.flatMap(({ output }) => output.collisions.map((hit) => hit.impactEnergyJ));
+const energies: number[] = tick.settled.flatMap(({ output }) =>
+  output.collisions.map((hit) => hit.impactEnergyJ),
+);
 
-new GameSession(world, { step: (inputs) => inputs.length }, { players: 2 }, 1).tick(0, () => Uint8Array.of(1));
+new GameSession(world, { step: (inputs) => inputs.length }, { players: 2 }, 1).tick(0, () =>
+  Uint8Array.of(1),
+);
 console.log(height, poses, energies);
 
 // @ts-expect-error: there is no such skill

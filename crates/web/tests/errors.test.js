@@ -25,7 +25,10 @@ const MISTAKES = [
   [() => world.addCollider(body, { shape: { ball: { radiusM: -1 } } }), /radius/],
   [() => world.addCollider(body, { shape: { hull: { positions: [1, 2] } } }), /threes/],
   [() => world.addCollider(body, { shape: { mesh: { positions: [0, 0, 0], indices: [0, 1, 9] } } }), /vert/],
-  [() => world.addJoint({ kind: "fixed", bodies: [body, body], frames: [{ positon: [0, 0, 0] }, {}] }), /frames\[0\].*positon/],
+  [
+    () => world.addJoint({ kind: "fixed", bodies: [body, body], frames: [{ positon: [0, 0, 0] }, {}] }),
+    /frames\[0\].*positon/,
+  ],
   [() => world.removeBody(-1), /body.*-1/],
   [() => world.removeBody("0"), /body.*string/],
   [() => world.body(7), /body 7/],
@@ -66,7 +69,8 @@ test("each mistake is an Error that names its cause, and changes nothing", () =>
 
 test("thousands of mistakes use up no stack or memory, and leave every object usable", () => {
   const makeAll = () => {
-    for (const [mistake] of MISTAKES) assert.throws(mistake, (error) => !(error instanceof WebAssembly.RuntimeError));
+    for (const [mistake] of MISTAKES)
+      assert.throws(mistake, (error) => !(error instanceof WebAssembly.RuntimeError));
   };
   repeat(10, makeAll);
   const bytes = memory.buffer.byteLength;

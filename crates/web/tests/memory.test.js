@@ -25,7 +25,10 @@ function makeRace() {
 }
 
 test("a hundred races that are made and freed leave it flat", () => {
-  assert.equal(growth(10, 100, () => makeRace().free()), 0);
+  assert.equal(
+    growth(10, 100, () => makeRace().free()),
+    0,
+  );
 });
 
 test("ten thousand frames of a race, each saved and drawn, leave it flat", () => {

@@ -1,6 +1,17 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { Car, GameSession, init, Link, Race, RaceSession, Recording, Track, verifyMatch, World } from "backtrack-physics";
+import {
+  Car,
+  GameSession,
+  init,
+  Link,
+  Race,
+  RaceSession,
+  Recording,
+  Track,
+  verifyMatch,
+  World,
+} from "backtrack-physics";
 import { circleCsv, run } from "./support.js";
 
 await init();
@@ -55,7 +66,9 @@ const joinRain = ({ world, game }, me, players = 3) => new GameSession(world, ga
 
 test("peers race to the hash of an offline race of the same inputs, and record it", () => {
   const race = new Race(Track.fromCsv(circleCsv()), Array(3).fill(Car.light()));
-  const sessions = [0, 1].map((me) => new RaceSession(race, { players: 3, machines: [0, 1, 1], frames: 200 }, me));
+  const sessions = [0, 1].map(
+    (me) => new RaceSession(race, { players: 3, machines: [0, 1, 1], frames: 200 }, me),
+  );
   sessions[0].record();
   const ticks = play(sessions, (frame, player) => (frame % 30 === 7 * player + 3 ? ["boost"] : []));
 
@@ -87,12 +100,15 @@ test("a game in JavaScript is rolled back with its world, and a player who resta
   const again = rain();
   verifyMatch(recorded(ticks[0]), again.world, again.game);
   for (const { world, game } of [...games, again]) {
-    assert.deepEqual([game.dropped, world.renderFrame().bodies.length, world.exactHash()], [30, 31, again.world.exactHash()]);
+    assert.deepEqual(
+      [game.dropped, world.renderFrame().bodies.length, world.exactHash()],
+      [30, 31, again.world.exactHash()],
+    );
   }
   assert.equal(sessions[0].previousFrame().frame, again.world.frame - 1);
   const other = rain();
   other.game.step = () => other.world.step();
-  assert.throws(() => verifyMatch(recorded(ticks[0]), other.world, other.game), /frame 0/);
+  assert.throws(() => verifyMatch(recorded(ticks[0]), other.world, other.game), /frame 10 is the first/);
 });
 
 test("a game that differs is told where, and mended", () => {
@@ -103,14 +119,19 @@ test("a game that differs is told where, and mended", () => {
     if (world.frame === 70) world.applyImpulse(1, [0.01, 0, 0]);
     return step.call(game, inputs);
   };
-  const ticks = play(games.map((own, me) => joinRain(own, me)), press);
+  const ticks = play(
+    games.map((own, me) => joinRain(own, me)),
+    press,
+  );
   assert.match(all(ticks[1], "events").find(({ kind }) => kind === "report").text, /frame 70.*body 1/s);
   assert.equal(hashes(ticks).size, 1);
 });
 
 test("an exception in a step ends the match with its message, and spares the world", () => {
   const games = [rain(), rain()];
-  const sessions = games.map(({ world }, me) => joinRain({ world, game: { step: () => sessions[me].stats() } }, me, 2));
+  const sessions = games.map(({ world }, me) =>
+    joinRain({ world, game: { step: () => sessions[me].stats() } }, me, 2),
+  );
   assert.throws(() => play(sessions, press), /game.step threw: .*inside its own tick/);
   assert.throws(() => joinRain(games[0], 0), /another session/);
   sessions[0].leave();
@@ -153,7 +174,8 @@ test("each fresh process draws another incarnation, unless it is given one", () 
         console.log(bytes.join());
       }
     }`;
-  const firstWords = (nonce) => run(import.meta.dirname, "node", "--input-type=module", "--eval", program(nonce));
+  const firstWords = (nonce) =>
+    run(import.meta.dirname, "node", "--input-type=module", "--eval", program(nonce));
   assert.equal(new Set([undefined, undefined, undefined].map(firstWords)).size, 3);
   assert.equal(new Set([7, 7, 7].map(firstWords)).size, 1);
 });

@@ -59,7 +59,10 @@ test("the keys play the race, and the other peer rolls back to agree", () =>
     await page.waitForTimeout(500);
     assert.ok((await figure("Frame")) - paused <= 6);
     await page.keyboard.press("r");
-    await page.waitForFunction((most) => Number(document.querySelector("#peers td").textContent) < most, paused);
+    await page.waitForFunction(
+      (most) => Number(document.querySelector("#peers td").textContent) < most,
+      paused,
+    );
   }));
 
 test("a dropped track is raced with its warnings, a bad file is explained, and text stays text", () =>
@@ -68,15 +71,20 @@ test("a dropped track is raced with its warnings, a bad file is explained, and t
     await drop(page, `${MARKUP}.CSV`, circleCsv("x_m,y_m,w_tr_right_m,w_tr_left_m,bankng_rad"));
     await shows("#loading", MARKUP);
     await shows("#warnings li", "bankng_rad");
-    await drop(page, "typo.glb", fixture("tracks/exports/typo_entity.glb"));
+    await drop(page, "level.glb", fixture("tracks/exports/invisible.glb"));
     await page.locator("#loading").waitFor({ state: "hidden" });
-    await shows("#warnings li", /near-miss.*entity/);
+    await shows("#warnings li", "hidden-solid");
     assert.ok(await page.locator("#error").isHidden());
 
     await drop(page, "car.json", String(fixture("cars/light.json")).replace("light", MARKUP));
     await shows("#standings li", `${MARKUP} (you)`);
 
-    const bad = { "cut.glb": fixture("tracks/exports/full.glb").subarray(0, 999), "empty.csv": "", "notes.json": "{", [MARKUP]: "?" };
+    const bad = {
+      "cut.glb": fixture("tracks/exports/full.glb").subarray(0, 999),
+      "empty.csv": "",
+      "notes.json": "{",
+      [MARKUP]: "?",
+    };
     for (const [name, bytes] of Object.entries(bad)) {
       await drop(page, name, bytes);
       await shows("#error", `${name}: `);
@@ -88,7 +96,18 @@ test("a dropped track is raced with its warnings, a bad file is explained, and t
 test("a dropped recording plays and is verified, and one of the last release plays from its poses", () =>
   withPage("/", {}, async ({ page, shows }) => {
     const file = join(emptyFolder(), "short.race");
-    const native = xtask("race", "loop", "--cars", "2", "--fleet", "heavy", "--frames", "120", "--record", file);
+    const native = xtask(
+      "race",
+      "loop",
+      "--cars",
+      "2",
+      "--fleet",
+      "heavy",
+      "--frames",
+      "120",
+      "--record",
+      file,
+    );
     await shows("#standings li", "(you)");
     await drop(page, "short.race", readFileSync(file));
     await shows("#verdict", new RegExp(`Verified.*${native.exact_hash.slice(0, 8)}`));
@@ -103,16 +122,23 @@ test("a dropped recording plays and is verified, and one of the last release pla
   }));
 
 test("on a phone nothing is wider than the screen, and a tap uses a skill", () =>
-  withPage("/", { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true }, async ({ page, figure }) => {
-    await reachFrame(page, 30);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-    await page.getByRole("button", { name: "boost" }).tap();
-    await reachFrame(page, (await figure("Frame")) + 30);
-    assert.ok((await figure("Rollbacks", 1)) > 0);
-  }));
+  withPage(
+    "/",
+    { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true },
+    async ({ page, figure }) => {
+      await reachFrame(page, 30);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+      await page.getByRole("button", { name: "boost" }).tap();
+      await reachFrame(page, (await figure("Frame")) + 30);
+      assert.ok((await figure("Rollbacks", 1)) > 0);
+    },
+  ));
 
 test("a page that reloads in a hosted race rejoins, and ends with the hash of the host and the native player", async () => {
-  const host = await start(["run", "--quiet", "--example", "web_host", "--", "3"], /\/hosted\.html#\S+(?=\n)/);
+  const host = await start(
+    ["run", "--quiet", "--example", "web_host", "--", "3"],
+    /\/hosted\.html#\S+(?=\n)/,
+  );
   await withPage(host.found, { viewport: { width: 640, height: 360 } }, async ({ page, shows }) => {
     await reachFrame(page, 150);
     await page.keyboard.press("w");

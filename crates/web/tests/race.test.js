@@ -13,7 +13,19 @@ const drive = (race) => race.step(fleet.map((_, slot) => race.driverInput(slot))
 
 test("a race of drivers has the bits, the bytes and the recording that it has in Rust", () => {
   const [state, file] = [join(folder, "state"), join(folder, "native.race")];
-  const native = xtask("race", "jungle", "--fleet", "mixed", "--drivers", "--frames", "400", "--save", state, "--record", file);
+  const native = xtask(
+    "race",
+    "jungle",
+    "--fleet",
+    "mixed",
+    "--drivers",
+    "--frames",
+    "400",
+    "--save",
+    state,
+    "--record",
+    file,
+  );
   const race = new Race(Track.fixture("jungle"), fleet, { timeLimitS: 60 });
   const [grid, recording] = [race.saveState(), Recording.fromBytes(readFileSync(file))];
 
@@ -48,7 +60,10 @@ test("what the last release stored opens", () => {
   const race = recording.start();
   assert.throws(() => recording.verify(race), /not re-verified/);
   const { frames, carPoses } = recording.samples();
-  assert.deepEqual([frames.at(-1), carPoses.length], [recording.lastFrame, 7 * frames.length * race.cars().length]);
+  assert.deepEqual(
+    [frames.at(-1), carPoses.length],
+    [recording.lastFrame, 7 * frames.length * race.cars().length],
+  );
   race.migrateState(fixture("formats/gltfpack-state-v1.cbor"));
   assert.ok(race.frame > 0);
   assert.ok(Car.fromJson(fixture("formats/car-v1.json")).name);
@@ -57,7 +72,7 @@ test("what the last release stored opens", () => {
 test("a track has the digest and the warnings that it has in Rust, and is admitted again from its bytes", () => {
   const csv = join(folder, "circle.csv");
   writeFileSync(csv, circleCsv("x_m,y_m,w_tr_right_m,w_tr_left_m,bankng_rad"));
-  const glb = "tracks/exports/typo_entity.glb";
+  const glb = "tracks/exports/invisible.glb";
   const cases = [
     [Track.fromCsv(readFileSync(csv), { scale: 2 }), xtask("track", csv, "--scale", "2")],
     [Track.fromGltf(Uint8Array.from(fixture(glb)).buffer), xtask("track", `fixtures/${glb}`)],
@@ -65,7 +80,10 @@ test("a track has the digest and the warnings that it has in Rust, and is admitt
   for (const [track, { digest, warnings }] of cases) {
     assert.equal(track.id.digest, digest);
     assert.ok(warnings.length > 0);
-    assert.deepEqual(track.warnings.map(({ message }) => message.split(":")[0]), warnings.map(({ code }) => code));
+    assert.deepEqual(
+      track.warnings.map(({ message }) => message.split(":")[0]),
+      warnings.map(({ code }) => code),
+    );
     assert.deepEqual(Track.admit(track.toBytes(), track.id).meshes(), track.meshes());
   }
   assert.throws(() => Track.admit(cases[0][0].toBytes(), cases[1][0].id), /digest/);
@@ -73,14 +91,25 @@ test("a track has the digest and the warnings that it has in Rust, and is admitt
 
 test("a car takes its meshes from bytes, as it does from its folder in Rust", () => {
   const json = fixture("cars/wheels/mesh_wheels.json");
-  const meshes = Object.fromEntries(["tyre32.glb", "roller32.glb"].map((name) => [name, fixture(`cars/wheels/${name}`)]));
+  const meshes = Object.fromEntries(
+    ["tyre32.glb", "roller32.glb"].map((name) => [name, fixture(`cars/wheels/${name}`)]),
+  );
   const car = Car.fromJson(Car.fromJson(json, meshes).toJson());
   const race = new Race(Track.fixture("loop"), [car], { timeLimitS: 60 });
   repeat(30, () => race.step());
-  const native = xtask("race", "loop", "--cars", "1", "--frames", "30", "--fleet", "fixtures/cars/wheels/mesh_wheels.json");
+  const native = xtask(
+    "race",
+    "loop",
+    "--cars",
+    "1",
+    "--frames",
+    "30",
+    "--fleet",
+    "fixtures/cars/wheels/mesh_wheels.json",
+  );
   assert.equal(race.exactHash(), native.exact_hash);
   assert.throws(() => Car.fromJson(json), /tyre32.glb.*not given/);
-  assert.deepEqual(car.withChip({ slam: 30, swerve_left: 20 }).skills, ["slam", "swerve_left"]);
+  assert.deepEqual(car.withChip({ weapon: 30, swerve_left: 20 }).skills, ["swerve_left", "weapon"]);
 });
 
 test("a render frame puts each model on its own car, and is blended between states", () => {
@@ -93,12 +122,20 @@ test("a render frame puts each model on its own car, and is blended between stat
   const distance = (a, b) => Math.hypot(...a.map((x, axis) => x - b[axis]));
 
   assert.deepEqual([after.poses.length, after.isPresent.length], [7 * models.length, models.length]);
-  assert.ok(models.some(({ name, meshes }) => name === "dart1" && meshes.length === 1));
+  assert.ok(models.some(({ name, meshes }) => name === "dart 1" && meshes.length === 1));
   assert.ok(models.some(({ owner }) => owner.kind === "entity"));
   for (const [at, { owner }] of models.entries()) {
-    if (owner.kind === "car") assert.ok(distance(place(after.poses, at), place(after.carPoses, owner.slot)) < 0.12);
+    if (owner.kind === "car")
+      assert.ok(distance(place(after.poses, at), place(after.carPoses, owner.slot)) < 0.12);
   }
-  const [from, half, to] = [before, race.renderFrameFrom(earlier, 0.5), after].map(({ carPoses }) => place(carPoses, 0));
+  const [from, half, to] = [before, race.renderFrameFrom(earlier, 0.5), after].map(({ carPoses }) =>
+    place(carPoses, 0),
+  );
   assert.ok(Math.abs(distance(from, to) * 60 - after.cars[0].speedMps) < 0.1);
-  assert.ok(distance(half, from.map((x, axis) => (x + to[axis]) / 2)) < 1e-4);
+  assert.ok(
+    distance(
+      half,
+      from.map((x, axis) => (x + to[axis]) / 2),
+    ) < 1e-4,
+  );
 });

@@ -8,7 +8,8 @@ await init();
 const G_MPS2 = 9.81;
 const BALL = { shape: { ball: { radiusM: 0.1 } }, massKg: 2 };
 
-const near = (found, expected, within) => assert.ok(Math.abs(found - expected) <= within, `${found} is not ${expected}`);
+const near = (found, expected, within) =>
+  assert.ok(Math.abs(found - expected) <= within, `${found} is not ${expected}`);
 
 function add(world, body, collider = BALL) {
   const id = world.addBody({ kind: "dynamic", ...body });
@@ -29,7 +30,11 @@ test("a ball falls by g t² / 2, and a render frame has its pose", () => {
   const { position, rotation, linearMps } = world.body(ball);
   near(position[1], -G_MPS2 / 2, 0.05);
   near(linearMps[1], -G_MPS2, 1e-3);
-  assert.deepEqual(world.renderFrame(), { frame: 120, bodies: [ball], poses: Float32Array.of(...position, ...rotation) });
+  assert.deepEqual(world.renderFrame(), {
+    frame: 120,
+    bodies: [ball],
+    poses: Float32Array.of(...position, ...rotation),
+  });
 });
 
 test("impulses, forces and torques act as Newton says", () => {
@@ -77,8 +82,18 @@ test("a spring sags by m g / k, and a joint breaks at its load", () => {
   const hook = world.addBody({ kind: "fixed" });
   const [hung, heavy] = [add(world, { maySleep: false }), add(world, { position: [1, 0, 0] })];
   const upright = { rotation: [0, 0, Math.SQRT1_2, Math.SQRT1_2] };
-  world.addJoint({ kind: "prismatic", bodies: [hook, hung], frames: [upright, upright], spring: { stiffness: 200, damping: 40 } });
-  const weak = { kind: "fixed", bodies: [hook, heavy], frames: [{ position: [1, 0, 0] }, {}], strength: { forceN: 19, torqueNm: 99 } };
+  world.addJoint({
+    kind: "prismatic",
+    bodies: [hook, hung],
+    frames: [upright, upright],
+    spring: { stiffness: 200, damping: 40 },
+  });
+  const weak = {
+    kind: "fixed",
+    bodies: [hook, heavy],
+    frames: [{ position: [1, 0, 0] }, {}],
+    strength: { forceN: 19, torqueNm: 99 },
+  };
   const joint = world.addJoint(weak);
   assert.deepEqual(world.step(), [{ kind: "joint_broken", joint }]);
   repeat(180, () => world.step());
@@ -87,13 +102,28 @@ test("a spring sags by m g / k, and a joint breaks at its load", () => {
 
 test("a car on motorised wheels rolls at ω r, and a character walks as fast as it is told", () => {
   const [world] = withFloor();
-  const car = add(world, { position: [0, 0.6, 0] }, { shape: { cuboid: { sizeM: [1, 0.2, 2] } }, massKg: 400 });
+  const car = add(
+    world,
+    { position: [0, 0.6, 0] },
+    { shape: { cuboid: { sizeM: [1, 0.2, 2] } }, massKg: 400 },
+  );
   const suspension = { travelM: 0.2, stiffnessNM: 20_000, dampingNsM: 2000 };
   for (const position of [-0.7, 0.7].flatMap((x) => [-0.8, 0.8].map((z) => [x, -0.2, z]))) {
-    const { axle } = world.addWheel(car, { radiusM: 0.3, widthM: 0.2, position, massKg: 10, friction: 1, suspension });
+    const { axle } = world.addWheel(car, {
+      radiusM: 0.3,
+      widthM: 0.2,
+      position,
+      massKg: 10,
+      friction: 1,
+      suspension,
+    });
     world.setMotor(axle, { targetSpeed: -10, maxEffort: 200 });
   }
-  const walker = add(world, { kind: "kinematic", position: [5, 0.52, 0] }, { shape: { capsule: { radiusM: 0.2, lengthM: 0.6 } } });
+  const walker = add(
+    world,
+    { kind: "kinematic", position: [5, 0.52, 0] },
+    { shape: { capsule: { radiusM: 0.2, lengthM: 0.6 } } },
+  );
   let moved;
   repeat(180, () => {
     moved = world.moveCharacter(walker, [2, -1, 0], { stepHeightM: 0.2 });

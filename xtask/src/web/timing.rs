@@ -9,11 +9,13 @@ use conformance::Error;
 use conformance::bench::{WasmCosts, WasmTurn};
 
 use super::package::Package;
-use crate::tool::NODE;
+use crate::tool::{self, NODE};
 
 const PLAYER: &str = include_str!("player.js");
+const GZIPPED_BYTES: &str = "String(zlib.gzipSync(fs.readFileSync('backtrack_bg.wasm')).length)";
 
-pub(crate) fn time_beside_native(rounds: u16) -> Result<Vec<WasmCosts>> {
+/// Also returns the module's size, gzipped.
+pub(crate) fn time_beside_native(rounds: u16) -> Result<(Vec<WasmCosts>, u32)> {
     let (node, package) = (NODE.find()?, Package::build()?);
     fs::write(package.folder().join("player.js"), PLAYER)?;
     let measure = |scene| {
@@ -36,5 +38,10 @@ pub(crate) fn time_beside_native(rounds: u16) -> Result<Vec<WasmCosts>> {
         player.wait()?;
         Ok(costs?)
     };
-    WasmCosts::SCENES.into_iter().map(measure).collect()
+    let scenes = WasmCosts::SCENES.into_iter().map(measure).collect::<Result<_>>()?;
+    let size = tool::output(
+        Command::new(&node).current_dir(package.folder()).args(["--print", GZIPPED_BYTES]),
+        &[],
+    )?;
+    Ok((scenes, serde_json::from_slice(&size)?))
 }

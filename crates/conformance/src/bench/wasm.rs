@@ -63,9 +63,13 @@ impl WasmCosts {
         Ok(Self { name: scene.name, native_ms, wasm_ms, wasm_vs_native: wasm_ms / native_ms })
     }
 
-    /// The ratio, beside its limit.
-    pub fn budget(&self) -> Gate {
-        Gate::new(("step, wasm ÷ native", self.wasm_vs_native, AtMost(2.0)), self.name, "bench")
+    /// Each scene's ratio, and the module's size, beside their limits.
+    pub fn budgets(scenes: &[Self], gzipped_bytes: u32) -> Vec<Gate> {
+        let steps = scenes
+            .iter()
+            .map(|costs| (("step, wasm ÷ native", costs.wasm_vs_native, AtMost(2.0)), costs.name));
+        let size = (("module, gzipped, MB", gzipped_bytes as f32 / 1e6, AtMost(1.2)), "wasm");
+        steps.chain([size]).map(|(figure, case)| Gate::new(figure, case, "bench")).collect()
     }
 }
 

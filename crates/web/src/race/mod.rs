@@ -6,7 +6,7 @@ mod recording;
 mod render;
 
 use js_sys::Array;
-use race::{Driver, MAX_CARS, RaceDef};
+use race::{Driver, RaceDef};
 use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -70,7 +70,7 @@ impl Race {
     #[wasm_bindgen(constructor)]
     pub fn new(track: &Track, cars: JsCars, rules: Option<Ts<RaceOptions>>) -> Result<Self> {
         let cars = cars.dyn_ref::<Array>().ok_or_else(|| refusal("cars", "it is not an array"))?;
-        let cars = cars.iter().take(MAX_CARS + 1).enumerate().map(|(slot, car)| {
+        let cars = cars.iter().enumerate().map(|(slot, car)| {
             let car = CarInList::clone(car.unchecked_ref()).map(|Car(car)| car);
             car.map_err(|thrown| {
                 refusal(

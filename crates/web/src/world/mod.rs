@@ -14,8 +14,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::Track;
 use crate::boundary::{
-    self, Fields, JsBytes, JsNumber, JsVec3, Result, fields, options, read, typed, unconverted,
-    write,
+    self, Fields, JsBytes, JsNumber, JsVec3, Result, fields, object, options, read, typed,
+    unconverted, write,
 };
 use crate::mesh::floats;
 use defs::{
@@ -134,14 +134,14 @@ impl World {
     /// Teleports a body.
     #[wasm_bindgen(js_name = setPose)]
     pub fn set_pose(&self, body: JsBodyId, pose: JsPose) -> Result<()> {
-        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, read("pose", pose)?);
+        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, object("pose", pose)?);
         Ok(self.0.borrow_mut().set_pose(body, pose.build())?)
     }
 
     /// Has a kinematic body move there in the next step, and push what is in its way.
     #[wasm_bindgen(js_name = setTarget)]
     pub fn set_target(&self, body: JsBodyId, pose: JsPose) -> Result<()> {
-        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, read("pose", pose)?);
+        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, object("pose", pose)?);
         Ok(self.0.borrow_mut().set_target(body, pose.build())?)
     }
 
