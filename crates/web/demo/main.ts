@@ -57,6 +57,7 @@ function offerChoices(demo: Demo) {
     });
   };
   for (const control of [tracks.select, cars.select, count, scale, lanes]) control.onchange = () => race();
+  element("back", HTMLButtonElement).onclick = () => race();
 
   const open = async (file: File) => {
     if (file.size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${MAX_FILE_BYTES} bytes`);

@@ -7,6 +7,8 @@ import { materialColour, partColour } from "./palette";
 /** Of the squares on the ground, which show how fast it goes by. */
 const TILE_M = 0.5;
 const FINISH_TILE_M = 0.08;
+/** It ends in the fog. */
+const LAWN_M = 100;
 
 function solid({ positions, indices }: Triangles, look: THREE.MeshLambertMaterialParameters) {
   const geometry = new THREE.BufferGeometry()
@@ -17,7 +19,7 @@ function solid({ positions, indices }: Triangles, look: THREE.MeshLambertMateria
 
 /** White and another colour, one square of each to a unit. */
 function chequer(colour: string) {
-  const size = 32;
+  const size = 128;
   const context = new OffscreenCanvas(2 * size, 2 * size).getContext("2d");
   if (!context) throw new Error("This browser cannot draw");
   for (const square of [0, 1, 2, 3]) {
@@ -27,6 +29,7 @@ function chequer(colour: string) {
   const texture = new THREE.CanvasTexture(context.canvas);
   texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
   texture.colorSpace = THREE.SRGBColorSpace;
+  texture.anisotropy = 4;
   return texture;
 }
 
@@ -53,10 +56,22 @@ function finishLine([left, right]: [Vec3, Vec3]) {
   return line;
 }
 
+/** Something to see under a track that has no land of its own. It is only drawn. */
+function lawn(ground: THREE.Mesh[]) {
+  const bounds = ground.reduce((all, mesh) => all.expandByObject(mesh), new THREE.Box3());
+  const size = bounds.getSize(new THREE.Vector3());
+  const geometry = new THREE.PlaneGeometry(size.x + 2 * LAWN_M, size.z + 2 * LAWN_M).rotateX(-Math.PI / 2);
+  const mesh = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: materialColour("grass") }));
+  bounds.getCenter(mesh.position).setY(bounds.min.y - 0.1);
+  return mesh;
+}
+
 export function trackScenery({ ground, walls, fluids, finish }: TrackMeshes) {
   const [tiles, stripes] = [chequer("#e6e6e6"), chequer("#e0404a")];
+  const land = ground.map((mesh) => tiled(mesh, materialColour(mesh.material), tiles));
   return [
-    ...ground.map((mesh) => tiled(mesh, materialColour(mesh.material), tiles)),
+    ...land,
+    ...(land.length ? [lawn(land)] : []),
     ...walls.map((mesh) => tiled(mesh, "white", stripes)),
     ...fluids.map((mesh) =>
       solid(mesh, { color: materialColour(mesh.material), transparent: true, opacity: 0.6 }),

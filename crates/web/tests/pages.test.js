@@ -119,6 +119,8 @@ test("a dropped recording plays and is verified, and one of the last release pla
     await page.waitForFunction(() => document.querySelector("#position").value < 1);
     await shows("#banner", "has ended");
     assert.ok(await page.locator("#error").isHidden());
+    await page.getByText("Back to the race").click();
+    await shows("#standings li", "(you)");
   }));
 
 test("on a phone nothing is wider than the screen, and a tap uses a skill", () =>

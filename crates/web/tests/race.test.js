@@ -125,8 +125,9 @@ test("a render frame puts each model on its own car, and is blended between stat
   assert.ok(models.some(({ name, meshes }) => name === "dart 1" && meshes.length === 1));
   assert.ok(models.some(({ owner }) => owner.kind === "entity"));
   for (const [at, { owner }] of models.entries()) {
-    if (owner.kind === "car")
-      assert.ok(distance(place(after.poses, at), place(after.carPoses, owner.slot)) < 0.12);
+    if (owner.kind !== "car") continue;
+    const distances = fleet.map((_, slot) => distance(place(after.poses, at), place(after.carPoses, slot)));
+    assert.equal(distances.indexOf(Math.min(...distances)), owner.slot, models[at].name);
   }
   const [from, half, to] = [before, race.renderFrameFrom(earlier, 0.5), after].map(({ carPoses }) =>
     place(carPoses, 0),
