@@ -1,6 +1,6 @@
 // The player's skills, from the keyboard or from buttons on the screen.
 
-import type { Input, Skill } from "backtrack-physics";
+import type { Skill } from "backtrack-physics";
 import { element, textNode } from "./page";
 
 /** By the place of each key, whatever the keyboard's layout. The first is the one shown. */
@@ -14,7 +14,10 @@ const KEYS: Record<Skill, [shown: string, ...others: string[]]> = {
   stabilize: ["KeyF"],
   weapon: ["Space"],
 };
-const HELD: Skill[] = ["swerve_left", "swerve_right", "stabilize", "weapon"];
+
+/** Whether a skill is sent in every frame that its key is down, and not once for each press. */
+export const isHeld = (skill: Skill) =>
+  ["swerve_left", "swerve_right", "stabilize", "weapon"].includes(skill);
 
 /** Whether a key is the browser's, or that of the control that has the focus. */
 export function isTaken({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent) {
@@ -60,8 +63,8 @@ export class Pad {
   }
 
   /** The input for one frame. */
-  read(): Input {
-    const skills = new Set([...this.pressed, ...HELD.filter((skill) => this.down.has(skill))]);
+  read(): Skill[] {
+    const skills = new Set([...this.pressed, ...[...this.down].filter(isHeld)]);
     this.pressed.clear();
     return [...skills];
   }

@@ -28,10 +28,11 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 /** With no share, the bar only shows that work goes on. With no text, it hides. */
 export function showProgress(text = "", share?: number) {
   const box = element("loading", HTMLLabelElement);
-  const bar = document.createElement("progress");
-  if (share !== undefined) bar.value = share;
+  const bar = element("loaded", HTMLProgressElement);
+  if (share === undefined) bar.removeAttribute("value");
+  else bar.value = share;
   box.hidden = !text;
-  box.replaceChildren(textNode("span", text), bar);
+  say("loading-what", text);
 }
 
 export function showError(error: unknown) {

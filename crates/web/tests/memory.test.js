@@ -2,13 +2,17 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { Car, init, Link, Race, RaceSession, Track } from "backtrack-physics";
-import { repeat } from "./support.js";
+import { Car, init, Link, Race, RaceSession, Track, World } from "backtrack-physics";
+import { circleCsv, repeat } from "./support.js";
 
 const { memory } = await init();
 const cars = Array(8).fill(Car.light());
+const ballast = [];
 
+/** In bytes, over this many more times, once the work has all the room that it needs. */
 function growth(warmUps, times, work) {
+  // Room that earlier tests have freed would hide a leak.
+  for (const size = memory.buffer.byteLength; memory.buffer.byteLength === size; ) ballast.push(new World());
   repeat(warmUps, work);
   const bytes = memory.buffer.byteLength;
   repeat(times, work);
@@ -16,7 +20,7 @@ function growth(warmUps, times, work) {
 }
 
 function makeRace() {
-  const track = Track.fixture("loop");
+  const track = Track.fromCsv(circleCsv());
   const race = new Race(track, cars);
   track.free();
   repeat(5, () => race.step());
@@ -43,7 +47,7 @@ test("ten thousand frames of a race, each saved and drawn, leave it flat", () =>
 });
 
 test("so do ten thousand frames of two peers that roll back", () => {
-  const race = new Race(Track.fixture("loop", { lanes: 2 }), cars.slice(0, 2), { laps: 10 });
+  const race = new Race(Track.fromCsv(circleCsv(), { lanes: 2, scale: 5 }), cars.slice(0, 2), { laps: 10 });
   const sessions = [0, 1].map((me) => new RaceSession(race, { players: 2 }, me));
   const link = new Link({ latencyMs: 50, loss: 0.05 });
   let nowMs = 0;
@@ -60,5 +64,5 @@ test("so do ten thousand frames of two peers that roll back", () => {
 });
 
 test("races that are not freed do show", () => {
-  assert.ok(growth(0, 20, makeRace) > 0);
+  assert.ok(growth(10, 20, makeRace) > 0);
 });

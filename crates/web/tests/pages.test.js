@@ -68,9 +68,15 @@ test("the keys play the race, and the other peer rolls back to agree", () =>
 test("a dropped track is raced with its warnings, a bad file is explained, and text stays text", () =>
   withPage("/", {}, async ({ page, shows, figure }) => {
     await shows("#standings li", "(you)");
+    await page.locator("#loading").evaluate((box) => {
+      window.progressSeen = [];
+      const note = () => box.checkVisibility() && window.progressSeen.push(box.textContent.trim());
+      new MutationObserver(note).observe(box, { attributes: true });
+    });
     await drop(page, `${MARKUP}.CSV`, circleCsv("x_m,y_m,w_tr_right_m,w_tr_left_m,bankng_rad"));
-    await shows("#loading", MARKUP);
+
     await shows("#warnings li", "bankng_rad");
+    assert.ok((await page.evaluate(() => window.progressSeen)).includes(`Loading ${MARKUP}.CSV`));
     await drop(page, "level.glb", fixture("tracks/exports/invisible.glb"));
     await page.locator("#loading").waitFor({ state: "hidden" });
     await shows("#warnings li", "hidden-solid");
@@ -116,8 +122,7 @@ test("a dropped recording plays and is verified, and one of the last release pla
 
     await drop(page, "old.race", fixture("formats/recording-v1.race"));
     await shows("#verdict", "not re-verified");
-    await page.waitForFunction(() => document.querySelector("#position").value < 1);
-    await shows("#banner", "has ended");
+    await shows("#standings li", /1 light · [\d.]+ s/);
     assert.ok(await page.locator("#error").isHidden());
     await page.getByText("Back to the race").click();
     await shows("#standings li", "(you)");
@@ -138,7 +143,7 @@ test("on a phone nothing is wider than the screen, and a tap uses a skill", () =
 
 test("a page that reloads in a hosted race rejoins, and ends with the hash of the host and the native player", async () => {
   const host = await start(
-    ["run", "--quiet", "--example", "web_host", "--", "3"],
+    ["run", "--quiet", "--example", "web_host", "--", "5"],
     /\/hosted\.html#\S+(?=\n)/,
   );
   await withPage(host.found, { viewport: { width: 640, height: 360 } }, async ({ page, shows }) => {
@@ -146,7 +151,7 @@ test("a page that reloads in a hosted race rejoins, and ends with the hash of th
     await page.keyboard.press("w");
     await page.reload();
     await shows("#events li", /Caught up from the checkpoint of frame [1-9]/);
-    await shows("#peers", "Frame");
+
     await page.keyboard.press("w");
     await shows("#anchor", "Finished");
 

@@ -71,7 +71,14 @@ fn serve(port: u16) -> Result<()> {
         command
     };
     tool::output(&mut vite("build"), &[])?;
-    tool::hand_over(vite("preview").args(["--host", "127.0.0.1", "--port", &port.to_string()]))
+    // Without its lock, a second demo takes the next port.
+    tool::hand_over(vite("preview").args([
+        "--bypass-lock",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        &port.to_string(),
+    ]))
 }
 
 /// Those directly in a folder.

@@ -5,7 +5,7 @@
 //! cargo run --release --example web_host -- [LAPS]
 //! ```
 //!
-//! Then open the address that it prints. The page is `demo/hosted.ts`. Everything is on loopback: to serve
+//! Then open the address that it prints. `demo/hosted-player.ts` plays there. Everything is on loopback: to serve
 //! others, put TLS in front, and hand out each secret privately.
 
 #![allow(
