@@ -17,10 +17,8 @@ use wasmparser::{
 
 use crate::Result;
 
-const SQUARE_ROOTS: [(&str, Instruction); 2] = [
-    ("libm::math::sqrt::sqrtf", Instruction::F32Sqrt),
-    ("libm::math::sqrt::sqrt", Instruction::F64Sqrt),
-];
+const SQUARE_ROOTS: [(&str, Instruction); 2] =
+    [("::math::sqrt::sqrtf", Instruction::F32Sqrt), ("::math::sqrt::sqrt", Instruction::F64Sqrt)];
 
 /// Also drops the names of functions.
 pub(crate) fn tune(module: &[u8]) -> Result<Vec<u8>> {
@@ -58,23 +56,21 @@ impl Tuner {
             new_indices[imported + old] = (imported + new) as u32;
         }
 
-        let instructions = SQUARE_ROOTS.into_iter().map(|(wanted, instruction)| {
-            let index = names.iter().find(|(_, name)| **name == wanted).map(|(&index, _)| index);
-            Ok((
-                index.ok_or(format!("the module has no function {wanted}: was it inlined?"))?,
-                instruction,
-            ))
-        });
-        Ok(Self { order, new_indices, instructions: instructions.collect::<Result<_>>()? })
+        // A compiler that inlines them leaves none to find, and the module is only slower.
+        let instructions = names.iter().filter(|(_, name)| name.starts_with("libm")).filter_map(
+            |(&index, name)| {
+                let (_, instruction) =
+                    SQUARE_ROOTS.into_iter().find(|(path, _)| name.ends_with(path))?;
+                Some((index, instruction))
+            },
+        );
+        Ok(Self { order, new_indices, instructions: instructions.collect() })
     }
 
-    fn reorder<T>(
+    fn reorder<T: Clone>(
         &self,
         items: impl IntoIterator<Item = wasmparser::Result<T>>,
-    ) -> wasmparser::Result<Vec<T>>
-    where
-        T: Clone,
-    {
+    ) -> wasmparser::Result<Vec<T>> {
         let items: Vec<T> = items.into_iter().collect::<wasmparser::Result<_>>()?;
         Ok(self.order.iter().map(|&place| items[place].clone()).collect())
     }

@@ -1,6 +1,6 @@
 // Decides what is on the stage. A choice or a file that fails leaves what was there.
 
-import { type Car, Race, Recording, Track, type Warning } from "backtrack-physics";
+import { type Car, Race, Track, type Warning } from "backtrack-physics";
 import { Duel } from "./duel";
 import { runJob, type TrackSource } from "./jobs";
 import { Pad } from "./pad";
@@ -63,10 +63,11 @@ export class Demo {
   }
 
   watch(name: string, bytes: ArrayBuffer) {
-    return this.load(name, async () => {
+    return this.load(name, async (signal) => {
       // So that the progress bar is drawn first.
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-      const playback = new Playback(Recording.fromBytes(bytes), this.views[0]);
+      signal.throwIfAborted();
+      const playback = new Playback(bytes, this.views[0]);
       this.stage(playback);
       this.restart = () => playback.rewind();
       this.pad.offer([]);

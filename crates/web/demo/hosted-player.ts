@@ -76,7 +76,9 @@ function play(session: RaceSession, socket: WebSocket) {
 
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => session.receive(HOST, data);
-  self.onmessage = ({ data }: MessageEvent<Controls>) => {
+  self.onmessage = ({ data }: MessageEvent<Controls | "let go">) => {
+    controls.held = [];
+    if (data === "let go") return;
     controls.pressed.push(...data.pressed.filter((skill) => !controls.pressed.includes(skill)));
     controls.held = data.held;
     report();

@@ -70,6 +70,9 @@ try {
   const [view, pad] = [new RaceView(element("view", HTMLCanvasElement)), new Pad()];
   view.show(hostedRace(ticket.laps));
   pad.offer(Car.light().skills);
+
+  // A hidden page draws nothing, and a key that was down would stay so.
+  addEventListener("blur", () => player.postMessage("let go"));
   let lastMs = performance.now();
   player.onmessage = ({ data: report }: MessageEvent<Report>) => {
     show(report);
@@ -83,7 +86,7 @@ try {
   player.onerror = (event) => {
     event.preventDefault();
     player.onmessage = null;
-    showError(event.message.replace(/^Uncaught \w+: /, ""));
+    showError(event.message?.replace(/^Uncaught \w+: /, "") ?? "The player did not start.");
   };
 } catch (error) {
   showError(error);

@@ -46,17 +46,30 @@ function offerChoices(demo: Demo) {
   const input = (id: string) => element(id, HTMLInputElement);
   const [count, scale, lanes] = [input("cars"), input("scale"), input("lanes")];
 
-  const race = async (car = cars.chosen) => {
+  /** One that failed, until another scale mends it or another track is chosen. */
+  let unmended: Choice["track"] | undefined;
+  const race = async (car = cars.chosen, track = tracks.chosen) => {
     if (!count.reportValidity() || !scale.reportValidity()) return false;
     const field = [car, ...rivals].slice(0, count.valueAsNumber);
     return demo.race({
-      track: tracks.chosen,
+      track,
       scale: scale.valueAsNumber,
       hasLanes: lanes.checked,
       cars: field,
     });
   };
-  for (const control of [tracks.select, cars.select, count, scale, lanes]) control.onchange = () => race();
+  const raceDropped = async (track: Choice["track"]) => {
+    unmended = track;
+    if (!(await race(cars.chosen, track))) return;
+    tracks.chooseDropped(track);
+    unmended = undefined;
+  };
+  for (const control of [cars.select, count, lanes]) control.onchange = () => race();
+  scale.onchange = () => (unmended ? raceDropped(unmended) : race());
+  tracks.select.onchange = () => {
+    unmended = undefined;
+    race();
+  };
   element("back", HTMLButtonElement).onclick = () => race();
 
   const open = async (file: File) => {
@@ -64,9 +77,7 @@ function offerChoices(demo: Demo) {
     const [{ name }, bytes] = [file, await file.arrayBuffer()];
     const kind = /\.gl(b|tf)$/i.test(name) ? "gltf" : /\.(csv|tsv|txt)$/i.test(name) ? "csv" : undefined;
     if (kind) {
-      // It stays chosen even if it fails, as another scale may be all that it needs.
-      tracks.chooseDropped({ name, source: { kind, bytes } });
-      await race();
+      await raceDropped({ name, source: { kind, bytes } });
     } else if (/\.json$/i.test(name)) {
       const car = Car.fromJson(bytes);
       if (await race(car)) cars.chooseDropped(car);

@@ -4,7 +4,7 @@ import {
   engineVersion,
   type Model,
   type Race,
-  type Recording,
+  Recording,
   type Samples,
   type SavedRace,
 } from "backtrack-physics";
@@ -52,6 +52,7 @@ function sampled(start: Picture, models: Model[], { frames, carPoses }: Samples,
 
 export class Playback implements Show {
   private readonly follow = element("follow", HTMLSelectElement);
+  private readonly recording: Recording;
   private readonly race: Race;
   private readonly names: string[];
   private readonly start: { state: SavedRace; picture: Picture };
@@ -60,12 +61,18 @@ export class Playback implements Show {
   /** Once the simulation is known not to give the recording. */
   private poses?: { samples: Samples; models: Model[] };
 
-  /** It takes the recording over. */
   constructor(
-    private readonly recording: Recording,
+    bytes: ArrayBuffer,
     private readonly view: RaceView,
   ) {
-    this.race = recording.start();
+    const recording = Recording.fromBytes(bytes);
+    try {
+      this.race = recording.start();
+    } catch (error) {
+      recording.free();
+      throw error;
+    }
+    this.recording = recording;
     this.frame = recording.firstFrame;
     this.previous = this.race.saveState();
     this.start = { state: this.race.saveState(), picture: this.race.renderFrame() };

@@ -1,16 +1,15 @@
 //! Values on their way in from JavaScript, and out.
 //!
 //! wasm-bindgen would take −1 or 1.5 for some other whole number, and a string for a list of zero bytes.
-//! So arguments come in unconverted, under the names that TypeScript shows, and serde reads them.
+//! So arguments come in unconverted, under the names that TypeScript shows. Each is copied as JSON in one call,
+//! which is caught, and serde then reads that strictly.
 
-use std::fmt::{self, Display};
-use std::marker::PhantomData;
+use std::fmt::Display;
 use std::time::Duration;
 
-use js_sys::{ArrayBuffer, Uint8Array};
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use js_sys::{Array, ArrayBuffer, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -43,28 +42,50 @@ pub(crate) use unconverted;
 
 unconverted!(JsNumber: "number", JsText: "string", JsBytes: "Bytes", JsVec3: "Vec3");
 
+#[wasm_bindgen(module = "/src/boundary.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = toJson, catch)]
+    fn to_json(value: &JsValue) -> Result<String, JsValue>;
+
+    #[wasm_bindgen(js_name = entriesOf, catch)]
+    fn entries_of(value: &JsValue) -> Result<Array, JsValue>;
+}
+
 /// An error names the argument, and the place in it.
 pub(crate) fn read<T: DeserializeOwned>(name: &str, value: impl Into<JsValue>) -> Result<T> {
-    let deserializer = serde_wasm_bindgen::Deserializer::from(value.into());
-    serde_path_to_error::deserialize(deserializer).map_err(|error| {
-        let path = error.path().to_string();
-        let dot = if path.starts_with(['.', '[']) { "" } else { "." };
-        let place = format!("{name}{dot}{}", path.trim_start_matches('.'));
-        refusal(&place, message_of(&error.into_inner().into()))
-    })
+    let json = to_json(&value.into()).map_err(|thrown| refusal(name, message_of(&thrown)))?;
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json))
+        .map_err(|error| misread(name, &error))
 }
 
-/// The same for what is read by its keys. A list would be taken for one of keys and values, and could throw.
-pub(crate) fn object<T: DeserializeOwned>(name: &str, value: impl Into<JsValue>) -> Result<T> {
-    match value.into() {
-        list if list.is_array() => Err(refusal(name, "it is a list, and not an object")),
-        value => read(name, value),
+fn misread(name: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> JsError {
+    let (path, cause) = (error.path().to_string(), error.inner().to_string());
+    let dot = if path.starts_with(['.', '[']) { "" } else { "." };
+    // The caller never saw the JSON, so its place in that is of no use.
+    let cause = match cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause) {
+        "trailing characters" => "it has too many items",
+        "expected value" => "it is neither a name nor an object with one key",
+        cause => cause,
+    };
+    refusal(&format!("{name}{dot}{}", path.trim_start_matches('.')), cause)
+}
+
+/// The keys and values of an object or a list that holds more than plain data.
+pub(crate) fn entries(name: &str, value: &JsValue) -> Result<Vec<(String, JsValue)>> {
+    if !value.is_object() {
+        return Err(refusal(name, "it is not an object or a list"));
     }
+    let pairs = entries_of(value).map_err(|thrown| refusal(name, message_of(&thrown)))?;
+    pairs
+        .iter()
+        .map(Array::unchecked_from_js)
+        .map(|pair| Ok((read(name, pair.get(0))?, pair.get(1))))
+        .collect()
 }
 
-/// Reads an object, which may have no field but those of `T`.
+/// The same as [`read`], for the type that TypeScript was told of.
 pub(crate) fn fields<T: Tsify + DeserializeOwned>(name: &str, value: Ts<T>) -> Result<T> {
-    object(name, value).map(|Fields(fields)| fields)
+    read(name, value)
 }
 
 /// The same for one that may be left out.
@@ -129,28 +150,4 @@ pub(crate) fn typed<T: Tsify + Serialize>(value: T) -> Result<Ts<T>> {
 /// Replaces a default, if another value was given.
 pub(crate) fn set<T>(field: &mut T, given: Option<T>) {
     given.into_iter().for_each(|given| *field = given);
-}
-
-/// A struct that is read key by key. Otherwise only its own fields are looked up, and
-/// `deny_unknown_fields` never sees a key that is misspelt.
-pub(crate) struct Fields<T>(pub(crate) T);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Fields<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(ByKey(PhantomData))
-    }
-}
-
-struct ByKey<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ByKey<T> {
-    type Value = Fields<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Fields<T>, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Fields)
-    }
 }

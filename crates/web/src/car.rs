@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use race::{CarFile, CarSpec, MAX_CAR_BYTES, Skill};
-use serde::Deserialize;
+
 use track_collision::MaterialTable;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{self, JsBytes, Result, object, unconverted, write};
+use crate::boundary::{self, JsBytes, Result, entries, read, unconverted, write};
 use crate::track;
 
 unconverted!(
@@ -29,9 +29,6 @@ export type Skill =
 #[derive(Clone)]
 pub struct Car(pub(crate) CarSpec);
 
-#[derive(Deserialize)]
-struct Unread(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
-
 #[wasm_bindgen]
 impl Car {
     /// 204 g and 6 m/s, with a ram.
@@ -47,11 +44,8 @@ impl Car {
     /// From a car's file. If that names meshes, give each one's GLB under its name.
     #[wasm_bindgen(js_name = fromJson)]
     pub fn from_json(bytes: JsBytes, meshes: Option<JsMeshFiles>) -> Result<Self> {
-        let meshes: Option<BTreeMap<String, Unread>> = object("meshes", meshes)?;
-        let meshes = meshes
-            .into_iter()
-            .flatten()
-            .map(|(name, Unread(file))| Ok((name, track::file(&file)?)));
+        let meshes = meshes.map_or(Ok(Vec::new()), |meshes| entries("meshes", &meshes))?;
+        let meshes = meshes.into_iter().map(|(name, file)| Ok((name, track::file(&file)?)));
         let json = boundary::bytes("the file", &bytes, MAX_CAR_BYTES)?;
         Ok(Self(
             CarFile::from_memory(
@@ -64,7 +58,7 @@ impl Car {
     }
 
     /// The form to store or send: its file, with each mesh replaced by what was measured of it.
-    #[wasm_bindgen(js_name = toJson)]
+    #[wasm_bindgen(js_name = toJson, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn to_json(&self) -> Vec<u8> {
         self.0.to_json()
     }
@@ -72,7 +66,7 @@ impl Car {
     /// The same car with other skills on its chip, each with its percentage of the power.
     #[wasm_bindgen(js_name = withChip)]
     pub fn with_chip(&self, skills: JsChip) -> Result<Self> {
-        let skills: BTreeMap<Skill, u8> = object("skills", skills)?;
+        let skills: BTreeMap<Skill, u8> = read("skills", skills)?;
         Ok(Self(self.0.with_chip(&Vec::from_iter(skills))?))
     }
 

@@ -115,7 +115,7 @@ impl Track {
     }
 
     /// Its manifest: the form to store, or to send to peers.
-    #[wasm_bindgen(js_name = toBytes)]
+    #[wasm_bindgen(js_name = toBytes, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn to_bytes(&self) -> Vec<u8> {
         self.track.manifest().to_bytes()
     }

@@ -23,7 +23,7 @@ const energies: number[] = tick.settled.flatMap(({ output }) =>
 new GameSession(world, { step: (inputs) => inputs.length }, { players: 2 }, 1).tick(0, () =>
   Uint8Array.of(1),
 );
-console.log(height, poses, energies);
+console.log(height, poses, energies, new Blob([race.toBytes()]));
 
 // @ts-expect-error: there is no such skill
 race.step([["fly"]]);

@@ -8,6 +8,7 @@ const { memory } = await init();
 const [world, track, car] = [new World(), Track.fromCsv(circleCsv()), Car.light()];
 const race = new Race(track, [car, car]);
 const session = new RaceSession(race, { players: 2 }, 0);
+const link = new Link({});
 const body = world.addBody({ kind: "kinematic" });
 const [junk, cyclic, freed] = [Buffer.from("neither this nor that"), {}, race.saveState()];
 cyclic.self = cyclic;
@@ -16,10 +17,27 @@ freed.free();
 const MISTAKES = [
   [() => new World({ gravity: [0, 0, 0] }), /settings.*unknown field `gravity`.*`gravityMps2`/],
   [() => new World({ subSteps: 1.5 }), /settings\.subSteps.*1\.5/],
-  [() => new World([null]), /settings.*object/],
-  [() => world.addBody(), /body.*object/],
+  [() => new World([null]), /settings.*length/],
+  [
+    () =>
+      world.addBody({
+        get kind() {
+          throw new Error("no kind");
+        },
+      }),
+    /body: no kind/,
+  ],
+  [() => world.addBody({ kind: "fixed", position: [1, 2, 3, 4] }), /body\.position.*too many/],
+  [() => world.addBody(new (class Crate {})()), /Crate.*plain/],
+  [
+    () => world.addCollider(body, { shape: { ball: { radiusM: 1, friction: 1 } } }),
+    /unknown field `friction`/,
+  ],
+  [() => link.send(0, 0, [{ to: 1, bytes: "text" }]), /datagram\.bytes/],
+  [() => new RaceSession(race, { players: 3 }, 0), /players.*2 cars/],
+  [() => world.addBody(), /body.*expected/],
   [() => world.addBody({ kind: "solid" }), /body\.kind.*solid/],
-  [() => world.addBody({ kind: "fixed", mesh: cyclic }), /unknown field `mesh`/],
+  [() => world.addBody({ kind: "fixed", mesh: cyclic }), /body.*circular/],
   [() => world.addBody({ kind: "fixed", position: [0, Number.NaN, 0] }), /finite|NaN/],
   [() => world.addBody({ kind: "fixed", position: { x: 0, y: 0, z: 0 } }), /body\.position/],
   [() => world.addCollider(body, { shape: { ball: { radiusM: -1 } } }), /radius/],
@@ -84,6 +102,14 @@ test("a file past its limit is refused before it is copied in", () => {
   assert.throws(() => Track.fromGltf(new ArrayBuffer(2 ** 30)), /limit/);
   session.receive(1, new ArrayBuffer(2 ** 30));
   assert.equal(memory.buffer.byteLength, bytes);
+});
+
+test("a second free does nothing, and a buffer that was transferred is an empty datagram", () => {
+  freed.free();
+  const bytes = new Uint8Array(9);
+  structuredClone(bytes, { transfer: [bytes.buffer] });
+  link.send(0, 0, [{ to: 1, bytes }]);
+  assert.deepEqual(link.receive(0, 1), [{ from: 0, bytes: new Uint8Array() }]);
 });
 
 test("a second init keeps the objects of the first", async () => {

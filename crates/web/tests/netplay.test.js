@@ -98,7 +98,11 @@ test("a game in JavaScript is rolled back with its world, and a player who resta
   assert.ok(all(ticks[2], "events").some(({ kind }) => kind === "caught_up"));
 
   const again = rain();
-  verifyMatch(recorded(ticks[0]), again.world, again.game);
+  const file = recorded(ticks[0]);
+  const verify = (bytes, { world, game }) => verifyMatch(bytes, world, game);
+  assert.deepEqual(verify(file, again), { ...ticks[0].at(-1).anchor, isWhole: true });
+  assert.equal(verify(file.subarray(0, file.length / 2), rain()).isWhole, false);
+  assert.throws(() => verify(file, again), /starts from another state/);
   for (const { world, game } of [...games, again]) {
     assert.deepEqual(
       [game.dropped, world.renderFrame().bodies.length, world.exactHash()],
@@ -108,7 +112,8 @@ test("a game in JavaScript is rolled back with its world, and a player who resta
   assert.equal(sessions[0].previousFrame().frame, again.world.frame - 1);
   const other = rain();
   other.game.step = () => other.world.step();
-  assert.throws(() => verifyMatch(recorded(ticks[0]), other.world, other.game), /frame 10 is the first/);
+  assert.throws(() => verify(file, other), /frame 10 is the first/);
+  assert.equal(other.world.frame, 0);
 });
 
 test("a game that differs is told where, and mended", () => {

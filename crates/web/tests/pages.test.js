@@ -95,6 +95,7 @@ test("a dropped track is raced with its warnings, a bad file is explained, and t
       await drop(page, name, bytes);
       await shows("#error", `${name}: `);
     }
+    assert.equal(await page.inputValue("#track"), "level.glb");
     await reachFrame(page, (await figure("Frame")) + 30);
     assert.equal(await page.locator("img").count(), 0);
   }));

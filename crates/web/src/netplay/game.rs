@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use js_sys::{Function, Reflect, Uint8Array};
 use rollback::{
-    Difference, Digest, MAX_INPUT_BYTES, MAX_SNAPSHOT_BYTES, MatchRecording, Players, Simulation,
-    SimulationError,
+    Difference, Digest, MAX_INPUT_BYTES, MAX_SNAPSHOT_BYTES, MatchRecording, Players, RecordingEnd,
+    Simulation, SimulationError,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use snapshot::{Engine, OpenLimits, OwnState, Policy, Registry};
-use tsify::Ts;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::peer::{JsPeerId, Peer, session_methods};
@@ -19,7 +19,7 @@ use super::settings::MatchSettings;
 use super::tick::Playable;
 use crate::World;
 use crate::boundary::{
-    self, JsBytes, Result, message_of, read, refusal, typed, unconverted, write,
+    self, JsBytes, Result, fields, message_of, read, refusal, typed, unconverted, write,
 };
 use crate::world::WorldFrame;
 
@@ -57,7 +57,7 @@ pub struct GameSession(Peer<Scripted>);
 #[wasm_bindgen]
 impl GameSession {
     /// Plays `game` in `world`, which it rolls back, and which must start the same for all. A game without
-    /// physics takes an empty one. It plays among peers, or through the host that gave out `secret`.
+    /// physics takes an empty one.
     ///
     /// An input is up to 127 bytes. A player's next is guessed to be like its last.
     #[wasm_bindgen(constructor)]
@@ -66,9 +66,9 @@ impl GameSession {
         game: JsGame,
         settings: Ts<MatchSettings>,
         me: JsPeerId,
-        secret: Option<JsBytes>,
     ) -> Result<Self, JsValue> {
-        Ok(Self(Peer::new(Scripted::new(world, game)?, settings, me, secret)?))
+        let settings = fields("settings", settings)?.build()?;
+        Ok(Self(Peer::new(Scripted::new(world, game)?, settings, me, None)?))
     }
 
     /// The world one frame ago, to interpolate from. After a rollback it is the corrected one.
@@ -84,15 +84,50 @@ impl GameSession {
 
 session_methods!(GameSession, input: JsGamePad, tick: JsGameTick);
 
-/// Plays what a `GameSession` recorded, and throws unless every frame has its hash. The world and the game
-/// start as the match did, and end as it ended.
+/// How far a recording of a match goes.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct VerifiedMatch {
+    /// The frame that it stops in.
+    frame: u32,
+    /// Of that frame's state. Compare it with the match's anchor.
+    hash: String,
+    /// Whether that is the match's end. If not, it was cut short.
+    is_whole: bool,
+}
+
+/// Plays what a `GameSession` recorded. It throws unless that starts as the world and the game are now, and
+/// every frame has its hash. They are then as in its last frame, or unchanged if it throws.
 #[wasm_bindgen(js_name = verifyMatch)]
-pub fn verify_match(recording: JsBytes, world: &World, game: JsGame) -> Result<(), JsValue> {
+pub fn verify_match(
+    recording: JsBytes,
+    world: &World,
+    game: JsGame,
+) -> Result<Ts<VerifiedMatch>, JsValue> {
     let bytes = boundary::bytes("recording", &recording, race::MAX_RECORDING_BYTES)?;
-    let mut game = Scripted::new(world, game)?;
-    Ok(MatchRecording::open(&bytes)
-        .and_then(|played| played.verify(&mut game))
-        .map_err(JsError::from)?)
+    let (played, mut game) =
+        (MatchRecording::open(&bytes).map_err(JsError::from)?, Scripted::new(world, game)?);
+    let start = game.save();
+    let verdict =
+        verify(&played, &mut game, &start).or_else(|cause| game.load(&start).and(Err(cause)));
+    Ok(typed(verdict.map_err(|cause| JsError::new(&cause.to_string()))?)?)
+}
+
+fn verify(
+    played: &MatchRecording,
+    game: &mut Scripted,
+    start: &OwnState<Said>,
+) -> Result<VerifiedMatch, SimulationError> {
+    played.seek(game, played.frames().start)?;
+    if game.hash(&game.save())? != game.hash(start)? {
+        return Err("the recording starts from another state".into());
+    }
+    played.verify(game)?;
+    Ok(VerifiedMatch {
+        frame: played.frames().end.0,
+        hash: game.hash(&game.save())?.to_string(),
+        is_whole: matches!(played.end(), RecordingEnd::Finished(_)),
+    })
 }
 
 /// What the game said of itself after its last step.
@@ -213,7 +248,8 @@ impl Simulation for Scripted {
         present: Players,
     ) -> Result<JsValue, SimulationError> {
         let output = self.rules.step(inputs, present).map_err(|thrown| failure("step", &thrown))?;
-        self.engine.game = self.rules.save().map_err(|thrown| failure("save", &thrown))?;
+        self.engine.game =
+            self.rules.save().map_err(|thrown| failure("save or game.isOver", &thrown))?;
         self.engine.world.restore(&self.world.borrow());
         Ok(output)
     }

@@ -1,14 +1,16 @@
 //! A simulated network.
 
-use rollback::{Conditions, PeerId};
+use rollback::{Conditions, Datagram, MAX_DATAGRAM_BYTES, PeerId};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::peer::{JsDatagrams, JsPeerId};
-use super::tick::Datagram;
-use crate::boundary::{JsNumber, Result, duration, fields, read, refusal, unconverted, write};
+
+use crate::boundary::{
+    JsNumber, Result, bytes, duration, entries, fields, read, refusal, unconverted, write,
+};
 
 unconverted!(JsArrivals: "Arrival[]");
 
@@ -64,9 +66,10 @@ impl Link {
         from: JsPeerId,
         datagrams: JsDatagrams,
     ) -> Result<()> {
-        let datagrams = read::<Vec<Datagram>>("datagrams", datagrams)?.into_iter();
-        let datagrams = datagrams
-            .map(|Datagram { to, bytes }| rollback::Datagram { to, bytes: bytes.into_vec() });
+        let datagrams = entries("datagrams", &datagrams)?
+            .into_iter()
+            .map(|(_, datagram)| read_datagram(&datagram));
+        let datagrams: Vec<_> = datagrams.collect::<Result<_>>()?;
         self.0.send(duration("nowMs", read("nowMs", now_ms)?)?, read("from", from)?, datagrams);
         Ok(())
     }
@@ -95,4 +98,19 @@ fn build(conditions: Ts<LinkConditions>) -> Result<Conditions> {
         duration("conditions.jitterMs", jitter_ms.unwrap_or_default())?,
         loss,
     ))
+}
+
+fn read_datagram(datagram: &JsValue) -> Result<Datagram> {
+    let fields = entries("datagram", datagram)?;
+    let field = |name| {
+        fields
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.clone())
+            .unwrap_or_default()
+    };
+    Ok(Datagram {
+        to: read("datagram.to", field("to"))?,
+        bytes: bytes("datagram.bytes", &field("bytes"), MAX_DATAGRAM_BYTES)?,
+    })
 }

@@ -4,14 +4,13 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::time::Duration;
 
 use js_sys::Function;
-use rollback::{Frame, MAX_DATAGRAM_BYTES, PeerId, Secret, Session};
-use tsify::Ts;
+use rollback::{Frame, MAX_DATAGRAM_BYTES, PeerId, Secret, Session, Settings};
+
 use wasm_bindgen::prelude::*;
 
-use super::settings::MatchSettings;
 use super::tick::{Datagram, Playable, write_tick};
 use crate::boundary::{
-    self, JsBytes, JsNumber, Result, duration, fields, read, refusal, unconverted, write,
+    self, JsBytes, JsNumber, Result, duration, read, refusal, unconverted, write,
 };
 
 unconverted!(JsPeerId: "PeerId", JsDatagrams: "Datagram[]", JsPeerIds: "PeerId[]");
@@ -28,11 +27,11 @@ pub(super) struct Peer<S: Playable> {
 impl<S: Playable> Peer<S> {
     pub(super) fn new(
         simulation: S,
-        settings: Ts<MatchSettings>,
+        settings: Settings,
         me: JsPeerId,
         secret: Option<JsBytes>,
     ) -> Result<Self> {
-        let (settings, me) = (fields("settings", settings)?.build()?, read("me", me)?);
+        let me = read("me", me)?;
         let session = match secret {
             Some(secret) => {
                 let secret = boundary::bytes("secret", &secret, size_of::<Secret>())?.try_into();

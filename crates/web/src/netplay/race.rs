@@ -8,7 +8,9 @@ use super::peer::{JsPeerId, Peer, session_methods};
 use super::settings::MatchSettings;
 use super::tick::Playable;
 use crate::Race;
-use crate::boundary::{JsBytes, JsNumber, Result, read, typed, unconverted, write};
+use crate::boundary::{
+    JsBytes, JsNumber, Result, fields, read, refusal, typed, unconverted, write,
+};
 use crate::race::{JsInput, RenderFrame, StepOutput, read_input, write_input};
 
 unconverted!(JsRacePad: "(frame: Frame, player: PeerId) => Input", JsRaceTick: "Tick<Input, StepOutput>");
@@ -28,6 +30,10 @@ impl RaceSession {
         me: JsPeerId,
         secret: Option<JsBytes>,
     ) -> Result<Self> {
+        let (settings, cars) = (fields("settings", settings)?.build()?, race.0.cars().len());
+        if usize::from(settings.players) > cars {
+            return Err(refusal("settings.players", format_args!("the race has only {cars} cars")));
+        }
         Peer::new(race.0.clone(), settings, me, secret).map(Self)
     }
 

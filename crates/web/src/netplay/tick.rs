@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use rollback::{Frame, PeerId, Session, Simulation};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_bytes::ByteBuf;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
@@ -67,11 +67,11 @@ enum Phase {
 }
 
 /// At most 1,200 bytes, for one peer.
-#[derive(Serialize, Deserialize, Tsify)]
+#[derive(Serialize, Tsify)]
 pub(super) struct Datagram {
-    pub(super) to: PeerId,
+    to: PeerId,
     #[tsify(type = "Uint8Array<ArrayBuffer>")]
-    pub(super) bytes: ByteBuf,
+    bytes: ByteBuf,
 }
 
 /// A frame that was simulated with every player's final input, and will never be replayed.

@@ -5,9 +5,11 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Result, read, unconverted, write};
+use crate::boundary::{Result, read, refusal, unconverted, write};
 
 const LEAVE: &str = "leave";
+/// In a session. Each takes two bytes, and their count one.
+const MAX_WORDS: usize = (rollback::MAX_INPUT_BYTES - 1) / 2;
 
 unconverted!(JsInput: "Input", JsInputs: "readonly Input[]");
 
@@ -38,7 +40,13 @@ impl<'de> Deserialize<'de> for Word {
 }
 
 pub(crate) fn read_input(input: JsValue) -> Result<Input> {
-    read("input", input).map(input_of)
+    match read::<Vec<_>>("input", input)? {
+        words if words.len() <= MAX_WORDS => Ok(input_of(words)),
+        words => Err(refusal(
+            "input",
+            format_args!("it has {} words, and the limit is {MAX_WORDS}", words.len()),
+        )),
+    }
 }
 
 pub(super) fn read_inputs(inputs: Option<JsInputs>) -> Result<Vec<Input>> {

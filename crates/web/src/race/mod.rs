@@ -5,15 +5,14 @@ mod output;
 mod recording;
 mod render;
 
-use js_sys::Array;
 use race::{Driver, RaceDef};
 use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use crate::boundary::{
-    self, JsBytes, JsNumber, Result, message_of, options, read, refusal, set, typed, unconverted,
-    write,
+    self, JsBytes, JsNumber, Result, entries, message_of, options, read, refusal, set, typed,
+    unconverted, write,
 };
 use crate::{Car, Track};
 pub(crate) use input::{JsInput, read_input, write_input};
@@ -69,8 +68,7 @@ impl Race {
     /// Puts the cars on the grid, by slot. The track and the cars stay yours, to use again or free.
     #[wasm_bindgen(constructor)]
     pub fn new(track: &Track, cars: JsCars, rules: Option<Ts<RaceOptions>>) -> Result<Self> {
-        let cars = cars.dyn_ref::<Array>().ok_or_else(|| refusal("cars", "it is not an array"))?;
-        let cars = cars.iter().enumerate().map(|(slot, car)| {
+        let cars = entries("cars", &cars)?.into_iter().map(|(slot, car)| {
             let car = CarInList::clone(car.unchecked_ref()).map(|Car(car)| car);
             car.map_err(|thrown| {
                 refusal(
@@ -168,7 +166,7 @@ impl Race {
     }
 
     /// The state, to store or send. Rust reads and writes the same bytes.
-    #[wasm_bindgen(js_name = toBytes)]
+    #[wasm_bindgen(js_name = toBytes, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.0.to_bytes()?)
     }

@@ -15,7 +15,7 @@ use super::{JsStandings, Race, StepOutput, output};
 use crate::boundary::{self, JsBytes, JsNumber, Result, read, refusal, typed, unconverted};
 use crate::mesh::{floats, seven};
 
-unconverted!(JsWatcher: "(frame: number) => void");
+unconverted!(JsWatcher: "((frame: number) => void)");
 
 /// The cars as a recording keeps them for those who only watch it: twenty times a second.
 #[derive(Serialize, Tsify)]
@@ -54,7 +54,7 @@ impl Recording {
     }
 
     /// Its file.
-    #[wasm_bindgen(js_name = toBytes)]
+    #[wasm_bindgen(js_name = toBytes, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.0.to_bytes()?)
     }

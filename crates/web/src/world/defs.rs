@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Fields, Result, refusal, set};
+use crate::boundary::{Result, refusal, set};
 
 #[wasm_bindgen(typescript_custom_section)]
 const NAMES: &str = r#"
@@ -137,7 +137,7 @@ impl BodyDef {
 /// Sizes are whole extents. Cylinders and capsules lie along Y. A mesh collides from the side on which its
 /// triangles are counter-clockwise.
 #[derive(Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 enum Shape {
     #[serde(rename_all = "camelCase")]
     Ball { radius_m: f32 },
@@ -218,9 +218,9 @@ pub struct ColliderDef {
     sensor: Option<bool>,
     /// Two colliders meet only if each is a member of a layer that the other collides with. Each bit is one.
     #[tsify(optional)]
-    member_of: Option<u32>,
+    member_of: Option<i64>,
     #[tsify(optional)]
-    collides_with: Option<u32>,
+    collides_with: Option<i64>,
 }
 
 impl ColliderDef {
@@ -234,8 +234,9 @@ impl ColliderDef {
         set(&mut def.surface.friction, self.friction);
         set(&mut def.surface.restitution, self.restitution);
         set(&mut def.sensor, self.sensor);
-        set(&mut def.filter.member_of, self.member_of);
-        set(&mut def.filter.collides_with, self.collides_with);
+        // JavaScript's `~` and `<<` give signed numbers.
+        set(&mut def.filter.member_of, self.member_of.map(|bits| bits as u32));
+        set(&mut def.filter.collides_with, self.collides_with.map(|bits| bits as u32));
         Ok(def)
     }
 }
@@ -297,16 +298,16 @@ pub struct JointDef {
     bodies: [BodyId; 2],
     /// Where it is on each body.
     #[tsify(type = "readonly [Pose, Pose]")]
-    frames: [Fields<PoseDef>; 2],
+    frames: [PoseDef; 2],
     /// The least and the most angle or distance.
     #[tsify(optional)]
     limits: Option<[f32; 2]>,
     #[tsify(optional)]
     swing_limit_rad: Option<f32>,
-    #[tsify(optional, type = "Motor")]
-    motor: Option<Fields<Motor>>,
-    #[tsify(optional, type = "Spring")]
-    spring: Option<Fields<Spring>>,
+    #[tsify(optional)]
+    motor: Option<Motor>,
+    #[tsify(optional)]
+    spring: Option<Spring>,
     #[tsify(optional)]
     friction: Option<f32>,
     /// The load at which it breaks.
@@ -318,7 +319,7 @@ pub struct JointDef {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Strength {
     force_n: f32,
     torque_nm: f32,
@@ -333,12 +334,12 @@ impl JointDef {
             JointKind::Spherical => physics::JointKind::Spherical,
             JointKind::Distance => physics::JointKind::Distance,
         };
-        let ([first, second], [Fields(on_first), Fields(on_second)]) = (self.bodies, self.frames);
+        let ([first, second], [on_first, on_second]) = (self.bodies, self.frames);
         let mut def =
             physics::JointDef::new(kind, (first, on_first.build()), (second, on_second.build()));
         (def.limits, def.swing_limit_rad) = (self.limits, self.swing_limit_rad);
-        def.motor = self.motor.map(|Fields(motor)| motor.build());
-        def.spring = self.spring.map(|Fields(spring)| spring.build());
+        def.motor = self.motor.map(Motor::build);
+        def.spring = self.spring.map(Spring::build);
         def.strength =
             self.strength.map(|load| physics::Strength::new(load.force_n, load.torque_nm));
         set(&mut def.friction, self.friction);
@@ -369,7 +370,7 @@ pub struct WheelDef {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Suspension {
     travel_m: f32,
     stiffness_n_m: f32,

@@ -14,8 +14,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::Track;
 use crate::boundary::{
-    self, Fields, JsBytes, JsNumber, JsVec3, Result, fields, object, options, read, typed,
-    unconverted, write,
+    self, JsBytes, JsNumber, JsVec3, Result, fields, options, read, typed, unconverted, write,
 };
 use crate::mesh::floats;
 use defs::{
@@ -134,14 +133,14 @@ impl World {
     /// Teleports a body.
     #[wasm_bindgen(js_name = setPose)]
     pub fn set_pose(&self, body: JsBodyId, pose: JsPose) -> Result<()> {
-        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, object("pose", pose)?);
+        let (body, pose) = (read("body", body)?, read::<PoseDef>("pose", pose)?);
         Ok(self.0.borrow_mut().set_pose(body, pose.build())?)
     }
 
     /// Has a kinematic body move there in the next step, and push what is in its way.
     #[wasm_bindgen(js_name = setTarget)]
     pub fn set_target(&self, body: JsBodyId, pose: JsPose) -> Result<()> {
-        let (body, Fields::<PoseDef>(pose)) = (read("body", body)?, object("pose", pose)?);
+        let (body, pose) = (read("body", body)?, read::<PoseDef>("pose", pose)?);
         Ok(self.0.borrow_mut().set_target(body, pose.build())?)
     }
 
@@ -298,7 +297,7 @@ impl World {
     }
 
     /// All of it, meshes too, to store or send. In Rust, an open `Engine<()>` reads and writes the same bytes.
-    #[wasm_bindgen(js_name = toBytes)]
+    #[wasm_bindgen(js_name = toBytes, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.engine()?.to_bytes()?)
     }
