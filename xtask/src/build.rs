@@ -14,8 +14,14 @@ pub(crate) const LINKER_VARIABLE: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU
 /// What to build for.
 pub(crate) enum Platform {
     Here,
-    Aarch64 { linker: OsString },
-    Wasm32 { simd: bool },
+    Aarch64 {
+        linker: OsString,
+    },
+    Wasm32 {
+        simd: bool,
+    },
+    /// The npm package's module.
+    Web,
 }
 
 /// Returns the folder of what it built.
@@ -37,8 +43,8 @@ pub(crate) fn build(package: &str, profile: &str, platform: &Platform) -> Result
             );
             Some("aarch64-unknown-linux-gnu")
         }
-        Platform::Wasm32 { simd } => {
-            cargo.arg("--lib").env("CARGO_ENCODED_RUSTFLAGS", wasm_flags(*simd).join("\x1f"));
+        Platform::Wasm32 { .. } | Platform::Web => {
+            cargo.arg("--lib").env("CARGO_ENCODED_RUSTFLAGS", wasm_flags(platform).join("\x1f"));
             Some("wasm32-unknown-unknown")
         }
     };
@@ -58,11 +64,12 @@ pub(crate) fn build(package: &str, profile: &str, platform: &Platform) -> Result
     Ok(folder.join(triple.unwrap_or_default()).join(profile))
 }
 
-/// A module is served to strangers, so the places of its panics must not name its builder's home.
-fn wasm_flags(simd: bool) -> Vec<String> {
-    let anonymous =
-        std::env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
-    anonymous.into_iter().chain(simd.then(|| "-Ctarget-feature=+simd128".into())).collect()
+fn wasm_flags(platform: &Platform) -> Vec<String> {
+    // The package is served to strangers, so the places of its panics must not name its builder's home.
+    let home = std::env::home_dir().filter(|_| matches!(platform, Platform::Web));
+    let anonymous = home.map(|home| format!("--remap-path-prefix={}=~", home.display()));
+    let has_simd = matches!(platform, Platform::Web | Platform::Wasm32 { simd: true });
+    anonymous.into_iter().chain(has_simd.then(|| "-Ctarget-feature=+simd128".into())).collect()
 }
 
 /// Where Cargo builds.

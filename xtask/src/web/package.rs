@@ -18,7 +18,7 @@ pub(super) struct Package(TempDir);
 
 impl Package {
     pub(super) fn build() -> Result<Self> {
-        let module = build("web", "web", &Platform::Wasm32 { simd: true })?.join("web.wasm");
+        let module = build("web", "web", &Platform::Web)?.join("web.wasm");
         let glue = build("web-glue", "unoptimised", &Platform::Here)?.join("web-glue");
         let package = Self(tempfile::tempdir()?);
         tool::output(Command::new(glue).arg(module).arg(package.folder()), &[])?;
