@@ -3,7 +3,7 @@
 //! - `libm` works out square roots in software on wasm32, which takes an eighth of a frame. Each call becomes the
 //!   instruction. Both round correctly, so they give the same bits.
 //! - The copies of a generic function are much alike, and gzip looks back only 32 kB. Side by side, they make
-//!   the download a tenth smaller.
+//!   the download 6% smaller.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;

@@ -40,7 +40,7 @@ macro_rules! unconverted {
 }
 pub(crate) use unconverted;
 
-unconverted!(JsNumber: "number", JsText: "string", JsBytes: "Bytes", JsVec3: "Vec3");
+unconverted!(JsNumber: "number",  JsBytes: "Bytes", JsVec3: "Vec3");
 
 #[wasm_bindgen(module = "/src/boundary.js")]
 extern "C" {
