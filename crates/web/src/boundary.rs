@@ -112,6 +112,11 @@ pub(crate) fn bytes_up_to(name: &str, value: &JsValue, limit: usize) -> Result<V
     Ok(view_of(name, value)?.subarray(0, limit as u32).to_vec())
 }
 
+/// A saved state's wire form.
+pub(crate) fn state(value: &JsValue) -> Result<Vec<u8>> {
+    bytes("the state", value, snapshot::MAX_STATE_BYTES)
+}
+
 fn view_of(name: &str, value: &JsValue) -> Result<Uint8Array> {
     // A buffer that was transferred has no bytes, and throws if it is read.
     match (value.dyn_ref::<Uint8Array>(), value.dyn_ref::<ArrayBuffer>()) {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use js_sys::Function;
 use rollback::{Frame, MAX_DATAGRAM_BYTES, PeerId, Secret, Session, Settings};
-
 use wasm_bindgen::prelude::*;
 
 use super::tick::{Datagram, Playable, write_tick};

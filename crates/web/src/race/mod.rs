@@ -174,16 +174,12 @@ impl Race {
     /// Checks and loads the state of any race with the same track, cars and rules.
     #[wasm_bindgen(js_name = loadState)]
     pub fn load_state(&mut self, bytes: JsBytes) -> Result<()> {
-        Ok(self.0.load_state(&boundary::bytes("the state", &bytes, snapshot::MAX_STATE_BYTES)?)?)
+        Ok(self.0.load_state(&boundary::state(&bytes)?)?)
     }
 
     /// The same, for a state that an earlier release stored.
     #[wasm_bindgen(js_name = migrateState)]
     pub fn migrate_state(&mut self, bytes: JsBytes) -> Result<()> {
-        Ok(self.0.migrate_state(&boundary::bytes(
-            "the state",
-            &bytes,
-            snapshot::MAX_STATE_BYTES,
-        )?)?)
+        Ok(self.0.migrate_state(&boundary::state(&bytes)?)?)
     }
 }

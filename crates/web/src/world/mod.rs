@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use js_sys::Float32Array;
 use physics_core::{BodyId, Collider, ColliderId, Velocity};
-use snapshot::{Engine, MAX_STATE_BYTES, OpenLimits, Policy};
+use snapshot::{Engine, OpenLimits, Policy};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
@@ -325,8 +325,7 @@ impl World {
         bytes: &JsValue,
         load: impl FnOnce(&mut Engine<()>, &[u8]) -> Result<(), snapshot::Error>,
     ) -> Result<()> {
-        let (bytes, mut engine) =
-            (boundary::bytes("the state", bytes, MAX_STATE_BYTES)?, self.engine()?);
+        let (bytes, mut engine) = (boundary::state(bytes)?, self.engine()?);
         load(&mut engine, &bytes)?;
         self.0.replace(engine.world);
         Ok(())
