@@ -1,7 +1,7 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Motion;
-use crate::lanes::{extend, f32x4};
+use crate::lanes::Bounds;
 use crate::shape::Facet;
 use crate::{EdgeMesh, Pose};
 
@@ -83,29 +83,5 @@ impl Facets {
 
     pub(super) fn selected(&self) -> impl Iterator<Item = &Facet> {
         self.selected.iter().map(|&at| &self.list[at])
-    }
-}
-
-/// A box, in SIMD lanes.
-struct Bounds {
-    mins: f32x4,
-    maxs: f32x4,
-}
-
-impl Bounds {
-    const EMPTY: Self = Self { mins: f32x4::splat(f32::MAX), maxs: f32x4::splat(f32::MIN) };
-
-    #[inline(always)]
-    fn of(bounds: &Aabb) -> Self {
-        Self { mins: extend(bounds.mins, 0.0), maxs: extend(bounds.maxs, 0.0) }
-    }
-
-    fn merge(&mut self, other: &Self) {
-        (self.mins, self.maxs) = (self.mins.fast_min(other.mins), self.maxs.fast_max(other.maxs));
-    }
-
-    #[inline(always)]
-    fn meets(&self, other: &Self) -> bool {
-        (self.mins.simd_le(other.maxs) & other.mins.simd_le(self.maxs)).all()
     }
 }

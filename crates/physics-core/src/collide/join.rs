@@ -1,5 +1,7 @@
 //! Turns a contact with a buried edge into one with the surface that the edge is part of.
 
+use parry3d::shape::TypedShape;
+
 use super::axes::facing;
 use super::patch::{SAME_PLANE_COSINE, Source};
 use super::{Patch, Reach, Sweep, Touch};
@@ -22,10 +24,7 @@ impl Floor {
     /// The face of the `solid` under a manifold's shape on this side. None if the two will not touch,
     /// or only at an edge or on a curve.
     pub(crate) fn of(patch: &Patch, side: usize, solid: &Sweep, reach: Reach) -> Option<Self> {
-        let (point, towards) = (
-            patch.touches.iter().find(|touch| touches(touch, reach))?.points[1 - side],
-            patch.normal * sign(side),
-        );
+        let Foothold { normal: towards, point } = Foothold::of(patch, side, solid, reach)?;
         let normal = match patch.source {
             Source::Face => towards,
             Source::Edge { face, .. } => face,
@@ -55,21 +54,32 @@ impl Floor {
     }
 }
 
-/// A cheap test that one manifold passes if its floor [buries](Floor::buries) another. Each comes with the
-/// side that their common shape is on.
-#[inline]
-pub(crate) fn may_bury(
-    (floor, side): (&Patch, usize),
-    (other, other_side): (&Patch, usize),
-    reach: Reach,
-) -> bool {
-    let touching = floor.touches.iter().find(|touch| touches(touch, reach));
-    touching.is_some_and(|touch| {
-        let apart = other.touches[0].points[1 - other_side] - touch.points[1 - side];
-        let height_m = apart.dot(floor.normal) * sign(side) - reach.slop_m;
-        height_m <= 0.0
-            || height_m * height_m <= 2.0 * (1.0 - ON_FACE_COSINE) * apart.length_squared()
-    })
+/// Where a manifold may have a [`Floor`], which costs far less to find than the floor itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Foothold {
+    normal: Vec3,
+    point: Vec3,
+}
+
+impl Foothold {
+    /// On the `solid` under a manifold's shape on this side. None if that has no flat face, or the two will not touch.
+    #[inline]
+    pub(crate) fn of(patch: &Patch, side: usize, solid: &Sweep, reach: Reach) -> Option<Self> {
+        if matches!(solid.solid.typed, TypedShape::Ball(_) | TypedShape::Capsule(_)) {
+            return None;
+        }
+        let touch = patch.touches.iter().find(|touch| touches(touch, reach))?;
+        Some(Self { normal: patch.normal * sign(side), point: touch.points[1 - side] })
+    }
+
+    /// It passes if its floor [buries](Floor::buries) a manifold that has the same shape on this side.
+    #[inline]
+    pub(crate) fn may_bury(&self, patch: &Patch, side: usize, reach: Reach) -> bool {
+        let apart = patch.touches[0].points[1 - side] - self.point;
+        let height_m = apart.dot(self.normal) - reach.slop_m;
+        (height_m <= 0.0)
+            | (height_m * height_m <= 2.0 * (1.0 - ON_FACE_COSINE) * apart.length_squared())
+    }
 }
 
 fn touches(touch: &Touch, reach: Reach) -> bool {

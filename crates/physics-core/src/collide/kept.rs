@@ -5,7 +5,7 @@
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use super::patch::{Approach, Source};
+use super::patch::Approach;
 use super::{MAX_TOUCHES, Patch, Reach, Sweep, Touch};
 use crate::check::{self, MAX_COORDINATE_M};
 use crate::{ColliderId, Error, Pose, Vec3};
@@ -75,20 +75,19 @@ impl KeptManifold {
             <= stale_m(sweeps, reach)
     }
 
-    /// Where its points now are. None if it has none.
+    /// Fills an [empty](Patch::empty) manifold with its points, where they now are.
     #[inline]
-    pub(crate) fn patch(&self, [first, second]: [&Sweep; 2]) -> Option<Patch> {
-        self.points.first()?;
+    pub(crate) fn restore(&self, [first, second]: [&Sweep; 2], patch: &mut Patch) {
         let normal = second.turned(self.normal).normalize();
         let approach = Approach::new(normal, first.motion, second.motion);
-        let touches = self.points.iter().map(|&[a, b]| {
-            let points = [
-                first.rolled_back(first.place(a), normal),
-                second.rolled_back(second.place(b), -normal),
-            ];
-            approach.touch(points)
-        });
-        Some(Patch { normal, touches: touches.collect(), source: Source::Kept })
+        let are_round = [first.is_round(), second.is_round()];
+        patch.normal = normal;
+        for &[a, b] in &self.points {
+            let (a, b) = (first.place(a), second.place(b));
+            let a = if are_round[0] { first.rolled_back(a, normal) } else { a };
+            let b = if are_round[1] { second.rolled_back(b, -normal) } else { b };
+            patch.touches.push(approach.touch([a, b]));
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

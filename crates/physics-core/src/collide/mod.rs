@@ -9,6 +9,7 @@ mod clip;
 mod closed_form;
 mod convex;
 mod core;
+mod envelope;
 mod facet;
 mod gjk;
 mod join;
@@ -21,8 +22,9 @@ mod sweep;
 
 pub(crate) use self::core::Core;
 pub(crate) use convex::convex_patch;
+pub(crate) use envelope::Envelope;
 pub(crate) use facet::Facets;
-pub(crate) use join::{Floor, level, may_bury};
+pub(crate) use join::{Floor, Foothold, level};
 pub(crate) use kept::{KeptManifold, are_quiet, most_stale_m, stale_m};
 pub(crate) use mesh::mesh_patches;
 pub(crate) use patch::{MAX_TOUCHES, Patch, Patches, Touch};

@@ -105,6 +105,12 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
+    /// One that is yet to be filled, where it lies.
+    #[inline(always)]
+    pub(crate) fn empty() -> Self {
+        Self { normal: Vec3::ZERO, touches: ArrayVec::new(), source: Source::Kept }
+    }
+
     pub(crate) fn as_kept(&self) -> Self {
         Self { source: Source::Kept, ..self.clone() }
     }
@@ -124,7 +130,8 @@ pub(crate) struct Patches {
     count: usize,
 }
 
-struct Plane {
+/// The touches on one plane, before the best are chosen.
+pub(crate) struct Plane {
     normal: Vec3,
     source: Source,
     /// Each with the time at which its face takes over.
@@ -175,26 +182,34 @@ impl Patches {
         }
     }
 
-    /// Hands over the patches, and starts afresh.
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Patch> {
+    /// Hands over the planes, and starts afresh.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = &mut Plane> {
         let planes = &mut self.planes[..std::mem::take(&mut self.count)];
         if planes.len() > MAX_PATCHES {
             let urgency =
                 |plane: &Plane| plane.touches[plane.best(|t| -t.final_gap_m())].0.final_gap_m();
             planes.sort_by(|a, b| urgency(a).total_cmp(&urgency(b)));
         }
-        planes.iter_mut().take(MAX_PATCHES).map(|plane| {
-            plane.reduce();
-            Patch {
-                normal: plane.normal,
-                source: plane.source,
-                touches: plane.touches.iter().map(|t| t.0).collect(),
-            }
-        })
+        planes.iter_mut().take(MAX_PATCHES)
     }
 }
 
 impl Plane {
+    /// Fills an [empty](Patch::empty) manifold, which is too large to be handed on.
+    #[inline]
+    pub(crate) fn fill(&mut self, patch: &mut Patch) {
+        self.reduce();
+        (patch.normal, patch.source) = (self.normal, self.source);
+        self.touches.iter().for_each(|&(touch, _)| patch.touches.push(touch));
+    }
+
+    #[cfg(feature = "rapier")]
+    pub(crate) fn patch(&mut self) -> Patch {
+        let mut patch = Patch::empty();
+        self.fill(&mut patch);
+        patch
+    }
+
     /// Keeps the most urgent touch, and the three that span the most area with it. A gap counts
     /// against a touch: of two corners above each other, the lower one must stay.
     fn reduce(&mut self) {

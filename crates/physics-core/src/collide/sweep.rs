@@ -136,6 +136,9 @@ impl<'a> Sweep<'a> {
     pub(super) fn extent(&self, direction: Vec3) -> f32 {
         match self.solid.typed {
             TypedShape::Ball(ball) => ball.radius,
+            TypedShape::Capsule(capsule) => {
+                self.axes.y_axis.dot(direction).abs() * capsule.segment.b.y + capsule.radius
+            }
             TypedShape::Cuboid(cuboid) => {
                 self.axes.mul_transpose_vec3(direction).abs().dot(cuboid.half_extents)
             }
@@ -167,26 +170,19 @@ impl<'a> Sweep<'a> {
     }
 
     /// The same for a point that was there a moment ago. Any other stays.
-    #[inline(always)]
+    #[inline]
     pub(super) fn rolled_back(&self, point: Vec3, normal: Vec3) -> Vec3 {
-        let is_round = matches!(
-            self.solid.typed,
-            TypedShape::Ball(_) | TypedShape::Capsule(_) | TypedShape::Cylinder(_)
-        );
-        let lowest = is_round.then(|| self.lowest_beside(point, normal));
-        lowest
-            .filter(|lowest| lowest.distance(point) < ROLLED_SHARE * self.solid.size.thickness_m)
-            .unwrap_or(point)
+        let lowest = self.lowest_beside(point, normal);
+        let most_m = ROLLED_SHARE * self.solid.size.thickness_m;
+        if lowest.distance_squared(point) < most_m * most_m { lowest } else { point }
     }
 
-    /// Whether the balls around it and another stay further apart than this: a cheap proof of no contact.
-    #[inline]
-    pub(crate) fn stays_clear_of(&self, other: &Self, by_m: f32) -> bool {
-        let (apart, travel) = (self.middle - other.middle, self.travel - other.travel);
-        let closest =
-            (-apart.dot(travel) / (travel.length_squared() + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        let reach_m = self.radius_m + other.radius_m + self.bulge_m + other.bulge_m + by_m;
-        (apart + travel * closest).length_squared() > reach_m * reach_m
+    #[inline(always)]
+    pub(super) fn is_round(&self) -> bool {
+        matches!(
+            self.solid.typed,
+            TypedShape::Ball(_) | TypedShape::Capsule(_) | TypedShape::Cylinder(_)
+        )
     }
 
     /// The most that any of its points moves over another body.
@@ -209,6 +205,7 @@ impl<'a> Sweep<'a> {
             };
             let high = match self.solid.typed {
                 Ball(ball) => Vec3::splat(ball.radius),
+                Capsule(capsule) => self.axes.y_axis.abs() * capsule.segment.b.y + capsule.radius,
                 Cuboid(cuboid) => self.axes.abs() * cuboid.half_extents,
                 Cylinder(cylinder) => {
                     let (axis, Vec3 { x, y, z }) =

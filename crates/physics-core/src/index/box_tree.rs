@@ -66,11 +66,16 @@ impl BoxTree {
         passes: &impl Fn(&Aabb) -> bool,
         visit: &mut impl FnMut(usize),
     ) {
-        for (at, bounds) in (first..).zip(self.levels[level][first..].iter().take(CHILDREN)) {
-            match (passes(bounds), level) {
-                (false, _) => {}
-                (true, 0) => visit(self.leaves[at].1 as usize),
-                (true, _) => self.descend(level - 1, at * CHILDREN, passes, visit),
+        // One loop over those that pass has fewer branches to predict than a test of each.
+        let children = self.levels[level][first..].iter().take(CHILDREN).enumerate();
+        let mut passing =
+            children.fold(0_u32, |bits, (at, bounds)| bits | u32::from(passes(bounds)) << at);
+        while passing != 0 {
+            let at = first + passing.trailing_zeros() as usize;
+            passing &= passing - 1;
+            match level {
+                0 => visit(self.leaves[at].1 as usize),
+                _ => self.descend(level - 1, at * CHILDREN, passes, visit),
             }
         }
     }

@@ -17,12 +17,12 @@ pub struct JointLoad {
 }
 
 /// A rotation is a *twist* about X, from −π to π, and then a *swing* that takes X the short way to its place.
-pub(crate) fn twist_rad(rotation: DQuat) -> f64 {
+fn twist_rad(rotation: DQuat) -> f64 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
     2.0 * libm::atan2(rotation.x, rotation.w.abs())
 }
 
-pub(crate) fn swing_rad(DQuat { x, y, z, w }: DQuat) -> f64 {
+fn swing_rad(DQuat { x, y, z, w }: DQuat) -> f64 {
     2.0 * libm::atan2((y * y + z * z).sqrt(), (x * x + w * w).sqrt())
 }
 

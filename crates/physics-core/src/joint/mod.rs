@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 pub use def::{JointDef, JointKind, Motor, Spring, Strength};
 pub use measure::JointLoad;
-pub(crate) use measure::{swing_rad, twist_rad};
 
 use crate::check::{self, MAX_LOAD};
 use crate::wheel::Axle;

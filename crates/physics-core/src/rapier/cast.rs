@@ -54,7 +54,7 @@ fn first_hit(
     for_each_part(shape, &everything, |number, place, part| {
         search.add(part, *pose * *place, motion, &mut patches);
         let shallow_m = (SHALLOW_SHARE * part.ccd_thickness()).max(reach.slop_m);
-        for patch in patches.drain() {
+        for patch in patches.drain().map(|plane| plane.patch()) {
             for touch in patch.touches.iter().filter(|touch| touch.blocked_m() > shallow_m) {
                 let time = stop_time(touch, shallow_m);
                 if first.is_none_or(|first| time < first.time_of_impact) {

@@ -30,7 +30,7 @@ impl MeshPair<'_> {
     ) {
         let mut previous = std::mem::take(manifolds);
         let mut hand_over = |patches: &mut Patches, part: u32| {
-            for patch in patches.drain() {
+            for patch in patches.drain().map(|plane| plane.patch()) {
                 let mut manifold = self.manifold(&patch, part);
                 self.inherit_impulses(&mut manifold, &mut previous);
                 manifolds.push(manifold);

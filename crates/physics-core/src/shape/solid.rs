@@ -1,6 +1,6 @@
 //! A shape with the measures that every search for contacts asks of it.
 
-use parry3d::shape::{ConvexPolyhedron, Shape as ParryShape, TypedShape};
+use parry3d::shape::{Capsule, ConvexPolyhedron, Shape as ParryShape, TypedShape};
 
 use crate::Vec3;
 use crate::lanes::{LANES, Vec3x4, f32x4};
@@ -56,6 +56,12 @@ impl<'a> Solid<'a> {
     #[inline]
     pub(super) fn with_size(shape: &'a dyn ParryShape, size: Size, corners: &'a [Vec3x4]) -> Self {
         Self { shape, typed: shape.as_typed_shape(), size, corners }
+    }
+
+    /// The same, with another shape in place of its own.
+    #[inline]
+    pub(crate) fn as_capsule(&self, capsule: &'a Capsule) -> Self {
+        Self { shape: capsule, typed: TypedShape::Capsule(capsule), ..*self }
     }
 
     /// The radius by which it is larger than its *core*: a capsule's is a segment, and a ball's a point.

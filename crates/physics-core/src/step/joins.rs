@@ -14,10 +14,11 @@
 use arrayvec::ArrayVec;
 
 use super::layout::Layout;
+use super::order::sort_by_bucket;
 use super::pairing::Pairing;
 use super::placed::Placed;
 use crate::ColliderId;
-use crate::collide::{Floor, Reach, Sweep, level, may_bury};
+use crate::collide::{Floor, Foothold, Reach, Sweep, level};
 
 /// Bounds the work for a collider that touches very many others.
 const MAX_FLOORS: usize = 8;
@@ -66,17 +67,21 @@ impl Joins {
         let (sweep, mut first) = (|at: usize, side: usize| &placed[sources[at][side]].sweep, 0);
         for &end in &self.ends {
             let own = &mut self.sides[std::mem::replace(&mut first, end)..end];
-            let may_bury = |floor: &Side, ghost: &Side| {
-                let [(a, a_side), (b, b_side)] =
-                    [floor, ghost].map(|own| (&pairings[own.pairing].patch, own.side));
-                floor.pairing != ghost.pairing
-                    && b.may_be_ghost()
-                    && may_bury((a, a_side), (b, b_side), reach)
+            let may_bury = |floor: &Side| {
+                let Side { pairing: at, side, .. } = *floor;
+                Foothold::of(&pairings[at].patch, side, sweep(at, 1 - side), reach).is_some_and(
+                    |hold| {
+                        own.iter().any(|ghost| {
+                            let patch = &pairings[ghost.pairing].patch;
+                            (ghost.pairing != at)
+                                & patch.may_be_ghost()
+                                & hold.may_bury(patch, ghost.side, reach)
+                        })
+                    },
+                )
             };
             // Each is set beside every other only while they are few.
-            if own.len() <= MAX_FLOORS
-                && !own.iter().any(|floor| own.iter().any(|ghost| may_bury(floor, ghost)))
-            {
+            if own.len() < 2 || (own.len() <= MAX_FLOORS && !own.iter().any(may_bury)) {
                 continue;
             }
             let supports = supports(own, pairings, sweep, reach);
@@ -98,7 +103,7 @@ impl Joins {
         }
     }
 
-    /// Sorts the sides by counting.
+    /// Sorts the sides by collider.
     fn sort(
         &mut self,
         pairings: &[Pairing],
@@ -114,16 +119,12 @@ impl Joins {
                 support: None,
             })
         });
-        self.ends.clear();
-        self.ends.resize(colliders, 0);
-        all.clone().for_each(|own| self.ends[sources[own.pairing][own.side]] += 1);
-        let count =
-            self.ends.iter_mut().fold(0, |first, end| first + std::mem::replace(end, first));
-        self.sides.resize(count, Side::default());
-        all.for_each(|own| {
-            let end = &mut self.ends[sources[own.pairing][own.side]];
-            (self.sides[*end], *end) = (own, *end + 1);
-        });
+        sort_by_bucket(
+            all,
+            (colliders, |own: Side| sources[own.pairing][own.side]),
+            &mut self.ends,
+            &mut self.sides,
+        );
     }
 }
 

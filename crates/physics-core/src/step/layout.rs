@@ -31,8 +31,8 @@ pub(crate) struct Layout {
     pub(super) whole: Scope,
     /// The joints that act and can break, in order.
     pub(super) breakable: Vec<(JointId, Strength)>,
-    /// Sorted pairs of bodies whose joint keeps them from colliding.
-    apart: Vec<[BodyId; 2]>,
+    /// In order: a row, and a body that a joint keeps from colliding with it.
+    apart: Vec<(usize, BodyId)>,
     treads: Vec<Tread>,
     rigs: Vec<Rig>,
 }
@@ -84,6 +84,8 @@ pub(super) struct Role {
     /// A ball without joints looks the same however it turns.
     pub(super) is_free_ball: bool,
     joints: u32,
+    /// Its places among those that are kept apart.
+    apart: Range<u32>,
     tread: Option<u32>,
     rig: Option<u32>,
 }
@@ -109,6 +111,11 @@ impl Link {
 }
 
 impl Role {
+    /// Whether it has a joint, and is no wheel.
+    pub(super) fn is_link(&self) -> bool {
+        self.joints > 0 && self.axle.is_none()
+    }
+
     /// For a body with no colliders and no joints.
     fn new(id: BodyId, row: usize) -> Self {
         Self {
@@ -126,6 +133,7 @@ impl Role {
             is_sprung: false,
             is_free_ball: false,
             joints: 0,
+            apart: 0..0,
             tread: None,
             rig: None,
         }
@@ -238,7 +246,7 @@ impl Layout {
             if is_axle && dynamic == [true; 2] {
                 self.roles[b].family = a;
             } else if !collide {
-                self.apart.push([ids[0].min(ids[1]), ids[0].max(ids[1])]);
+                self.apart.extend([(a, ids[1]), (b, ids[0])]);
             }
             if dynamic == [true; 2] {
                 assemblies.join([a, b]);
@@ -249,6 +257,12 @@ impl Layout {
             .enumerate()
             .for_each(|(row, role)| role.assembly = assemblies.first(row));
         self.apart.sort_unstable();
+        let mut end = 0;
+        for own in self.apart.chunk_by(|a, b| a.0 == b.0) {
+            let first = end;
+            end += own.len() as u32;
+            self.roles[own[0].0].apart = first..end;
+        }
         Ok(())
     }
 
@@ -299,9 +313,9 @@ impl Layout {
         let (own, carrier) =
             (&self.roles[own], |role: &Role| role.axle.map(|(_, carrier)| carrier));
         let are_siblings = || carrier(own).is_some() && carrier(own) == carrier(&self.roles[row]);
+        let apart = &self.apart[own.apart.start as usize..own.apart.end as usize];
         own.joints == 0
-            || !(are_siblings()
-                || self.apart.binary_search(&[own.id.min(id), own.id.max(id)]).is_ok())
+            || !(are_siblings() || apart.binary_search_by_key(&id, |&(_, other)| other).is_ok())
     }
 }
 

@@ -6,7 +6,7 @@
 //! |---|---|---|
 //! | After an edit | `tread`, `rig`, `layout` | How the bodies hang together, and what each wheel shows |
 //! | Predict | `clock`, `path`, `pairing`, `plan`, `cuts` | Where each body would go in a sub-step |
-//! | Collide | `broad`, `placed`, `narrow`, `joins`, `pairs` | The manifolds on the way, with no ghosts among them |
+//! | Collide | `broad`, `placed`, `candidates`, `narrow`, `joins`, `pairs` | The manifolds on the way, with no ghosts among them |
 //! | Choose | `planner`, `split`, `pace` | How long the sub-step is, and for which bodies |
 //! | Solve | `constraint`, `warm_start`, `solver` | The impulses, and where the bodies do go |
 //! | Review | `checkpoint`, `review` | Whether an impact took a body into something unforeseen |
@@ -15,6 +15,7 @@
 //! | Finish | `changes`, `rest` | What began, ended or broke, and what falls asleep |
 
 mod broad;
+mod candidates;
 mod changes;
 mod checkpoint;
 mod clock;

@@ -6,7 +6,8 @@ use std::ops::Range;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::shape::TypedShape;
 
-use super::order::run_of;
+use super::layout::Layout;
+use super::order::{find_runs, run_of};
 use super::pairing::{Found, Pairing};
 use super::placed::{Placed, Placer, Scene};
 use crate::collide::{
@@ -40,11 +41,18 @@ pub(super) struct Narrow {
     fresh: Vec<([usize; 2], Range<usize>)>,
     facets: Facets,
     patches: Patches,
+    /// By part: its run of the manifolds that the last frame kept.
+    kept_runs: Vec<Range<usize>>,
     /// How many pairs have been looked at afresh.
     pub(super) count: u32,
 }
 
 impl Narrow {
+    pub(super) fn start_frame(&mut self, layout: &Layout, kept: &[KeptManifold]) {
+        find_runs(&mut self.kept_runs, layout, kept, |kept| kept.colliders[0]);
+        self.count = 0;
+    }
+
     pub(super) fn start(&mut self, found: &mut Found, round: Round) {
         self.pairings.clear();
         self.sources.clear();
@@ -85,7 +93,8 @@ impl Narrow {
             if !is_dynamic
                 || own.is_sensor()
                 || other.is_sensor()
-                || !may_meet(pair, reach, plan.is_ordinary)
+                || !may_meet(pair)
+                || !scene.layout.may_collide(own.row, (other.row, other.collider.body))
             {
                 continue;
             }
@@ -142,7 +151,11 @@ impl Narrow {
         found: &mut Found,
     ) -> bool {
         let (kept, sweeps) = (
-            run_of(&scene.state.kept_manifolds, [own.id, other.id], |kept| kept.colliders),
+            run_of(
+                &scene.state.kept_manifolds[self.kept_runs[own.part].clone()],
+                [own.id, other.id],
+                |kept| kept.colliders,
+            ),
             [&own.sweep, &other.sweep],
         );
         let reach = placer.plan.reach;
@@ -153,9 +166,14 @@ impl Narrow {
         let is_near = |patch: &Patch| {
             patch.touches.iter().any(|touch| touch.gap_m.min(touch.final_gap_m()) <= reach.near_m)
         };
-        let patches = kept.iter().filter_map(|kept| kept.patch(sweeps)).filter(is_near);
-        for patch in patches.filter(|_| may_touch(scene, own, other)) {
-            self.pairings.push(pairing(placer, pair, sweeps, patch, false));
+        for kept in
+            kept.iter().filter(|kept| !kept.points.is_empty() && may_touch(scene, own, other))
+        {
+            let patch = push_pairing(&mut self.pairings, placer, pair, sweeps, false);
+            kept.restore(sweeps, patch);
+            if !is_near(patch) {
+                self.pairings.pop();
+            }
         }
         true
     }
@@ -202,17 +220,18 @@ impl Narrow {
             convex_patch(sweeps[0], sweeps[1], reach, hint, &mut self.patches);
         }
         let recess_m: f32 = [own.recess_m, other.recess_m].into_iter().flatten().sum();
-        for mut patch in self.patches.drain() {
-            if recess_m > 0.0 {
-                patch.touches.iter_mut().for_each(|touch| touch.gap_m += recess_m);
-            }
-            self.pairings.push(pairing(
+        for plane in self.patches.drain() {
+            let patch = push_pairing(
+                &mut self.pairings,
                 placer,
                 pair,
                 sweeps,
-                patch,
                 first.is_some() || second.is_some(),
-            ));
+            );
+            plane.fill(patch);
+            if recess_m > 0.0 {
+                patch.touches.iter_mut().for_each(|touch| touch.gap_m += recess_m);
+            }
         }
     }
 
@@ -264,12 +283,10 @@ impl Pieces<'_, '_> {
     }
 }
 
-/// The cheap tests. A mesh passes, as its bounds are not those of its group.
+/// A mesh passes, as its bounds are not those of its group.
 #[inline(always)]
-fn may_meet([own, other]: [&Placed; 2], reach: Reach, is_ordinary: bool) -> bool {
-    // A brisk body that comes near another may need a cut, even if the two stay clear.
-    let stays_clear = || is_ordinary && own.sweep.stays_clear_of(&other.sweep, reach.total_m());
-    other.is_mesh() || (boxes_meet(&own.bounds, &other.bounds) && !stays_clear())
+fn may_meet([own, other]: [&Placed; 2]) -> bool {
+    other.is_mesh() || boxes_meet(&own.bounds, &other.bounds)
 }
 
 /// A ball's closed form costs no more than a kept manifold would.
@@ -277,30 +294,38 @@ fn is_ball(placed: &Placed) -> bool {
     matches!(placed.sweep.solid.typed, TypedShape::Ball(_))
 }
 
+/// Adds a pairing, and returns its empty manifold.
 #[inline(always)]
-fn pairing(
+fn push_pairing<'a>(
+    pairings: &'a mut Vec<Pairing>,
     placer: Placer,
     [own, other]: [&Placed; 2],
     sweeps: [&Sweep; 2],
-    patch: Patch,
     is_inner: bool,
-) -> Pairing {
-    let (first, second) = (&own.collider.def.surface, &other.collider.def.surface);
-    Pairing {
+) -> &'a mut Patch {
+    let (first, second, at) =
+        (&own.collider.def.surface, &other.collider.def.surface, pairings.len());
+    let spines = [placer.spine(own, sweeps[0]), placer.spine(other, sweeps[1])];
+    let (friction, restitution) = (first.friction_with(second), first.restitution_with(second));
+    pairings.resize_with(at + 1, || Pairing {
         colliders: [own.id, other.id],
         bodies: [own.row, other.row],
         part: own.part,
         still: other.still,
-        patch,
-        spines: [placer.spine(own, sweeps[0]), placer.spine(other, sweeps[1])],
-        friction: first.friction_with(second),
-        restitution: first.restitution_with(second),
+        patch: Patch::empty(),
+        spines,
+        friction,
+        restitution,
         is_inner,
-    }
+    });
+    &mut pairings[at].patch
 }
 
 fn note_sensor(scene: Scene, own: &Placed, other: &Placed, found: &mut Found) {
-    if boxes_meet(&own.bounds, &other.bounds) && may_touch(scene, own, other) {
+    if boxes_meet(&own.bounds, &other.bounds)
+        && scene.layout.may_collide(own.row, (other.row, other.collider.body))
+        && may_touch(scene, own, other)
+    {
         let (sensor, collider) =
             if own.is_sensor() { (own.id, other.id) } else { (other.id, own.id) };
         found
@@ -315,6 +340,5 @@ fn may_touch(Scene { state, layout, rules, .. }: Scene, own: &Placed, other: &Pl
         |group| state.bodies.get(other.collider.body).is_ok_and(|body| body.group() == Some(group));
     own.collider.def.filter.admits(other.collider.def.filter)
         && !layout.roles[own.row].group.is_some_and(is_shared)
-        && layout.may_collide(own.row, (other.row, other.collider.body))
         && rules.may_touch([own.id.min(other.id), own.id.max(other.id)])
 }

@@ -1,7 +1,13 @@
-//! A stable sort that allocates nothing once it has been used.
+//! Stable sorts that allocate nothing once they have been used, and ways to find things in sorted lists.
 
+use std::ops::Range;
+
+use super::layout::Layout;
 use crate::ColliderId;
 use crate::table::Id;
+
+/// Counting through a list of this length is quicker than a search, as it has no branches to predict.
+const SHORT: usize = 12;
 
 /// One number that sorts as the pair does.
 #[inline(always)]
@@ -16,8 +22,51 @@ pub(super) fn run_of<T>(
     colliders: [ColliderId; 2],
     of: impl Fn(&T) -> [ColliderId; 2],
 ) -> &[T] {
+    if list.len() <= SHORT {
+        let count = |passes: fn(&u64, &u64) -> bool| {
+            list.iter().filter(|item| passes(&key(of(item)), &key(colliders))).count()
+        };
+        return &list[count(u64::lt)..count(u64::le)];
+    }
     let rest = &list[list.partition_point(|item| key(of(item)) < key(colliders))..];
     &rest[..rest.iter().take_while(|item| of(item) == colliders).count()]
+}
+
+/// By part: the run of a sorted list whose first collider it is.
+pub(super) fn find_runs<T>(
+    runs: &mut Vec<Range<usize>>,
+    layout: &Layout,
+    list: &[T],
+    first: impl Fn(&T) -> ColliderId,
+) {
+    runs.resize(layout.parts.len(), 0..0);
+    let mut end = 0;
+    for &part in &layout.parts_by_id {
+        let id = layout.parts[part].id;
+        let start = end + list[end..].iter().take_while(|item| first(item) < id).count();
+        end = start + list[start..].iter().take_while(|item| first(item) == id).count();
+        runs[part] = start..end;
+    }
+}
+
+/// Sorts items by counting them into this many buckets, in each of which they stay in order. `ends` gets where
+/// each bucket ends.
+#[inline]
+pub(super) fn sort_by_bucket<T: Copy + Default>(
+    items: impl Iterator<Item = T> + Clone,
+    (buckets, bucket): (usize, impl Fn(T) -> usize),
+    ends: &mut Vec<usize>,
+    sorted: &mut Vec<T>,
+) {
+    ends.clear();
+    ends.resize(buckets, 0);
+    items.clone().for_each(|item| ends[bucket(item)] += 1);
+    let count = ends.iter_mut().fold(0, |first, end| first + std::mem::replace(end, first));
+    sorted.resize(count, T::default());
+    items.for_each(|item| {
+        let end = &mut ends[bucket(item)];
+        (sorted[*end], *end) = (item, *end + 1);
+    });
 }
 
 #[derive(Default)]

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
-use super::broad::BroadPhase;
+use super::broad::{BroadPhase, Others};
+use super::candidates::Candidates;
 use super::cuts::SLIGHT_IMPACT;
 use super::joins::Joins;
 use super::layout::{Layout, Scope};
@@ -18,6 +19,7 @@ use super::pairing::{Found, Pairing};
 use super::placed::{Placed, Placer, Scene};
 use super::plan::Plan;
 use crate::index::Leaf;
+use crate::lanes::Bounds;
 use crate::shape::boxes_meet;
 use crate::{BodyKind, ColliderId, Error, Velocity};
 
@@ -33,14 +35,9 @@ pub(super) struct Finder {
     placed: Vec<Placed<'static>>,
     /// By family: its places among those, if it has been placed in this search.
     members: Vec<Option<Range<usize>>>,
-    /// By family: the box around its colliders, when it last gave the broad phase its path.
-    bounds: Vec<Aabb>,
     /// Those that the search is for.
     families: Vec<usize>,
-    /// The same, by family.
-    is_searched: Vec<bool>,
-    /// Those that one of them must meet.
-    others: Vec<usize>,
+    candidates: Candidates,
     /// The still colliders near one family, each after the one that stands for its group.
     leaves: Vec<(ColliderId, Leaf)>,
     joins: Joins,
@@ -70,8 +67,17 @@ impl Finder {
         self.place_wanted(scene, placer, round, &mut placed)?;
         self.narrow.start(&mut found, round);
         let limit = MAX_MANIFOLDS[0] + MAX_MANIFOLDS[1] * scene.layout.parts.len();
+        self.candidates.find(&self.families, &mut self.broad, plan);
+        let (context, mut next) = ((scene, placer, round), 0);
         for at in 0..self.families.len() {
-            self.meet_others((scene, placer, round), self.families[at], &mut placed, &mut found);
+            let family = self.families[at];
+            self.meet_still(context, family, &mut placed, &mut found);
+            while let Some(&[_, other]) =
+                self.candidates.pairs.get(next).filter(|pair| pair[0] as usize == family)
+            {
+                self.meet_awake(context, [family, other as usize], &mut placed, &mut found);
+                next += 1;
+            }
             if self.narrow.pairings.len() > limit {
                 return Err(Error::Crowded { what: "manifolds", limit });
             }
@@ -81,7 +87,8 @@ impl Finder {
         self.narrow.keep(&placed, &mut found);
         let stands = |pairing: &Pairing| {
             let is_searched = |row: usize| {
-                row != scene.layout.ground() && self.is_searched[scene.layout.roles[row].family]
+                row != scene.layout.ground()
+                    && self.candidates.is_searched(scene.layout.roles[row].family)
             };
             !pairing.bodies.into_iter().any(is_searched)
         };
@@ -110,12 +117,10 @@ impl Finder {
             Round::First => self.families.extend(scope.families(layout).map(|(family, _)| family)),
             Round::Again(families) | Round::Review(families) => self.families.extend(families),
         }
-        self.is_searched.clear();
-        self.is_searched.resize(layout.families.len(), false);
-        self.families.iter().for_each(|&family| self.is_searched[family] = true);
+        self.candidates.start(scope, round);
         self.members.clear();
         self.members.resize(layout.families.len(), None);
-        self.bounds.resize(layout.families.len(), Aabb::new_invalid());
+
         let unit_m = state.settings.length_unit_m;
         for at in 0..self.families.len() {
             let family = self.families[at];
@@ -123,9 +128,10 @@ impl Finder {
                 self.place(placer, family, placed),
                 state.bodies[layout.rows_of(family)[0]].pose.translation,
             );
-            self.bounds[family] = enclose(&placed[members]).unwrap_or(Aabb::new(origin, origin));
+            let bounds = enclose(&placed[members.clone()]).unwrap_or(Aabb::new(origin, origin));
+            self.candidates.add((layout, placer.plan), family, &placed[members], bounds);
             // A slight impact may still bend a path by this much.
-            self.broad.set_path(family, self.bounds[family].loosened(SLIGHT_IMPACT * unit_m));
+            self.broad.set_path(family, bounds.loosened(SLIGHT_IMPACT * unit_m));
         }
         self.broad.update(unit_m)
     }
@@ -145,15 +151,16 @@ impl Finder {
         members.clone()
     }
 
-    /// Meets a family with the still colliders near it, and with the other families that will not meet it.
-    fn meet_others<'a>(
+    /// Meets a family with the still colliders near it.
+    fn meet_still<'a>(
         &mut self,
         context @ (scene, placer, _): Context<'a, '_>,
         family: usize,
         placed: &mut Vec<Placed<'a>>,
         found: &mut Found,
     ) {
-        let (members, within) = (self.place(placer, family, placed), self.bounds[family]);
+        let (members, within) =
+            (self.place(placer, family, placed), self.candidates.bounds[family]);
         if members.is_empty() {
             return;
         }
@@ -176,29 +183,29 @@ impl Finder {
                 found,
             );
         }
+    }
+
+    /// Meets a family that the search is for with another.
+    fn meet_awake<'a>(
+        &mut self,
+        context @ (scene, placer, _): Context<'a, '_>,
+        [family, other]: [usize; 2],
+        placed: &mut Vec<Placed<'a>>,
+        found: &mut Found,
+    ) {
+        let (mut first, mut second) =
+            (self.place(placer, family, placed), self.place(placer, other, placed));
+        let mut within = self.candidates.bounds[family];
         // Of two families, a dynamic one comes first, and else the earlier.
         let rank = |family: usize| (!scene.layout.families[family].is_dynamic, family);
-        let will_meet = |other: usize| self.is_searched[other] && rank(other) < rank(family);
-        let mut others = std::mem::take(&mut self.others);
-        others.clear();
-        others.extend(
-            self.broad.near(family, &within, |other| scene.scope.has[other] && !will_meet(other)),
-        );
-        for &other in &others {
-            let theirs = self.place(placer, other, placed);
-            let (first, within, second) = match rank(family) < rank(other) {
-                true => (members.clone(), within, theirs),
-                false => (
-                    theirs.clone(),
-                    enclose(&placed[theirs]).unwrap_or(Aabb::new_invalid()),
-                    members.clone(),
-                ),
-            };
-            for at in second.filter(|&at| boxes_meet(&placed[at].bounds, &within)) {
-                self.narrow.meet(context, placed, (first.clone(), &within), (at, &[]), found);
-            }
+        if rank(other) < rank(family) {
+            (first, second) = (second, first);
+            within = enclose(&placed[first.clone()]).unwrap_or(Aabb::new_invalid());
         }
-        self.others = others;
+        for at in second.filter(|&at| !first.is_empty() && boxes_meet(&placed[at].bounds, &within))
+        {
+            self.narrow.meet(context, placed, (first.clone(), &within), (at, &[]), found);
+        }
     }
 
     /// Lists the fixed and sleeping colliders that a family must meet.
@@ -252,13 +259,11 @@ impl Finder {
     }
 
     /// Whether the scope's last plan takes one of its families near the path of one outside it.
-    pub(super) fn crosses_others(&self, layout: &Layout, scope: &Scope) -> bool {
+    pub(super) fn crosses_others(&mut self, layout: &Layout, scope: &Scope) -> bool {
         let mut families = scope.families(layout);
         families.any(|(family, _)| {
-            self.broad
-                .near(family, &self.bounds[family], |other| !scope.has[other])
-                .next()
-                .is_some()
+            let bounds = Bounds::of(&self.candidates.bounds[family]);
+            !self.broad.near((family, Others::All), bounds, |other| !scope.has[other]).is_empty()
         })
     }
 }

@@ -87,7 +87,7 @@ impl Planner<'_> {
     }
 
     /// Whether the plan takes a body near the path of one that is outside its scope.
-    pub(super) fn crosses_others(&self) -> bool {
+    pub(super) fn crosses_others(&mut self) -> bool {
         self.finder.crosses_others(self.scene.layout, self.scene.scope)
     }
 }

@@ -5,6 +5,8 @@
 //! point = Σ Nᵢ pᵢ / Σ Nᵢ, carried to the moment of the touch
 //! ```
 
+use std::hint::select_unpredictable;
+
 use super::constraint::{Constraint, MIN_BOUNCE_MPS};
 use super::order::{Order, key};
 use super::pairing::{Pairing, Still};
@@ -103,16 +105,16 @@ fn push(
     let Pairing { colliders: [a, b], bodies, still, ref patch, .. } = *pairing;
     let impulses = &constraint.impulses[..patch.touches.len()];
     let normal_impulse_ns: f32 = impulses.iter().map(|impulse| impulse.normal).sum();
-    let closest = patch.touches.iter().min_by(|a, b| a.gap_m.total_cmp(&b.gap_m))?;
+    let closest =
+        patch.touches.iter().reduce(|a, b| select_unpredictable(b.gap_m < a.gap_m, b, a))?;
     if normal_impulse_ns <= 0.0 && closest.gap_m > plan.reach.resting_m {
         return None;
     }
     // Averaged as offsets, which keeps the precision far from the origin.
-    let [mut on_a, mut on_b] = closest.points;
-    for (touch, impulse) in
-        patch.touches.iter().zip(impulses).filter(|(_, impulse)| impulse.normal > 0.0)
-    {
-        let share = impulse.normal / normal_impulse_ns;
+    let ([mut on_a, mut on_b], per_ns) =
+        (closest.points, normal_impulse_ns.max(f32::MIN_POSITIVE).recip());
+    for (touch, impulse) in patch.touches.iter().zip(impulses) {
+        let share = impulse.normal * per_ns;
         on_a += (touch.points[0] - closest.points[0]) * share;
         on_b += (touch.points[1] - closest.points[1]) * share;
     }

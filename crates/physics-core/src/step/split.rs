@@ -4,7 +4,7 @@
 //! reach. They run ahead alone, for as long as they stay clear of the paths of the *calm* ones.
 //! Those then catch up in one sub-step.
 
-use super::broad::BroadPhase;
+use super::broad::{BroadPhase, Others};
 use super::cuts::troubled_bodies;
 use super::layout::{Layout, Scope};
 use super::plan::Plan;
@@ -12,12 +12,12 @@ use super::sets::Sets;
 use crate::WorldParts;
 
 /// Joins the families of a scope into *groups*: those that joints connect, or whose paths meet.
-pub(super) fn group(sets: &mut Sets, (layout, scope): (&Layout, &Scope), broad: &BroadPhase) {
+pub(super) fn group(sets: &mut Sets, (layout, scope): (&Layout, &Scope), broad: &mut BroadPhase) {
     sets.reset(layout.families.len());
     for (family, _) in scope.families(layout) {
         let near =
-            broad.near(family, broad.path(family), |other| other > family && scope.has[other]);
-        near.for_each(|other| sets.join([family, other]));
+            broad.near((family, Others::Later), broad.path(family), |other| scope.has[other]);
+        near.iter().for_each(|&other| sets.join([family, other as usize]));
     }
     let links = scope.links.iter().map(|&at| layout.links[at].bodies);
     for rows in links.filter(|rows| !rows.contains(&layout.ground())) {
@@ -41,7 +41,7 @@ impl Split {
         state: &WorldParts,
         (layout, scope): (&Layout, &Scope),
         plan: &Plan,
-        broad: &BroadPhase,
+        broad: &mut BroadPhase,
     ) -> bool {
         let mut troubled = troubled_bodies(plan, state, (layout, scope)).peekable();
         if troubled.peek().is_none() {

@@ -94,11 +94,12 @@ impl Stepper<'_> {
     pub(super) fn run(mut self) -> Result<StepStats, Halt> {
         let Workspace { finder, warm_start, tally, sensors, kept, disturbed, pace, .. } = self.work;
         warm_start.start(self.layout, &self.state.contact_loads);
+        finder.narrow.start_frame(self.layout, &self.state.kept_manifolds);
         tally.start(&self.state.contacts);
         sensors.touches.clear();
         kept.clear();
         disturbed.clear();
-        finder.narrow.count = 0;
+
         let mut pace = std::mem::take(pace);
         let result = self.run_paces(&mut pace);
         self.work.pace = pace;
@@ -185,7 +186,7 @@ impl Stepper<'_> {
                 self.state,
                 (self.layout, scope),
                 &self.work.plan,
-                &self.work.finder.broad,
+                &mut self.work.finder.broad,
             ) {
                 self.run_apart(scope, &split, clock)?;
             } else {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::constraint::{Constraint, Force};
 use super::layout::{Layout, Scope};
-use super::order::{key, run_of};
+use super::order::{find_runs, key, run_of};
 use super::pairing::Pairing;
 use super::plan::Plan;
 use crate::check::{self, MAX_COORDINATE_M, MAX_LOAD};
@@ -61,14 +61,7 @@ impl WarmStart {
         if !loads.is_sorted_by_key(|load| key(load.colliders)) {
             loads.sort_by_key(|load| load.colliders);
         }
-        latest.resize(layout.parts.len(), 0..0);
-        let mut end = 0;
-        for &part in &layout.parts_by_id {
-            let id = layout.parts[part].id;
-            let first = end + loads[end..].iter().take_while(|load| load.colliders[0] < id).count();
-            end = first + loads[first..].iter().take_while(|load| load.colliders[0] == id).count();
-            latest[part] = first..end;
-        }
+        find_runs(latest, layout, loads, |load| load.colliders[0]);
     }
 
     /// The latest loads of a pair, whose first collider is this part.

@@ -6,6 +6,7 @@ mod characters;
 mod conservation;
 mod contacts;
 mod cost;
+mod crowds;
 #[cfg(feature = "rapier")]
 mod differential;
 mod events;

@@ -22,6 +22,13 @@ const MAX_RETRIES: usize = 2;
 /// In length units a second squared: the least acceleration that counts as ordinary.
 const ORDINARY_ACCELERATION: f32 = 10.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kick {
+    BeforeDrift,
+    /// It moves nothing, and the next sub-step's first kick goes on from it.
+    Last,
+}
+
 /// Its buffers are used again for each batch.
 #[derive(Default)]
 pub(super) struct Batch {
@@ -34,7 +41,7 @@ pub(super) struct Batch {
     pub(super) now: Unknowns,
     /// For a solve whose impulses are not kept.
     pub(super) trial: Unknowns,
-    /// What each impulse of a motor, a strut or a joint starts from, as a force, since kicks differ in length.
+    /// What each impulse of a motor or a strut starts from, as a force, since kicks differ in length.
     forces: Vec<f32>,
     pub(super) passes: Passes,
     pub(super) sharing: Sharing,
@@ -77,10 +84,11 @@ impl Batch {
                 ));
             }
             has_motors[lane] = forces.len() > first_force;
-            members
-                .links()
-                .for_each(|at| joints.add(state, (&layout.links[at], lane), bodies, now, forces));
             rows[lane] = forces.len() - first_force;
+            for at in members.links() {
+                joints.add(state, (&layout.links[at], lane), bodies, now);
+                rows[lane] += 6;
+            }
             for at in members.constraints() {
                 let pairing = &plan.found.pairings[at];
                 let (ends, points) = (
@@ -92,7 +100,7 @@ impl Batch {
             }
             passes.owners.claim(lane, now, forces.len());
         }
-        joints.plant(bodies);
+        joints.plant(state, (bodies, class.is_large), now, &mut passes.owners);
         contacts.fill(&plan.found.pairings, constraints, bodies);
         contacts.prepare(bodies);
         now.impulses.resize(forces.len(), 0.0);
@@ -125,25 +133,27 @@ impl Batch {
     }
 
     /// Finds and applies the impulses of a kick of this length.
-    pub(super) fn kick(&mut self, kick_s: f32, iteration_s: f32) {
-        if self.forces.is_empty() && self.contacts.forces.is_empty() {
+    pub(super) fn kick(&mut self, kick: Kick, kick_s: f32, iteration_s: f32) {
+        if self.forces.is_empty() && self.contacts.forces.is_empty() && self.joints.is_empty() {
             return;
         }
         if !self.joints.is_empty() {
             self.trial.copy_velocities(&self.now);
         }
         let mut islands = self.islands;
-        self.solve(islands, kick_s);
+        self.solve(islands, kick, kick_s);
         // A chain that snaps taut was steadied for a load that it no longer bears.
         for _ in 0..MAX_RETRIES {
-            islands = self.joints.steady_more(&mut self.bodies, islands, iteration_s);
+            self.joints.find_needs(&self.bodies, iteration_s);
+            islands = self.joints.unsteady(&self.bodies, islands);
             if !islands.contains(&true) {
                 break;
             }
+            self.joints.steady(&mut self.bodies, islands);
             self.passes.owners.copy_velocities(islands, &self.trial, &mut self.now);
             self.refresh(islands);
             self.joints.factor(&self.bodies, islands);
-            self.solve(islands, kick_s);
+            self.solve(islands, kick, kick_s);
         }
         let Self { bodies, contacts, joints, now, .. } = self;
         contacts.finish_iteration(bodies, now);
@@ -171,10 +181,13 @@ impl Batch {
         {
             *force = learn((*force).into(), impulse.into(), ordinary_n[lane].into()).as_array()[0];
         }
+        self.joints.learn_forces(&self.now, |force, impulse, islands| {
+            learn(force, impulse, islands.each(|lane| ordinary_n[lane]).into())
+        });
     }
 
     /// It starts from the last forces.
-    fn solve(&mut self, islands: ByLane<bool>, kick_s: f32) {
+    fn solve(&mut self, islands: ByLane<bool>, kick: Kick, kick_s: f32) {
         let Self { bodies, contacts, joints, now, forces, passes, .. } = self;
         let owned = now.impulses.iter_mut().zip(&*forces).zip(&passes.owners.impulses);
         owned
@@ -183,12 +196,16 @@ impl Batch {
         bodies.warm_start_motors(now, islands);
         bodies.struts.warm_start(now, islands);
         contacts.warm_start(now, passes.spread(islands), kick_s);
-        joints.warm_start(bodies, now, islands);
-        let open = std::array::from_fn(|lane| islands[lane] && self.needs_passes[lane]);
+        joints.warm_start(bodies, now, islands, kick_s);
+        // Where the passes cannot catch up anyway, they are spent on the kicks that a drift follows.
+        let is_hurried =
+            kick == Kick::Last && self.class.is_large && self.tolerances[0].has_fewest_passes();
+        let open =
+            std::array::from_fn(|lane| islands[lane] && self.needs_passes[lane] && !is_hurried);
         // Friction is most of the cost of a pass. A large island has it only in its last, and in its first
         // if it stands, as that may then be all that it needs.
         let (Class { is_large, is_standing, .. }, mut count, mut had_friction) =
-            (self.class, 0, true);
+            (self.class, 0, !is_hurried);
         let mut pass = |now: &mut Unknowns, lanes, has_friction, changes: &mut _| {
             bodies.solve_motors(now, lanes, kick_s, changes);
             contacts.solve(now, lanes, has_friction, changes);
@@ -227,15 +244,18 @@ impl Batch {
 
     /// Brings the rows up to where the bodies are.
     pub(super) fn follow(&mut self, iteration_s: f32) {
-        self.joints.steady(&mut self.bodies, self.islands, iteration_s);
+        self.joints.find_needs(&self.bodies, iteration_s);
+        self.joints.steady(&mut self.bodies, self.islands);
         self.refresh(self.islands);
     }
 
     fn refresh(&mut self, islands: ByLane<bool>) {
         let Self { bodies, contacts, joints, now, .. } = self;
-        bodies.refresh(self.resting_m, |body, lane| islands[lane] && joints.holds(body));
+        let has_changed = bodies.refresh(self.resting_m, islands);
         joints.calm(bodies, now, islands);
-        contacts.follow(bodies, bodies.fineness.stale_gaps * self.resting_m);
+        if has_changed {
+            contacts.follow(bodies, bodies.fineness.stale_gaps * self.resting_m);
+        }
     }
 
     pub(super) fn store(
@@ -246,6 +266,6 @@ impl Batch {
     ) {
         self.bodies.store(state, layout, &self.now, &self.forces);
         self.contacts.store(constraints);
-        self.joints.store(state, &self.forces);
+        self.joints.store(state);
     }
 }

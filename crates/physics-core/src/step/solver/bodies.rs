@@ -8,7 +8,7 @@ use super::rotation::{exp, free_turn};
 use super::struts::Struts;
 use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns, WheelIndex};
 use super::wheels::{MotorRow, Wheel};
-use crate::lanes::{Each, LANES};
+use crate::lanes::{Each, LANES, Padded, Vec3x4, f32x4};
 use crate::step::layout::Layout;
 use crate::step::plan::Plan;
 
@@ -25,15 +25,37 @@ pub(super) struct Fineness {
     moved_gaps: f32,
     /// In a turn this small, a body keeps its spin.
     steady_rad: f32,
+    /// Whether the rows of a jointed body are made again in every iteration.
+    follows_joints: bool,
 }
 
 impl Fineness {
     /// Any finer, and an `f32` would not show the difference in the spin.
-    pub(super) const FINE: Self =
-        Self { stale_rad: 0.01, stale_gaps: 1.0, moved_gaps: 0.02, steady_rad: 1e-6 };
+    pub(super) const FINE: Self = Self {
+        stale_rad: 0.01,
+        stale_gaps: 1.0,
+        moved_gaps: 0.02,
+        steady_rad: 1e-6,
+        follows_joints: true,
+    };
     /// For a large island, whose passes leave more unsolved than this does.
-    pub(super) const COARSE: Self =
-        Self { stale_rad: 0.04, stale_gaps: 40.0, moved_gaps: 0.05, steady_rad: 0.01 };
+    pub(super) const COARSE: Self = Self {
+        stale_rad: 0.04,
+        stale_gaps: 40.0,
+        moved_gaps: 0.05,
+        steady_rad: 0.01,
+        follows_joints: false,
+    };
+}
+
+/// A body's inertia when its rows were last made.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seen {
+    /// Its principal axes, and its moments about them with its steadying.
+    pub(super) axes: Quat,
+    pub(super) moments: Padded,
+    steadying: f32,
+    swept: Padded,
 }
 
 /// One rigid body, or one rig.
@@ -54,12 +76,13 @@ pub(super) struct Rigid {
     pub(super) centre: Vec3,
     axes: DQuat,
     /// How far it has moved and turned since then.
-    pub(super) shift: Vec3,
+    pub(super) shift: Padded,
     pub(super) turn: DQuat,
     pub(super) rounded_turn: Quat,
     /// The integral of its angular velocity.
-    pub(super) swept: Vec3,
-    swept_at_refresh: Vec3,
+    pub(super) swept: Padded,
+    pub(super) seen: Seen,
+    pub(super) is_jointed: bool,
     /// Whether its inertia has just been found again, so that its rows must be too.
     pub(super) is_refreshed: bool,
     /// Whether it has moved enough for its gaps to be found again, and how far any point has since they were.
@@ -102,11 +125,12 @@ impl Rigid {
             steadying: 0.0,
             centre,
             axes: DQuat::IDENTITY,
-            shift: Vec3::ZERO,
+            shift: Padded::default(),
             turn: DQuat::IDENTITY,
             rounded_turn: Quat::IDENTITY,
-            swept: Vec3::ZERO,
-            swept_at_refresh: Vec3::ZERO,
+            swept: Padded::default(),
+            seen: Seen::default(),
+            is_jointed: false,
             is_refreshed: false,
             has_moved: false,
             unseen_m: 0.0,
@@ -126,11 +150,6 @@ impl Rigid {
         self.turn * self.axes
     }
 
-    /// Its centre of mass now.
-    pub(super) fn place(&self) -> DVec3 {
-        self.centre.as_dvec3() + self.shift.as_dvec3()
-    }
-
     /// In world axes, as it lies now, with this much added to each moment.
     #[inline]
     pub(super) fn find_inverse_inertia(&self, added: f32) -> Mat3 {
@@ -143,7 +162,9 @@ impl Rigid {
 
     /// Turns its inertia, its axles and its struts to where it is now.
     fn refresh(&mut self, wheels: &mut [Wheel], struts: &mut Struts) {
-        (self.swept_at_refresh, self.is_refreshed) = (self.swept, true);
+        let (axes, moments) = (self.axes().as_quat(), Padded::new(self.moments + self.steadying));
+        self.seen = Seen { axes, moments, steadying: self.steadying, swept: self.swept };
+        self.is_refreshed = true;
         if self.is_dynamic() {
             self.inverse_inertia = self.find_inverse_inertia(self.steadying);
             wheels[self.wheels.clone()]
@@ -175,8 +196,8 @@ impl Bodies {
 
     fn push(&mut self, rigid: Rigid, velocity: Velocity, now: &mut Unknowns) -> End {
         self.rigids.push(rigid);
-        now.linear.push(velocity.linear_mps);
-        now.angular.push(velocity.angular_rad_s);
+        now.linear.push(Padded::new(velocity.linear_mps));
+        now.angular.push(Padded::new(velocity.angular_rad_s));
         End { body: BodyIndex(self.rigids.len() - 1), wheel: WheelIndex::NONE }
     }
 
@@ -224,27 +245,47 @@ impl Bodies {
         let (index, locks) = (self.rigids.len() - 1, body.locks());
         if locks != Locks::NONE {
             self.rigids[index].acceleration = locks.linear(self.rigids[index].acceleration);
-            (now.linear[index], now.angular[index]) =
-                (locks.linear(now.linear[index]), locks.angular(now.angular[index]));
+            now.linear[index] = Padded::new(locks.linear(now.linear[index].get()));
+            now.angular[index] = Padded::new(locks.angular(now.angular[index].get()));
         }
         mass.mass()
     }
 
-    /// Finds the inertia again of each body that has turned far enough, or that `is_due`.
-    pub(super) fn refresh(&mut self, resting_m: f32, is_due: impl Fn(BodyIndex, Lane) -> bool) {
-        for (index, rigid) in self.rigids.iter_mut().enumerate() {
+    /// In world axes, as their rows have them.
+    #[inline(always)]
+    pub(super) fn inverse_inertias(&self, bodies: ByLane<BodyIndex>) -> [Vec3x4; 3] {
+        let all = bodies.each(|body| self.rigids[body.0].inverse_inertia.to_cols_array());
+        let [[xx, xy, xz, yx], [yy, yz, zx, zy]] = [0, 4].each(|at| {
+            f32x4::transpose(
+                all.each(|own| [own[at], own[at + 1], own[at + 2], own[at + 3]].into()),
+            )
+        });
+        [[xx, xy, xz], [yx, yy, yz], [zx, zy, all.each(|own| own[8]).into()]]
+            .each(|[x, y, z]| Vec3x4 { x, y, z })
+    }
+
+    /// Finds the inertia again of each body that has turned far enough, and of those jointed ones in some islands that need it.
+    /// Returns whether any has moved or turned enough to matter to its contacts.
+    pub(super) fn refresh(&mut self, resting_m: f32, islands: ByLane<bool>) -> bool {
+        let mut has_changed = false;
+        for rigid in &mut self.rigids {
             (rigid.is_refreshed, rigid.has_moved) =
                 (false, rigid.unseen_m > self.fineness.moved_gaps * resting_m);
             if rigid.has_moved {
                 rigid.unseen_m = 0.0;
             }
-            if is_due(BodyIndex(index), rigid.lane)
-                || rigid.swept.distance_squared(rigid.swept_at_refresh)
+            let is_due = rigid.is_jointed
+                && islands[rigid.lane]
+                && (self.fineness.follows_joints || rigid.steadying != rigid.seen.steadying);
+            if is_due
+                || (rigid.swept - rigid.seen.swept).get().length_squared()
                     > self.fineness.stale_rad * self.fineness.stale_rad
             {
                 rigid.refresh(&mut self.wheels, &mut self.struts);
             }
+            has_changed |= rigid.has_moved | rigid.is_refreshed;
         }
+        has_changed
     }
 
     /// Lets gravity and the caller's forces act.
@@ -265,7 +306,7 @@ impl Bodies {
 
     /// How a body would turn in this time, in world axes, and its angular velocity then.
     pub(super) fn coast(&self, body: BodyIndex, now: &Unknowns, seconds: f32) -> (DQuat, Vec3) {
-        let (rigid, angular) = (&self.rigids[body.0], now.angular[body.0]);
+        let (rigid, angular) = (&self.rigids[body.0], now.angular[body.0].get());
         let is_even = rigid.moments == Vec3::splat(rigid.moments.x)
             || angular.length_squared() * seconds * seconds
                 < self.fineness.steady_rad * self.fineness.steady_rad;
@@ -297,7 +338,7 @@ impl Bodies {
     /// Moves every body freely for this long.
     pub(super) fn drift(&mut self, now: &mut Unknowns, seconds: f32) {
         for (wheel, spin) in self.wheels.iter_mut().zip(&now.spins).skip(1) {
-            wheel.angle += (spin - now.angular[wheel.carrier.0].dot(wheel.axle)) * seconds;
+            wheel.angle += (spin - now.angular[wheel.carrier.0].get().dot(wheel.axle)) * seconds;
         }
         self.struts.advance(now, [seconds; LANES]);
         for index in 1..self.rigids.len() {
@@ -305,8 +346,8 @@ impl Bodies {
             let rigid = &mut self.rigids[index];
             rigid.shift += now.linear[index] * seconds;
             rigid.swept += now.angular[index] * seconds;
-            let [speed_mps, spin_rad_s] =
-                [now.linear[index], now.angular[index]].each(|vector| vector.abs().element_sum());
+            let [speed_mps, spin_rad_s] = [now.linear[index], now.angular[index]]
+                .each(|vector| vector.get().abs().element_sum());
             rigid.unseen_m += if rigid.wheels.is_empty() {
                 (speed_mps + spin_rad_s * rigid.radius_m) * seconds
             } else {
@@ -314,7 +355,7 @@ impl Bodies {
             };
             rigid.turn = turn * rigid.turn;
             rigid.rounded_turn = rigid.turn.as_quat();
-            now.angular[index] = angular;
+            now.angular[index] = Padded::new(angular);
         }
     }
 
@@ -326,7 +367,7 @@ impl Bodies {
             let share = shares[rigid.lane];
             rigid.shift += linear * share;
             rigid.swept += angular * share;
-            rigid.turn = exp((angular * share).as_dvec3()) * rigid.turn;
+            rigid.turn = exp((angular * share).get().as_dvec3()) * rigid.turn;
         }
     }
 
@@ -343,13 +384,14 @@ impl Bodies {
             let (body, rig) = (&mut state.bodies[rigid.row], layout.rig(rigid.row));
             let centre = rig.map_or(body.mass.local_com, |rig| rig.mass.local_com);
             let (before, arm) = (body.pose.rotation, (body.pose.rotation * centre).as_dvec3());
-            body.translate(rigid.shift - (rigid.turn * arm - arm).as_vec3());
+            body.translate(rigid.shift.get() - (rigid.turn * arm - arm).as_vec3());
             body.pose.rotation = (rigid.turn * before.as_dquat()).normalize().as_quat();
             let Velocity { linear_mps, angular_rad_s } = match rig {
                 Some(rig) => self.store_wheels(state, (index, rig, before), now, forces),
-                None => {
-                    Velocity { linear_mps: now.linear[index], angular_rad_s: now.angular[index] }
-                }
+                None => Velocity {
+                    linear_mps: now.linear[index].get(),
+                    angular_rad_s: now.angular[index].get(),
+                },
             };
             let body = &mut state.bodies[rigid.row];
             let arm = body.pose.rotation * (body.mass.local_com - centre);

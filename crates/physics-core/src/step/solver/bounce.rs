@@ -57,10 +57,11 @@ fn select(Batch { contacts, now, .. }: &mut Batch, seconds: f32) -> f32x4 {
     for bundle in &contacts.bundles {
         for at in bundle.points.clone() {
             let (point, arriving) =
-                (&mut contacts.points[at], positives(contacts.tracks[at].gap_m) * -per_s);
+                (&contacts.points[at], positives(contacts.statuses[at].gap_m) * -per_s);
             let collides = parting_mps(bundle, point, now)
                 .simd_lt(lesser(arriving, f32x4::splat(-MIN_BOUNCE_MPS)));
-            point.least_speed = collides.select(arriving, f32x4::splat(f32::NEG_INFINITY));
+            contacts.statuses[at].least_speed =
+                collides.select(arriving, f32x4::splat(f32::NEG_INFINITY));
             is_bouncy |= collides & bundle.restitution.simd_gt(ZERO);
         }
     }
@@ -81,8 +82,8 @@ fn stop_arrivals(Batch { contacts, trial, .. }: &mut Batch) -> f32x4 {
         let pushes =
             trial.contacts[bundle.points.clone()].iter().map(|impulses| impulses[0].simd_gt(ZERO));
         let stops = pushes.fold(ZERO, |any, one| any | one) & bundle.restitution.simd_gt(ZERO);
-        for point in &mut contacts.points[bundle.points.clone()] {
-            point.least_speed &= !(stops & point.least_speed.is_finite());
+        for status in &mut contacts.statuses[bundle.points.clone()] {
+            status.least_speed &= !(stops & status.least_speed.is_finite());
         }
         is_bouncy |= stops;
     }
@@ -96,9 +97,9 @@ fn expand(
     let lanes = mask(passes.spread(islands));
     for bundle in &contacts.bundles {
         for at in bundle.points.clone() {
-            let (point, compression_ns) = (&mut contacts.points[at], trial.contacts[at][0] & lanes);
+            let (point, compression_ns) = (&contacts.points[at], trial.contacts[at][0] & lanes);
             press(bundle, point, trial, bundle.restitution * compression_ns);
-            point.bounce_ns += (bundle.restitution + 1.0) * compression_ns;
+            contacts.statuses[at].bounce_ns += (bundle.restitution + 1.0) * compression_ns;
         }
     }
     joints.solve(bodies, trial, islands, &mut Default::default());

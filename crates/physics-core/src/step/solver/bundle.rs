@@ -65,21 +65,26 @@ pub(super) struct Point {
     /// Along the surface: `K`, and its inverse.
     pub(super) tangent_lightness: Lightness,
     pub(super) tangent_mass: Lightness,
+    pub(super) rows: Rows,
+}
+
+/// What each kick changes of a point. It is small, and kept apart from the rest, as many loops need no more.
+#[derive(Clone, Default)]
+pub(super) struct Status {
+    pub(super) gap_m: f32x4,
     /// The least speed at which it may part in this solve. With −∞ it takes no part.
     pub(super) least_speed: f32x4,
     /// What a bounce has just pushed with, which friction may draw on too.
     pub(super) bounce_ns: f32x4,
-    pub(super) rows: Rows,
-}
-
-/// Where a point is, and what it has borne.
-#[derive(Clone, Default)]
-pub(super) struct Track {
-    pub(super) gap_m: f32x4,
-    pub(super) start_gap_m: f32x4,
-    pub(super) anchors: [Anchor; 2],
     /// Over the sub-step so far.
     pub(super) total_ns: Triple,
+}
+
+/// Where a point is.
+#[derive(Clone, Default)]
+pub(super) struct Track {
+    pub(super) start_gap_m: f32x4,
+    pub(super) anchors: [Anchor; 2],
 }
 
 /// One end of a point, in world axes.
@@ -100,6 +105,7 @@ pub(super) struct Contacts {
     pub(super) bundles: Vec<Bundle>,
     /// By point, as are the forces that each impulse starts from.
     pub(super) points: Vec<Point>,
+    pub(super) statuses: Vec<Status>,
     pub(super) tracks: Vec<Track>,
     pub(super) forces: Vec<Triple>,
     /// By bundle: how many seats are taken, and a later bundle to try if that is all.
@@ -169,6 +175,7 @@ impl Contacts {
         self.points.resize_with(count.max(self.points.len()), Point::default);
         self.tracks.clear();
         self.tracks.resize(count, Track { start_gap_m: nowhere, ..Track::default() });
+        self.statuses.clear();
         self.forces.clear();
         self.forces.resize(count, Triple::default());
         for &Seat { constraint, bundle, lane, ends, is_sprung, .. } in &self.seats {
@@ -217,6 +224,11 @@ impl Contacts {
                 set_along(&mut self.forces[at][1..], force.friction);
             }
         }
+        self.statuses.extend(
+            self.tracks
+                .iter()
+                .map(|track| Status { gap_m: track.start_gap_m, ..Status::default() }),
+        );
     }
 
     /// A manifold's places among the points.

@@ -8,8 +8,8 @@
 //! where it would become speed: see [`separate`](super::separate).
 
 use super::bodies::Bodies;
-use super::bundle::{Bundle, Contacts, Point, Seat};
-use super::friction::{dot, minus};
+use super::bundle::{Bundle, Contacts, Point, Seat, Status};
+use super::friction::dot;
 use super::passes::Change;
 use super::row::{Has, Kind, Speeds, for_kind};
 use super::unknowns::{ByLane, Triple, Unknowns};
@@ -34,17 +34,16 @@ impl Contacts {
     /// rounding cannot take the load off a corner.
     pub(super) fn allow_closing(&mut self, resting_m: f32, seconds: f32) {
         let per_s = seconds.recip();
-        for (point, track) in self.points.iter_mut().zip(&self.tracks) {
-            let closing_m =
-                positives((track.gap_m - resting_m).fast_max(track.gap_m * SETTLING_SHARE));
-            point.least_speed = closing_m * -per_s;
+        for Status { gap_m, least_speed, .. } in &mut self.statuses {
+            let closing_m = positives((*gap_m - resting_m).fast_max(*gap_m * SETTLING_SHARE));
+            *least_speed = closing_m * -per_s;
         }
     }
 
     /// Holds only the points that bore a load in the last iteration.
     pub(super) fn hold_loaded(&mut self, now: &Unknowns) {
-        for (point, impulses) in self.points.iter_mut().zip(&now.contacts) {
-            point.least_speed =
+        for (status, impulses) in self.statuses.iter_mut().zip(&now.contacts) {
+            status.least_speed =
                 impulses[0].simd_gt(ZERO).select(ZERO, f32x4::splat(f32::NEG_INFINITY));
         }
     }
@@ -75,7 +74,13 @@ impl Contacts {
         {
             let residual = for_kind!(
                 bundle.ends,
-                solve(bundle, &self.points[bundle.points.clone()], now, lanes, has_friction)
+                solve(
+                    bundle,
+                    (&self.points[bundle.points.clone()], &self.statuses[bundle.points.clone()]),
+                    now,
+                    lanes,
+                    has_friction
+                )
             );
             let lightest = bundle.ends.a.inverse_mass.fast_max(bundle.ends.b.inverse_mass);
             inverse_mass = inverse_mass.fast_max(lightest & residual.simd_gt(ZERO));
@@ -90,16 +95,19 @@ impl Contacts {
 
     /// Adds an iteration's impulses to the totals, and charges wheels for their corners.
     pub(super) fn finish_iteration(&mut self, bodies: &Bodies, now: &mut Unknowns) {
+        for (Status { total_ns, bounce_ns, .. }, [normal, first, second]) in
+            self.statuses.iter_mut().zip(&now.contacts)
+        {
+            total_ns[0] += *normal + std::mem::take(bounce_ns);
+            total_ns[1] += *first;
+            total_ns[2] += *second;
+        }
+        if !bodies.wheels.iter().any(|wheel| wheel.drag_m > 0.0) {
+            return;
+        }
         for bundle in &self.bundles {
-            let mut load_ns = ZERO;
-            for at in bundle.points.clone() {
-                let ([normal, first, second], totals) =
-                    (now.contacts[at], &mut self.tracks[at].total_ns);
-                totals[0] += normal + std::mem::take(&mut self.points[at].bounce_ns);
-                totals[1] += first;
-                totals[2] += second;
-                load_ns += normal;
-            }
+            let load_ns =
+                now.contacts[bundle.points.clone()].iter().fold(ZERO, |sum, own| sum + own[0]);
             let sides = [&bundle.ends.a, &bundle.ends.b].into_iter().filter(|side| side.has_wheel);
             for (end, load_ns) in
                 sides.flat_map(|side| side.ends.into_iter().zip(load_ns.to_array()))
@@ -125,7 +133,7 @@ impl Contacts {
             };
             for (own, at) in self.points_of(seat).enumerate() {
                 (forces[own], impulses[own]) =
-                    (force(&self.forces[at]), force(&self.tracks[at].total_ns));
+                    (force(&self.forces[at]), force(&self.statuses[at].total_ns));
             }
         }
     }
@@ -158,7 +166,7 @@ fn warm_start<K: Kind>(
 #[inline(always)]
 fn solve<K: Kind>(
     bundle: &Bundle,
-    points: &[Point],
+    (points, statuses): (&[Point], &[Status]),
     now: &mut Unknowns,
     lanes: f32x4,
     has_friction: bool,
@@ -166,36 +174,43 @@ fn solve<K: Kind>(
     let (mut speeds, mut residual) = (bundle.ends.load::<K>(now), ZERO);
     let impulses = &mut now.contacts[bundle.points.clone()];
     if let Some(guides) = bundle.ends.guides::<K>() {
-        residual = shift_loads(&mut speeds, points, impulses, lanes & guides.are_sprung());
+        residual =
+            shift_loads(&mut speeds, (points, statuses), impulses, lanes & guides.are_sprung());
     }
     // One point could stop a light wheel's slip alone, and its twist would then turn the car. So on a
     // wheel each takes only its share of the slip that is left.
     let mut sharers = ZERO;
-    for (point, [impulse, ..]) in points.iter().zip(&mut *impulses) {
-        let lack = point.least_speed - speeds.along(&point.rows, 0);
-        let added = (positives(*impulse + lack * point.mass) - *impulse) & lanes;
+    for ((point, status), [impulse, ..]) in points.iter().zip(statuses).zip(&mut *impulses) {
+        let lack = speeds.lack(&point.rows, 0, status.least_speed);
+        let added = greater(lack * (point.mass & lanes), -*impulse & lanes);
         *impulse += added;
         speeds.push(&point.rows, 0, added);
         residual += added * added * point.lightness;
         if K::HAS_WHEEL {
-            sharers += f32x4::ONE & (*impulse + point.bounce_ns).simd_gt(ZERO);
+            sharers += f32x4::ONE & (*impulse + status.bounce_ns).simd_gt(ZERO);
         }
     }
-    for (point, [normal, first, second]) in points.iter().zip(impulses).filter(|_| has_friction) {
+    for ((point, status), [normal, first, second]) in
+        points.iter().zip(statuses).zip(impulses).filter(|_| has_friction)
+    {
         let (old, limit) =
-            ([*first, *second], lanes & (bundle.friction * (*normal + point.bounce_ns)));
+            ([*first, *second], lanes & (bundle.friction * (*normal + status.bounce_ns)));
         let grips = limit.simd_gt(ZERO);
         if (grips | (*first | *second).simd_ne(ZERO)).none() {
             continue;
         }
-        let mut slip =
-            [1, 2].each(|row| speeds.along(&point.rows, row) + bundle.unseen_slip_mps[row - 1]);
+        let mut lack =
+            [1, 2].each(|row| speeds.lack(&point.rows, row, -bundle.unseen_slip_mps[row - 1]));
         if K::HAS_WHEEL {
             let share = f32x4::ONE / (sharers & bundle.on_wheel).fast_max(f32x4::ONE);
-            (slip, sharers) = (slip.each(|part| part * share), sharers - (f32x4::ONE & grips));
+            (lack, sharers) = (lack.each(|part| part * share), sharers - (f32x4::ONE & grips));
         }
-        let added = minus(point.tangent_lightness.solve(point.tangent_mass, old, slip, limit), old)
-            .each(|part| part & lanes);
+        let added = point.tangent_lightness.solve(
+            point.tangent_mass,
+            old.each(|part| part & lanes),
+            lack,
+            limit,
+        );
         (*first, *second) = (*first + added[0], *second + added[1]);
         speeds.push(&point.rows, 1, added[0]);
         speeds.push(&point.rows, 2, added[1]);
@@ -211,7 +226,7 @@ fn solve<K: Kind>(
 #[inline(always)]
 fn shift_loads<K: Kind>(
     speeds: &mut Speeds<K>,
-    points: &[Point],
+    (points, statuses): (&[Point], &[Status]),
     impulses: &mut [Triple],
     lanes: f32x4,
 ) -> f32x4 {
@@ -222,7 +237,7 @@ fn shift_loads<K: Kind>(
             lightness += to.rows.b.lightness_against(&from.rows.b);
         }
         let [here, there] =
-            [from, to].each(|point| point.least_speed - speeds.along(&point.rows, 0));
+            [at, at + 1].each(|at| speeds.lack(&points[at].rows, 0, statuses[at].least_speed));
         let wanted = (there - here) / lightness;
         let moved = lesser(greater(wanted, -impulses[at + 1][0]), impulses[at][0])
             & wanted.is_finite()

@@ -4,13 +4,12 @@
 //! body: a corner itself, or the middle of a round part, whose point of contact does not go round.
 
 use super::bodies::{Bodies, End, Rigid};
-use super::bundle::{Anchor, Bundle, Contacts, Point, Track};
+use super::bundle::{Anchor, Bundle, Contacts, Point, Status, Track};
 use super::guides::Guides;
 use super::rotation::exp;
 use super::row::{Inertia, Levers, Side};
 use super::unknowns::Unknowns;
-use crate::Vec3;
-use crate::lanes::{Each, LANES, Vec3x4, f32x4, mask};
+use crate::lanes::{Each, LANES, Padded, Quatx4, Vec3x4, f32x4, mask};
 
 /// A dynamic body that turns more slowly than this runs at one speed under anything on it.
 const SLOW_RAD_S: f32 = 0.05;
@@ -19,9 +18,7 @@ const SLOW_RAD_S: f32 = 0.05;
 #[derive(Default)]
 struct Moved {
     shift: Vec3x4,
-    /// A quaternion.
-    axis: Vec3x4,
-    cosine: f32x4,
+    turn: Quatx4,
     swept: Vec3x4,
     wheel_rad: f32x4,
     /// A mask of those whose inertia has just been found again.
@@ -35,22 +32,13 @@ impl Moved {
             return Self::default();
         }
         let rigids = side.ends.each(|end| &bodies.rigids[end.body.0]);
-        let [x, y, z, cosine] =
-            f32x4::transpose(rigids.each(|rigid| rigid.rounded_turn.to_array().into()));
         Self {
-            shift: Vec3x4::new(rigids.each(|rigid| rigid.shift)),
-            axis: Vec3x4 { x, y, z },
-            cosine,
-            swept: Vec3x4::new(rigids.each(|rigid| rigid.swept)),
+            shift: Vec3x4::gather(rigids.each(|rigid| rigid.shift)),
+            turn: Quatx4::new(rigids.each(|rigid| rigid.rounded_turn)),
+            swept: Vec3x4::gather(rigids.each(|rigid| rigid.swept)),
             wheel_rad: side.ends.each(|end| bodies.wheels[end.wheel.0].angle).into(),
             is_refreshed: mask(rigids.each(|rigid| rigid.is_refreshed)),
         }
-    }
-
-    #[inline(always)]
-    fn turned(&self, vector: Vec3x4) -> Vec3x4 {
-        let twice = self.axis.cross(&vector) * f32x4::splat(2.0);
-        vector + twice * self.cosine + self.axis.cross(&twice)
     }
 }
 
@@ -65,11 +53,9 @@ struct Rise {
 impl Rise {
     #[inline(always)]
     fn of(moved: &Moved, normal: Vec3x4) -> Self {
-        // The normal turned back, less itself, without the subtraction that would round it.
-        let twice = normal.cross(&moved.axis) * f32x4::splat(2.0);
         Self {
             shift_m: normal.dot(moved.shift),
-            per_pivot: twice * moved.cosine + twice.cross(&moved.axis),
+            per_pivot: moved.turn.inverse().swing(normal),
             per_spoke: normal.cross(&moved.swept),
             wheel_rad: moved.wheel_rad,
         }
@@ -95,8 +81,7 @@ impl Contacts {
             bundle.unseen_slip_mps = bundle.belt_mps;
             let (points, tracks) =
                 (&mut self.points[bundle.points.clone()], &mut self.tracks[bundle.points.clone()]);
-            for (point, track) in points.iter_mut().zip(&mut *tracks) {
-                (track.gap_m, point.bounce_ns) = (track.start_gap_m, f32x4::ZERO);
+            for track in &mut *tracks {
                 for anchor in &mut track.anchors {
                     (anchor.spoke, anchor.arm) =
                         (anchor.start_spoke, anchor.pivot + anchor.start_spoke);
@@ -133,8 +118,8 @@ impl Contacts {
             }
             let (rise_a, rise_b) =
                 (Rise::of(&a, normal), ends.b.moves.then(|| Rise::of(&b, normal)));
-            for (point, Track { gap_m, start_gap_m, anchors, .. }) in
-                points.iter().zip(&mut *tracks)
+            for ((point, Track { start_gap_m, anchors }), Status { gap_m, .. }) in
+                points.iter().zip(&*tracks).zip(&mut self.statuses[bundle.points.clone()])
             {
                 let mut rise_m =
                     rise_a.at(&anchors[0], &ends.a, &point.rows.a, (corners[0], normal));
@@ -158,7 +143,7 @@ impl Contacts {
                     {
                         anchor.arm = Vec3x4::select(
                             is_stale,
-                            moved.turned(anchor.pivot) + anchor.spoke,
+                            moved.turn.turn(anchor.pivot) + anchor.spoke,
                             anchor.arm,
                         );
                     }
@@ -172,8 +157,9 @@ impl Contacts {
     /// A surface that turns runs at another speed where the point has got to than where its rows were
     /// made. This finds that difference for `ahead_s` from now, or a cube would creep off a turntable.
     pub(super) fn follow_surfaces(&mut self, bodies: &Bodies, now: &Unknowns, ahead_s: f32) {
-        let turns = |(rigid, spin): (&Rigid, &Vec3)| {
-            spin.length_squared() > if rigid.is_dynamic() { SLOW_RAD_S * SLOW_RAD_S } else { 0.0 }
+        let turns = |(rigid, spin): (&Rigid, &Padded)| {
+            spin.get().length_squared()
+                > if rigid.is_dynamic() { SLOW_RAD_S * SLOW_RAD_S } else { 0.0 }
         };
         if !bodies.rigids.iter().zip(&now.angular).any(turns) {
             return self
@@ -184,9 +170,9 @@ impl Contacts {
         for bundle in self.bundles.iter_mut().filter(|bundle| bundle.ends.b.moves) {
             let [on_a, on_b] = &self.tracks[bundle.points.start].anchors;
             let [a, b] = [&bundle.ends.a, &bundle.ends.b].each(|Side { ends, .. }| {
-                let shift = Vec3x4::new(ends.each(|end| bodies.rigids[end.body.0].shift));
+                let shift = Vec3x4::gather(ends.each(|end| bodies.rigids[end.body.0].shift));
                 let [linear, angular] = [&now.linear, &now.angular]
-                    .each(|all| Vec3x4::new(ends.each(|end| all[end.body.0])));
+                    .each(|all| Vec3x4::gather(ends.each(|end| all[end.body.0])));
                 (shift + linear * f32x4::splat(ahead_s), angular)
             });
             let apart = bundle.apart + (a.0 - b.0) + (on_a.arm - on_b.arm);
@@ -226,8 +212,10 @@ impl Bundle {
                 Some(Guides::new(bodies, [&self.ends.a, &self.ends.b], &self.ends.ways));
         }
         let ends = &self.ends;
-        let (a, b) =
-            (Inertia::of(bodies, &ends.a), ends.b.moves.then(|| Inertia::of(bodies, &ends.b)));
+        let (a, b) = (
+            Inertia::of(bodies, &ends.a, ends.has_spins()),
+            ends.b.moves.then(|| Inertia::of(bodies, &ends.b, ends.has_spins())),
+        );
         for (point, Track { anchors: [on_a, on_b], .. }) in points.iter_mut().zip(tracks) {
             let by_a = point.rows.a.set(&a, on_a.arm, on_a.spoke, &ends.ways);
             let by_b = b.as_ref().map(|b| point.rows.b.set(b, on_b.arm, on_b.spoke, &ends.ways));

@@ -31,7 +31,7 @@ fn scaled([x, y]: Along, factor: f32x4) -> Along {
 }
 
 #[inline(always)]
-pub(super) fn minus(a: Along, b: Along) -> Along {
+fn minus(a: Along, b: Along) -> Along {
     [a[0] - b[0], a[1] - b[1]]
 }
 
@@ -84,19 +84,24 @@ impl Lightness {
         self.adjugate().scaled(f32x4::ONE / self.determinant())
     }
 
-    /// The impulse that replaces `old`, with which the point slips at `slip`. Zero where the limit is.
-    /// `mass` is its inverse.
+    /// What must be added to the impulse `old`, with which the point would stick if it gained the speed `lack`.
+    /// That leaves nothing where the limit is 0. `mass` is its inverse.
     #[inline(always)]
-    pub(super) fn solve(self, mass: Self, old: Along, slip: Along, limit: f32x4) -> Along {
-        let (sticking, grips) = (minus(old, mass.times(slip)), limit.simd_gt(f32x4::ZERO));
-        let slides = grips & dot(sticking, sticking).simd_gt(limit * limit);
-        let new =
-            if slides.any() { self.slide(old, slip, limit, sticking, slides) } else { sticking };
-        new.each(|part| part & grips)
+    pub(super) fn solve(self, mass: Self, old: Along, lack: Along, limit: f32x4) -> Along {
+        let (to_stick, grips) = (mass.times(lack), limit.simd_gt(f32x4::ZERO));
+        let sticking = [0, 1].each(|at| old[at] + to_stick[at]);
+        let (added, slides) = (
+            select(grips, to_stick, old.each(|part| -part)),
+            grips & dot(sticking, sticking).simd_gt(limit * limit),
+        );
+        if slides.none() {
+            return added;
+        }
+        select(slides, minus(self.slide(old, lack.each(|part| -part), limit, slides), old), added)
     }
 
     #[inline(always)]
-    fn slide(self, old: Along, slip: Along, limit: f32x4, sticking: Along, slides: f32x4) -> Along {
+    fn slide(self, old: Along, slip: Along, limit: f32x4, slides: f32x4) -> Along {
         // In units where `b` and the limit are 1, nothing overflows, and `α` is at most 1.
         let free = minus(slip, self.times(old));
         let per_mps = f32x4::ONE / dot(free, free).sqrt();
@@ -115,9 +120,8 @@ impl Lightness {
             if is_off.none() || steps == MAX_NEWTON_STEPS {
                 // Where the slip is too small to be squared, so is any impulse that it could need.
                 let factor = -limit / length;
-                let sliding = scaled(along, factor)
+                return scaled(along, factor)
                     .each(|part| part & factor.is_finite() & length.is_finite());
-                return select(slides, sliding, sticking);
             }
             let step =
                 (length - determinant) * square / dot(along, shifted.adjugate().times(along));
@@ -141,7 +145,7 @@ mod tests {
         let impulses = k.solve(
             k.inverse(),
             Along::default(),
-            before.to_array().map(f32x4::splat),
+            (-before).to_array().map(f32x4::splat),
             limits.into(),
         );
         for (lane, limit) in limits.into_iter().enumerate() {

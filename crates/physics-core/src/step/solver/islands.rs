@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
+use crate::collide::MAX_TOUCHES;
 use crate::lanes::LANES;
 use crate::step::constraint::Constraint;
 use crate::step::layout::{Layout, Scope};
+use crate::step::order::sort_by_bucket;
 use crate::step::pairing::Pairing;
 use crate::step::sets::Sets;
 use crate::{Velocity, WorldParts};
@@ -70,6 +72,9 @@ pub(super) struct Islands {
     rows: Vec<u64>,
     links: Vec<u64>,
     constraints: Vec<u64>,
+    /// Room to sort in.
+    spare: Vec<u64>,
+    ends: Vec<usize>,
     /// By class, and then by size, so that the lanes of a batch have about as much to do.
     list: Vec<Island>,
 }
@@ -83,6 +88,7 @@ impl Islands {
         constraints: &[Constraint],
     ) {
         let (sets, list, roles) = (&mut self.sets, &mut self.list, &layout.roles);
+        let (spare, bucket_ends) = (&mut self.spare, &mut self.ends);
         sets.reset(roles.len());
         for pairing in pairings.iter().filter(|pairing| roles[pairing.bodies[1]].is_dynamic) {
             sets.join(pairing.bodies.map(|row| roles[row].assembly));
@@ -90,7 +96,15 @@ impl Islands {
         let mut sort = |items: &mut Vec<u64>, of: &mut dyn Iterator<Item = (usize, u64)>| {
             items.clear();
             items.extend(of.map(|(row, key)| (sets.first(roles[row].assembly) as u64) << 32 | key));
-            items.sort_unstable();
+            if !items.is_sorted() {
+                std::mem::swap(items, spare);
+                sort_by_bucket(
+                    spare.iter().copied(),
+                    (2 * roles.len(), |item| (item / UNYIELDING) as usize),
+                    bucket_ends,
+                    items,
+                );
+            }
         };
         let rigids = scope
             .movers
@@ -127,8 +141,16 @@ impl Islands {
             if is_large {
                 // The manifolds of a bundle should have about as many points.
                 let points = |item: u64| pairings[(item % UNYIELDING) as usize].patch.touches.len();
-                self.constraints[own.clone()]
-                    .sort_unstable_by_key(|&item| (item & UNYIELDING, points(item), item));
+                let bucket = |item: u64| {
+                    points(item) - 1 + if item & UNYIELDING == 0 { 0 } else { MAX_TOUCHES }
+                };
+                sort_by_bucket(
+                    self.constraints[own.clone()].iter().copied(),
+                    (2 * MAX_TOUCHES, bucket),
+                    bucket_ends,
+                    spare,
+                );
+                self.constraints[own.clone()].copy_from_slice(spare);
             }
             let is_slow = |row: usize| {
                 let Velocity { linear_mps, angular_rad_s } = state.bodies[row].velocity;

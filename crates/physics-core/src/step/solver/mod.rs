@@ -15,10 +15,9 @@
 //! | `islands`, `batch`, `unknowns`, `passes` | What is solved together, and until when |
 //! | `bodies`, `wheels`, `struts`, `rotation` | Masses, wheels with their motors and suspension, and the drift |
 //! | `bundle`, `follow`, `contacts`, `row`, `guides`, `friction`, `sharing` | Contacts |
-//! | `joints`, `tree`, `spatial`, `joint`, `gauge`, `axis` | Joints, with their motors, limits and springs |
+//! | `joints/` | Joints, with their motors, limits and springs |
 //! | `bounce`, `separate` | Restitution before a kick, and the removal of overlaps after the last |
 
-mod axis;
 mod batch;
 mod bodies;
 mod bounce;
@@ -26,19 +25,19 @@ mod bundle;
 mod contacts;
 mod follow;
 mod friction;
-mod gauge;
+
 mod guides;
 mod islands;
-mod joint;
+
 mod joints;
 mod passes;
 mod rotation;
 mod row;
 mod separate;
 mod sharing;
-mod spatial;
+
 mod struts;
-mod tree;
+
 mod unknowns;
 mod wheels;
 
@@ -47,7 +46,7 @@ use super::constraint::Constraint;
 use super::layout::{Layout, Scope};
 use super::plan::Plan;
 use crate::{Error, WorldParts};
-use batch::Batch;
+use batch::{Batch, Kick};
 use islands::Islands;
 
 #[derive(Default)]
@@ -102,7 +101,7 @@ fn advance(batch: &mut Batch, span: Span, can_bounce: bool) {
             .bodies
             .accelerate(&mut batch.now, if can_bounce { h / 2.0 } else { past_s + h / 2.0 });
         batch.contacts.allow_closing(batch.resting_m, h);
-        batch.kick(past_s + h / 2.0, h);
+        batch.kick(Kick::BeforeDrift, past_s + h / 2.0, h);
         batch.bodies.drift(&mut batch.now, h);
     }
     batch.follow(h);
@@ -112,6 +111,6 @@ fn advance(batch: &mut Batch, span: Span, can_bounce: bool) {
     batch.contacts.hold_loaded(&batch.now);
     batch.bodies.struts.hold_loaded(&batch.now);
     batch.bodies.accelerate(&mut batch.now, h / 2.0);
-    batch.kick(h / 2.0, h);
+    batch.kick(Kick::Last, h / 2.0, h);
     separate::separate(batch, span.seconds);
 }

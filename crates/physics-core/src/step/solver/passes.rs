@@ -21,7 +21,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use super::unknowns::{ByLane, Owners, Unknowns};
-use crate::lanes::{LANES, f32x4};
+use crate::lanes::{Each, LANES, f32x4};
 
 /// In length units a second.
 const TOLERANCE: f32 = 0.01;
@@ -95,6 +95,10 @@ impl Tolerance {
         }
     }
 
+    pub(super) fn has_fewest_passes(&self) -> bool {
+        self.max_passes as usize == MIN_PASSES
+    }
+
     /// For a solve from nothing, of speeds that are this many times as large.
     pub(super) fn scaled(self, factor: f32) -> Self {
         Self { speed_mps: self.speed_mps * factor, leniency: 1.0, ..self }
@@ -146,11 +150,15 @@ impl Passes {
         mut pass: impl FnMut(&mut Unknowns, ByLane<bool>, &mut ByLane<Change>),
     ) {
         let (mut enough, mut last) = ([0.0; LANES], [0.0; LANES]);
+        // The second pass gives the first direction, and only the fourth can start further along it.
+        let most_passes =
+            (0..LANES).filter(|&lane| open[lane]).map(|lane| tolerances[lane].max_passes).max();
+        let extrapolates = most_passes > Some(3);
         for passes in 1.. {
             if !open.contains(&true) {
                 return;
             }
-            if passes > 1 {
+            if passes > 1 && extrapolates {
                 self.before.copy_from(now);
             }
             let (mut changes, mut betas) = ([Change::default(); LANES], [0.0; LANES]);
@@ -177,7 +185,7 @@ impl Passes {
                 last[lane] = residual;
             }
             match passes {
-                _ if !open.contains(&true) => {}
+                _ if !(extrapolates && open.contains(&true)) => {}
                 1 => self.direction.zero_like(now),
                 _ => self.extrapolate(now, self.spread(betas)),
             }
@@ -226,5 +234,9 @@ impl Passes {
             direction.contacts.as_flattened_mut(),
             std::iter::repeat([betas, kept].map(f32x4::from_array)),
         );
+        let of = |lanes: &ByLane<usize>| {
+            [betas, kept].each(|all| f32x4::from(lanes.each(|lane| all[lane])))
+        };
+        each(&mut now.joints, &before.joints, &mut direction.joints, owners.joints.iter().map(of));
     }
 }

@@ -79,7 +79,9 @@ pub(super) fn exp(turn: DVec3) -> DQuat {
 #[inline(always)]
 fn half_sinc_cos(angle_2: f64) -> (f64, f64) {
     let square = angle_2 / 4.0;
-    if square > 0.03 {
+    if square < 1e-6 {
+        return (0.5 - square * (1.0 / 12.0), 1.0 - square * 0.5);
+    } else if square > 0.03 {
         let (sin, cos) = libm::sincos(square.sqrt());
         return (sin / angle_2.sqrt(), cos);
     }

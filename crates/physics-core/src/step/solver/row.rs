@@ -65,27 +65,21 @@ pub(super) struct Rows {
 /// What resists the turning of a side.
 pub(super) struct Inertia {
     inverse: [Vec3x4; 3],
-    /// The wheels' axles, and one over their inertia about them.
+    /// The wheels' axles, and one over their inertia about them. None if the rows' kind has no spins.
     wheels: Option<(Vec3x4, f32x4)>,
 }
 
 impl Inertia {
     #[inline(always)]
-    pub(super) fn of(bodies: &Bodies, side: &Side) -> Self {
-        let inverses = side.ends.each(|end| &bodies.rigids[end.body.0].inverse_inertia);
-        let wheels = side.has_wheel.then(|| {
+    pub(super) fn of(bodies: &Bodies, side: &Side, has_spins: bool) -> Self {
+        let wheels = has_spins.then(|| {
             let wheels = side.ends.each(|end| &bodies.wheels[end.wheel.0]);
             (
                 Vec3x4::new(wheels.each(|wheel| wheel.axle)),
                 wheels.each(|wheel| wheel.inverse_inertia).into(),
             )
         });
-        let inverse = [
-            Vec3x4::new(inverses.each(|inverse| inverse.x_axis)),
-            Vec3x4::new(inverses.each(|inverse| inverse.y_axis)),
-            Vec3x4::new(inverses.each(|inverse| inverse.z_axis)),
-        ];
-        Self { inverse, wheels }
+        Self { inverse: bodies.inverse_inertias(side.ends.each(|end| end.body)), wheels }
     }
 }
 
@@ -100,18 +94,14 @@ impl Levers {
         spoke: Vec3x4,
         ways: &[Vec3x4; 3],
     ) -> [f32x4; 4] {
-        let [x, y, z] = inertia.inverse;
         for (row, way) in ways.iter().enumerate() {
             let mut angular = arm.cross(way);
             if let Some((axle, inverse_inertia)) = inertia.wheels {
                 let spin = way.dot(axle.cross(&spoke));
                 angular -= axle * spin;
                 self.spins[row] = [spin, spin * inverse_inertia];
-            } else {
-                self.spins[row] = Default::default();
             }
-            self.turns[row] =
-                Lever { angular, response: x * angular.x + y * angular.y + z * angular.z };
+            self.turns[row] = Lever { angular, response: angular.along(&inertia.inverse) };
         }
         let coupling = |row: usize, other: usize| {
             let own = self.turns[row].angular.dot(self.turns[other].response);
@@ -153,6 +143,12 @@ impl Ends {
             mixed += lightness[1][2];
         }
         (linear + normal, Lightness { first: linear + first, second: linear + second, mixed })
+    }
+
+    /// Whether its rows have terms for the spins of wheels.
+    #[inline(always)]
+    pub(super) fn has_spins(&self) -> bool {
+        self.a.has_wheel | self.b.has_wheel | self.guides.is_some()
     }
 
     #[inline(always)]
@@ -222,7 +218,7 @@ impl<const B_MOVES: bool, const HAS_WHEEL: bool, const IS_GUIDED: bool> Kind
 /// Calls a generic function for the kind of these ends.
 macro_rules! for_kind {
     ($ends:expr, $function:ident($($argument:expr),*)) => {
-        match ($ends.b.moves, $ends.a.has_wheel || $ends.b.has_wheel, $ends.guides.is_some()) {
+        match ($ends.b.moves, $ends.has_spins(), $ends.guides.is_some()) {
             (false, false, false) => $function::<Has<false, false>>($($argument),*),
             (false, true, false) => $function::<Has<false, true>>($($argument),*),
             (true, false, false) => $function::<Has<true, false>>($($argument),*),
@@ -248,8 +244,8 @@ impl Turning {
     fn of<K: Kind>(Side { ends, .. }: &Side, now: &Unknowns) -> Self {
         let (linear, angular) = (&now.linear[..], &now.angular[..now.linear.len()]);
         Self {
-            linear: Vec3x4::new(ends.each(|end| linear[end.body.0])),
-            angular: Vec3x4::new(ends.each(|end| angular[end.body.0])),
+            linear: Vec3x4::gather(ends.each(|end| linear[end.body.0])),
+            angular: Vec3x4::gather(ends.each(|end| angular[end.body.0])),
             spin: if K::HAS_WHEEL {
                 ends.each(|end| now.spins[end.wheel.0]).into()
             } else {
@@ -273,12 +269,21 @@ impl Turning {
     }
 
     #[inline(always)]
+    fn pull<K: Kind>(&mut self, levers: &Levers, row: usize, impulse: f32x4) {
+        self.angular -= levers.turns[row].response * impulse;
+        if K::HAS_WHEEL {
+            self.spin -= levers.spins[row][1] * impulse;
+        }
+    }
+
+    #[inline(always)]
     fn store<K: Kind>(&self, side: &Side, linear: Vec3x4, now: &mut Unknowns) {
         let count = now.linear.len();
         let (linears, angulars) = (&mut now.linear[..], &mut now.angular[..count]);
+        let (linear, angular) = (linear.scatter(), self.angular.scatter());
         for lane in 0..LANES {
             let End { body, wheel } = side.ends[lane];
-            (linears[body.0], angulars[body.0]) = (linear.lane(lane), self.angular.lane(lane));
+            (linears[body.0], angulars[body.0]) = (linear[lane], angular[lane]);
             if K::HAS_WHEEL {
                 now.spins[wheel.0] = self.spin.as_array()[lane];
             }
@@ -302,8 +307,20 @@ impl<K: Kind> Speeds<'_, K> {
     /// How fast the first body's point moves along a row, relative to the second's.
     #[inline(always)]
     pub(super) fn along(&self, rows: &Rows, row: usize) -> f32x4 {
+        self.linear[row] + self.turning(rows, row)
+    }
+
+    /// How far that falls short of a speed. Each row waits for the last one's push, and this order of sums has
+    /// the shortest wait.
+    #[inline(always)]
+    pub(super) fn lack(&self, rows: &Rows, row: usize, speed: f32x4) -> f32x4 {
+        (speed - self.linear[row]) - self.turning(rows, row)
+    }
+
+    #[inline(always)]
+    fn turning(&self, rows: &Rows, row: usize) -> f32x4 {
         let own = self.a.speed::<K>(&rows.a, row);
-        self.linear[row] + if K::B_MOVES { own - self.b.speed::<K>(&rows.b, row) } else { own }
+        if K::B_MOVES { own - self.b.speed::<K>(&rows.b, row) } else { own }
     }
 
     /// Applies an impulse along a row.
@@ -317,7 +334,7 @@ impl<K: Kind> Speeds<'_, K> {
         }
         self.a.push::<K>(&rows.a, row, impulse);
         if K::B_MOVES {
-            self.b.push::<K>(&rows.b, row, -impulse);
+            self.b.pull::<K>(&rows.b, row, impulse);
         }
     }
 

@@ -24,35 +24,32 @@ const JOINT_ERROR_RAD: f32 = 1e-4;
 /// Call it once in a sub-step of this length.
 pub(super) fn separate(batch: &mut Batch, seconds: f32) {
     let Batch { bodies, contacts, joints, now, trial, passes, unit_m, resting_m, .. } = batch;
-    let errors = joints.mend(bodies);
+    let errs = joints.mend(bodies, [JOINT_ERROR * *unit_m, JOINT_ERROR_RAD]);
     let overlapping = contacts
-        .tracks
+        .statuses
         .iter()
-        .fold(f32x4::ZERO, |any, track| any | track.gap_m.simd_lt(-2.0 * *resting_m));
-    let islands = passes.gather(std::array::from_fn(|lane| {
-        let (error_m, error_rad) = errors[lane];
-        is_set(overlapping, lane)
-            || error_m >= JOINT_ERROR * *unit_m
-            || error_rad >= JOINT_ERROR_RAD
-    }));
+        .fold(f32x4::ZERO, |any, status| any | status.gap_m.simd_lt(-2.0 * *resting_m));
+    let islands =
+        passes.gather(std::array::from_fn(|lane| is_set(overlapping, lane) || errs[lane]));
     if !islands.contains(&true) {
         return;
     }
     // What cannot be undone at once is not asked for, or a deep overlap would crowd out the rest.
     let most_m = (MAX_SPEED * seconds).min(MAX_SHIFT) * *unit_m;
-    for (point, track) in contacts.points.iter_mut().zip(&contacts.tracks) {
-        point.least_speed = lesser(-track.gap_m - *resting_m, f32x4::splat(most_m));
+    for status in &mut contacts.statuses {
+        status.least_speed = lesser(-status.gap_m - *resting_m, f32x4::splat(most_m));
     }
     bodies.struts.allow_travel(1.0);
     joints.factor(bodies, islands);
     trial.zero_like(now);
-    joints.warm_start(bodies, trial, islands);
+    joints.warm_start(bodies, trial, islands, 0.0);
     batch.solve_trial(islands, seconds);
 
     let (Batch { bodies, trial, .. }, mut shares) = (batch, [1.0_f32; LANES]);
     for ((rigid, shift), turn) in bodies.rigids.iter().zip(&trial.linear).zip(&trial.angular) {
-        shares[rigid.lane] =
-            shares[rigid.lane].min(most_m / shift.length()).min(MAX_TURN_RAD / turn.length());
+        shares[rigid.lane] = shares[rigid.lane]
+            .min(most_m / shift.get().length())
+            .min(MAX_TURN_RAD / turn.get().length());
     }
     bodies.displace(trial, shares);
 }

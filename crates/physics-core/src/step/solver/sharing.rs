@@ -29,6 +29,8 @@ pub(super) struct Sharing {
     /// Each manifold's two bodies, and the place of its seat.
     pairs: Vec<([usize; 2], usize)>,
     points: Vec<Bearing>,
+    /// By first body: a bit for each second one that it meets once, and for each that it meets again. Bodies share bits.
+    met: Vec<[u64; 2]>,
 }
 
 struct Bearing {
@@ -43,7 +45,9 @@ impl Sharing {
     /// Evens out the forces that a sub-step starts from.
     pub(super) fn even_forces(&mut self, contacts: &mut Contacts, resting_m: f32) {
         let mut forces = std::mem::take(&mut contacts.forces);
-        self.even_out(contacts, &mut forces, |_, at| contacts.tracks[at].gap_m.simd_le(resting_m));
+        self.even_out(contacts, &mut forces, |_, at| {
+            contacts.statuses[at].gap_m.simd_le(resting_m)
+        });
         contacts.forces = forces;
     }
 
@@ -58,7 +62,7 @@ impl Sharing {
         self.even_out(contacts, &mut impulses, |seat, at| {
             let point = &contacts.points[at];
             parting_mps(&contacts.bundles[seat.bundle], point, now)
-                .simd_le(point.least_speed + within_mps)
+                .simd_le(contacts.statuses[at].least_speed + within_mps)
         });
         now.contacts = impulses;
     }
@@ -70,11 +74,18 @@ impl Sharing {
         forces: &mut [Triple],
         touches: impl Fn(&Seat, usize) -> f32x4,
     ) {
-        let Self { pairs, points } = self;
+        let Self { pairs, points, met } = self;
         pairs.clear();
         // Springs do decide how a load is shared.
         let rigid = contacts.seats.iter().zip(0..).filter(|(seat, _)| !seat.is_sprung);
         pairs.extend(rigid.map(|(seat, at)| (seat.ends.map(|end| end.body.0), at)));
+        met.clear();
+        met.resize(pairs.iter().map(|&([a, _], _)| a + 1).max().unwrap_or(0), [0; 2]);
+        for &([a, b], _) in &*pairs {
+            let ([once, again], bit) = (met[a], 1 << (b % 64));
+            met[a] = [once | bit, again | (once & bit)];
+        }
+        pairs.retain(|&([a, b], _)| met[a][1] >> (b % 64) & 1 == 1);
         pairs.sort_unstable();
         for pair in pairs.chunk_by(|a, b| a.0 == b.0).filter(|pair| pair.len() > 1) {
             let seats = pair.iter().map(|&(_, at)| &contacts.seats[at]);

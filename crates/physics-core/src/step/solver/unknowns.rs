@@ -1,7 +1,7 @@
 //! What the solver solves for.
 
-use crate::Vec3;
-use crate::lanes::{LANES, f32x4};
+use super::joints::Screw;
+use crate::lanes::{LANES, Padded, f32x4};
 
 /// An island's place in its batch.
 pub(super) type Lane = usize;
@@ -32,16 +32,18 @@ impl WheelIndex {
 #[derive(Default)]
 pub(super) struct Unknowns {
     /// By body, as are the angular ones.
-    pub(super) linear: Vec<Vec3>,
-    pub(super) angular: Vec<Vec3>,
+    pub(super) linear: Vec<Padded>,
+    pub(super) angular: Vec<Padded>,
     /// By wheel: its absolute spin about its axle.
     pub(super) spins: Vec<f32>,
     /// By strut: how fast its wheel rises on its carrier.
     pub(super) slides: Vec<f32>,
-    /// Each motor, strut and joint owns a run of these.
+    /// Each motor and strut owns a run of these.
     pub(super) impulses: Vec<f32>,
     /// By point.
     pub(super) contacts: Vec<Triple>,
+    /// By joint: on the child, in world axes.
+    pub(super) joints: Vec<Screw>,
 }
 
 impl Unknowns {
@@ -60,12 +62,14 @@ impl Unknowns {
         zero(&mut self.slides, &other.slides);
         zero(&mut self.impulses, &other.impulses);
         zero(&mut self.contacts, &other.contacts);
+        zero(&mut self.joints, &other.joints);
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.copy_velocities(other);
         self.impulses.clone_from(&other.impulses);
         self.contacts.clone_from(&other.contacts);
+        self.joints.clone_from(&other.joints);
     }
 
     pub(super) fn copy_velocities(&mut self, other: &Self) {
@@ -83,6 +87,7 @@ pub(super) struct Owners {
     pub(super) wheels: Vec<Lane>,
     pub(super) struts: Vec<Lane>,
     pub(super) impulses: Vec<Lane>,
+    pub(super) joints: Vec<ByLane<Lane>>,
 }
 
 impl Owners {
@@ -90,6 +95,7 @@ impl Owners {
         [&mut self.bodies, &mut self.wheels, &mut self.struts, &mut self.impulses]
             .into_iter()
             .for_each(Vec::clear);
+        self.joints.clear();
     }
 
     /// Gives an island all that has been added since the last call.

@@ -76,7 +76,7 @@ impl Bodies {
         let index = self.rigids.len() - 1;
         let rigid = &mut self.rigids[index];
         let (carrier, linear, angular) =
-            (&state.bodies[rigid.row], now.linear[index], now.angular[index]);
+            (&state.bodies[rigid.row], now.linear[index].get(), now.angular[index].get());
         let (mut stray_ns, mut stray_nms, rotation) =
             (Vec3::ZERO, Vec3::ZERO, carrier.pose.rotation);
         for hub in &rig.hubs {
@@ -157,7 +157,7 @@ impl Bodies {
             let wheel = &self.wheels[index.0];
             let response = self.rigids[wheel.carrier.0].inverse_inertia * wheel.axle;
             let lightness = wheel.inverse_inertia + response.dot(wheel.axle);
-            let speed = now.spins[index.0] - now.angular[wheel.carrier.0].dot(wheel.axle);
+            let speed = now.spins[index.0] - now.angular[wheel.carrier.0].get().dot(wheel.axle);
             let (old, most) = (now.impulses[*slot], motor.max_effort * seconds);
             let new = (old + (motor.target_speed - speed) / lightness).clamp(-most, most);
             now.impulses[*slot] = new;
@@ -177,7 +177,7 @@ impl Bodies {
         forces: &[f32],
     ) -> Velocity {
         let (rigid, mut linear_mps, mut angular_rad_s) =
-            (&self.rigids[index], now.linear[index], now.angular[index]);
+            (&self.rigids[index], now.linear[index].get(), now.angular[index].get());
         let (pose, wheels) =
             (state.bodies[rigid.row].pose, rig.hubs.iter().zip(rigid.wheels.clone()));
         let mut rising_nms = Vec3::ZERO;
