@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, FRAMES_PER_SECOND, Vec3, check};
 
 /// Rises whenever the same inputs would give other trajectories. Peers must agree on it.
-pub const PHYSICS_REVISION: u32 = 6;
+pub const PHYSICS_REVISION: u32 = 7;
 
 /// Everything that tunes a world. It is locked at construction and saved with the state.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

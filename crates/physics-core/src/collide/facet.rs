@@ -63,6 +63,11 @@ impl Facets {
         }
     }
 
+    /// Around them all, and this much more.
+    pub(crate) fn bounds(&self, more_m: f32) -> Bounds {
+        Bounds::of(&self.all_bounds.aabb().loosened(more_m))
+    }
+
     /// Selects those that pass through `bounds`, and returns whether there are any.
     #[inline]
     pub(crate) fn select(&mut self, bounds: &Aabb) -> bool {

@@ -195,7 +195,10 @@ impl<'a> Sweep<'a> {
     /// A box around all that the shape passes through.
     pub(crate) fn bounds(&self) -> Aabb {
         use TypedShape::{Ball, Capsule, Cuboid, Cylinder};
-        let (low, high) = if self.solid.shape.is_convex() {
+        let (low, high) = if let Some([low, high]) = self.solid.hull_span(&self.axes) {
+            let middle = self.turned(self.solid.size.middle);
+            (middle - low, high - middle)
+        } else if self.solid.shape.is_convex() {
             let along = |sign: f32| {
                 Vec3::new(
                     self.extent(Vec3::X * sign),

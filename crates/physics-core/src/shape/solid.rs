@@ -1,9 +1,10 @@
 //! A shape with the measures that every search for contacts asks of it.
 
+use glam::Mat3;
 use parry3d::shape::{Capsule, ConvexPolyhedron, Shape as ParryShape, TypedShape};
 
 use crate::Vec3;
-use crate::lanes::{LANES, Vec3x4, f32x4};
+use crate::lanes::{Each, LANES, Vec3x4, f32x4, greater, lesser};
 
 /// How large a shape is, in its own frame.
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +77,29 @@ impl<'a> Solid<'a> {
             | TypedShape::Triangle(_) => 0.0,
             _ => self.shape.as_polygonal_feature_map().map_or(0.0, |(_, radius_m)| radius_m),
         }
+    }
+
+    /// The least and the greatest that a hull reaches along each world axis, if its own are these. None if its
+    /// corners are not at hand.
+    #[inline]
+    pub(crate) fn hull_span(&self, axes: &Mat3) -> Option<[Vec3; 2]> {
+        let axes = [axes.x_axis, axes.y_axis, axes.z_axis].each(Vec3x4::splat);
+        let turned = self
+            .corners
+            .iter()
+            .map(|four| four.along(&axes))
+            .map(|Vec3x4 { x, y, z }| [[x, y, z]; 2]);
+        let [low, high] = turned.reduce(|[low, high], [own, _]| {
+            [
+                [0, 1, 2].each(|at| lesser(low[at], own[at])),
+                [0, 1, 2].each(|at| greater(high[at], own[at])),
+            ]
+        })?;
+        let over_lanes = |[x, y, z]: [f32x4; 3], pick: fn(f32x4, f32x4) -> f32x4| {
+            let [a, b, c, d] = f32x4::transpose([x, y, z, z]);
+            Vec3::from_slice(pick(pick(a, b), pick(c, d)).as_array())
+        };
+        Some([over_lanes(low, lesser), over_lanes(high, greater)])
     }
 
     /// The point of its core that is furthest along a direction.

@@ -60,7 +60,7 @@ impl Candidates {
         let may_pass = plan.is_ordinary
             || matches!(layout.rows_of(family), &[row] if layout.roles[row].is_link());
         self.envelopes[family] = match colliders {
-            [only] if may_pass && !only.is_sensor() && !only.is_mesh() => {
+            [only] if may_pass && !only.is_sensor && !only.is_mesh() => {
                 Envelope::of(&only.sweep, only.slack_m)
             }
             _ => Envelope::endless(),
@@ -72,11 +72,18 @@ impl Candidates {
     }
 
     /// Lists the pairs of the families that were added, whose paths the broad phase has.
-    pub(super) fn find(&mut self, families: &[usize], broad: &mut BroadPhase, plan: &Plan) {
+    pub(super) fn find(
+        &mut self,
+        families: &[usize],
+        broad: &mut BroadPhase,
+        (plan, round): (&Plan, Round),
+    ) {
         let Self { pairs, parts, bounds, envelopes } = self;
         pairs.clear();
         let first_passive =
             parts.iter().position(|&part| part == Part::Passive).unwrap_or(parts.len());
+        // A path is wider than its bounds, but in a review the bounds of the others are out of date.
+        let is_review = matches!(round, Round::Review(_));
         for &family in families {
             // Of two that the search is for, the earlier lists the later.
             let counts = |other: usize| {
@@ -84,8 +91,14 @@ impl Candidates {
                     | ((parts[other] == Part::Searched) & (other > family))
             };
             let others = if family < first_passive { Others::Later } else { Others::All };
-            let near = broad.near((family, others), Bounds::of(&bounds[family]), counts);
-            pairs.extend(near.iter().map(|&other| [family as u32, other]));
+            let (own, mut count) = (Bounds::of(&bounds[family]), pairs.len());
+            let near = broad.near((family, others), own, counts);
+            pairs.resize(count + near.len(), [0; 2]);
+            for &other in near {
+                pairs[count] = [family as u32, other];
+                count += usize::from(is_review | own.meets(&Bounds::of(&bounds[other as usize])));
+            }
+            pairs.truncate(count);
         }
         let (all, mut kept) = (pairs.len(), 0);
         for first in (0..all).step_by(LANES) {

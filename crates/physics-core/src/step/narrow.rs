@@ -10,17 +10,18 @@ use super::layout::Layout;
 use super::order::{find_runs, run_of};
 use super::pairing::{Found, Pairing};
 use super::placed::{Placed, Placer, Scene};
+use super::plan::Plan;
 use crate::collide::{
     Core, Facets, KeptManifold, Patch, Patches, Reach, Sweep, are_quiet, convex_patch,
     mesh_patches, most_stale_m, stale_m,
 };
 use crate::index::Leaf;
-use crate::lanes::Each;
+use crate::lanes::{Bounds, Each};
 use crate::shape::boxes_meet;
 use crate::{ColliderId, SensorTouch, Vec3};
 
 /// Which search of a plan this is. A later one is only for some families, in order.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Round<'a> {
     First,
     /// Their slack has grown since the last. What that found for the others stands.
@@ -72,66 +73,75 @@ impl Narrow {
     #[inline]
     pub(super) fn meet(
         &mut self,
-        context @ (scene, placer, round): Context,
+        context @ (scene, placer, _): Context,
         placed: &[Placed],
         (members, within): (Range<usize>, &Aabb),
         (other_at, group): (usize, &[(ColliderId, Leaf)]),
         found: &mut Found,
     ) {
-        let (other, is_dynamic) =
-            (&placed[other_at], scene.layout.roles[placed[members.start].row].is_dynamic);
-        let (pieces, mut has_facets) = (Pieces { placer, leader: other, group }, false);
-        for (own, own_at) in placed[members.clone()].iter().zip(members) {
-            if own.is_sensor() != other.is_sensor() {
-                pieces.for_each(|piece| note_sensor(scene, own, piece, found));
-            }
-            let (first, pair, plan) = (self.pairings.len(), [own, other], placer.plan);
-            let (sweeps, mut reach) = (
-                [&own.sweep, &other.sweep],
-                Reach { slack_m: own.slack_m + other.slack_m, ..plan.reach },
-            );
-            if !is_dynamic
-                || own.is_sensor()
-                || other.is_sensor()
-                || !may_meet(pair)
-                || !scene.layout.may_collide(own.row, (other.row, other.collider.body))
-            {
-                continue;
-            }
-            let may_keep = round == Round::First
-                && plan.is_ordinary
-                && !pair.into_iter().any(is_ball)
-                && are_quiet(sweeps, reach);
-            let is_known = match round {
-                Round::Again(_) => {
-                    plan.is_ordinary && !other.is_mesh() && self.recall_last_search(pair, found)
-                }
-                _ => may_keep && self.recall_last_frame(context, pair, found),
-            };
-            if !is_known {
-                // What is kept must still hold all that is near when it is about to go stale.
-                let is_kept = may_keep && plan.span.start == 0;
-                let spare_m = if is_kept { stale_m(sweeps, reach) } else { 0.0 };
-                if other.is_mesh() && !std::mem::replace(&mut has_facets, true) {
-                    let most_spare_m = if plan.is_ordinary { most_stale_m(reach) } else { 0.0 };
-                    pieces.gather(
-                        &mut self.facets,
-                        &within.loosened(reach.near_m / 2.0 + most_spare_m),
-                    );
-                }
-                let is_near = !other.is_mesh()
-                    || self.facets.select(&own.bounds.loosened(reach.near_m / 2.0 + spare_m));
-                if !is_near || !may_touch(scene, own, other) {
-                    continue;
-                }
-                reach = reach.widened(spare_m);
-                found.near_solids.extend([own.row, other.row]);
-                self.find_afresh(context, pair, reach);
-                self.fresh
-                    .extend(is_kept.then_some(([own_at, other_at], first..self.pairings.len())));
-            }
-            self.sources.resize(self.pairings.len(), [own_at, other_at]);
+        let (all, other, plan) = (&placed[members.clone()], &placed[other_at], placer.plan);
+        let mut pieces = Pieces { placer, leader: other, group, within, are_gathered: false };
+        for own in all.iter().filter(|own| own.is_sensor != other.is_sensor) {
+            pieces.for_each(|piece| note_sensor(scene, own, piece, found));
         }
+        if other.is_sensor || !scene.layout.roles[all[0].row].is_dynamic {
+            return;
+        }
+        let around = match (other.is_mesh(), plan.is_ordinary) {
+            (false, _) => Bounds::of(&other.bounds),
+            // Its triangles are not needed while its manifolds are kept, and its bounds are not those of its group.
+            (true, true) => Bounds::of(within),
+            (true, false) => {
+                pieces.gather(&mut self.facets);
+                self.facets.bounds(plan.reach.near_m)
+            }
+        };
+        for (own, own_at) in all.iter().zip(members) {
+            if around.meets(&Bounds::of(&own.bounds))
+                && !own.is_sensor
+                && scene.layout.may_collide(own.row, (other.row, other.collider.body))
+            {
+                self.meet_pair(context, ([own, other], [own_at, other_at]), &mut pieces, found);
+            }
+        }
+    }
+
+    /// Two solid colliders, and their places among the placed ones.
+    fn meet_pair(
+        &mut self,
+        context @ (scene, placer, round): Context,
+        (pair @ [own, other], places): ([&Placed; 2], [usize; 2]),
+        pieces: &mut Pieces,
+        found: &mut Found,
+    ) {
+        let (first, plan, sweeps) = (self.pairings.len(), placer.plan, [&own.sweep, &other.sweep]);
+        let reach = Reach { slack_m: own.slack_m + other.slack_m, ..plan.reach };
+        let may_keep = plan.is_ordinary
+            && matches!(round, Round::First)
+            && !pair.into_iter().any(is_ball)
+            && are_quiet(sweeps, reach);
+        let is_known = match round {
+            Round::Again(_) => {
+                plan.is_ordinary && !other.is_mesh() && self.recall_last_search(pair, found)
+            }
+            _ => may_keep && self.recall_last_frame(context, pair, found),
+        };
+        if !is_known {
+            // What is kept must still hold all that is near when it is about to go stale.
+            let is_kept = may_keep && plan.span.start == 0;
+            let spare_m = if is_kept { stale_m(sweeps, reach) } else { 0.0 };
+            let is_near = !other.is_mesh() || {
+                pieces.gather(&mut self.facets);
+                self.facets.select(&own.bounds.loosened(reach.near_m / 2.0 + spare_m))
+            };
+            if !is_near || !may_touch(scene, own, other) {
+                return;
+            }
+            found.near_solids.extend([own.row, other.row]);
+            self.find_afresh(context, pair, reach.widened(spare_m));
+            self.fresh.extend(is_kept.then_some((places, first..self.pairings.len())));
+        }
+        self.sources.resize(self.pairings.len(), places);
     }
 
     /// These two return whether they had the pair's manifolds.
@@ -258,6 +268,9 @@ struct Pieces<'a, 'b> {
     placer: Placer<'a>,
     leader: &'b Placed<'b>,
     group: &'b [(ColliderId, Leaf)],
+    /// Around all that meets them.
+    within: &'b Aabb,
+    are_gathered: bool,
 }
 
 impl Pieces<'_, '_> {
@@ -272,8 +285,15 @@ impl Pieces<'_, '_> {
         }
     }
 
-    /// Starts a list of their triangles that pass through a box.
-    fn gather(&self, facets: &mut Facets, bounds: &Aabb) {
+    /// Lists their triangles that come near, unless it has already.
+    #[inline]
+    fn gather(&mut self, facets: &mut Facets) {
+        if std::mem::replace(&mut self.are_gathered, true) {
+            return;
+        }
+        let Plan { reach, is_ordinary, .. } = *self.placer.plan;
+        let most_spare_m = if is_ordinary { most_stale_m(reach) } else { 0.0 };
+        let bounds = &self.within.loosened(reach.near_m / 2.0 + most_spare_m);
         facets.restart(*self.leader.sweep.motion);
         self.for_each(|piece| {
             if let Some(mesh) = piece.collider.def.shape.as_mesh() {
@@ -281,12 +301,6 @@ impl Pieces<'_, '_> {
             }
         });
     }
-}
-
-/// A mesh passes, as its bounds are not those of its group.
-#[inline(always)]
-fn may_meet([own, other]: [&Placed; 2]) -> bool {
-    other.is_mesh() || boxes_meet(&own.bounds, &other.bounds)
 }
 
 /// A ball's closed form costs no more than a kept manifold would.
@@ -327,7 +341,7 @@ fn note_sensor(scene: Scene, own: &Placed, other: &Placed, found: &mut Found) {
         && may_touch(scene, own, other)
     {
         let (sensor, collider) =
-            if own.is_sensor() { (own.id, other.id) } else { (other.id, own.id) };
+            if own.is_sensor { (own.id, other.id) } else { (other.id, own.id) };
         found
             .sensor_pairs
             .push((SensorTouch { sensor, collider }, other.still.and_then(|still| still.sleeper)));

@@ -67,7 +67,7 @@ impl Finder {
         self.place_wanted(scene, placer, round, &mut placed)?;
         self.narrow.start(&mut found, round);
         let limit = MAX_MANIFOLDS[0] + MAX_MANIFOLDS[1] * scene.layout.parts.len();
-        self.candidates.find(&self.families, &mut self.broad, plan);
+        self.candidates.find(&self.families, &mut self.broad, (plan, round));
         let (context, mut next) = ((scene, placer, round), 0);
         for at in 0..self.families.len() {
             let family = self.families[at];
@@ -238,7 +238,7 @@ impl Finder {
                     .extend((is_moving && (body.is_dynamic() || remembers())).then_some(leaf.body));
                 // Only a sensor can tell that a kinematic body has met another that nothing pushes.
                 if body.is_dynamic()
-                    || !(collider.def.sensor || members.iter().any(Placed::is_sensor))
+                    || !(collider.def.sensor || members.iter().any(|own| own.is_sensor))
                 {
                     return;
                 }

@@ -32,6 +32,7 @@ pub(super) struct Placed<'a> {
     pub(super) still: Option<Still>,
     pub(super) sweep: Sweep<'a>,
     pub(super) slack_m: f32,
+    pub(super) is_sensor: bool,
     /// For such a cylinder: how far inside its shape it is felt.
     pub(super) recess_m: Option<f32>,
     /// All that it can reach, and half of the distance within which it gets a contact.
@@ -39,10 +40,6 @@ pub(super) struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    pub(super) fn is_sensor(&self) -> bool {
-        self.collider.def.sensor
-    }
-
     pub(super) fn is_mesh(&self) -> bool {
         matches!(self.sweep.solid.typed, parry3d::shape::TypedShape::Custom(_))
     }
@@ -110,7 +107,18 @@ impl<'a> Placer<'a> {
         let sweep = Sweep::new(solid, pose, &self.plan.motions[row]);
         let slack_m = self.plan.slack_m[self.layout.roles[row].assembly];
         let bounds = sweep.bounds().loosened(self.plan.reach.near_m / 2.0 + slack_m);
-        Placed { id, collider, row, part: 0, still: None, sweep, slack_m, recess_m: None, bounds }
+        Placed {
+            id,
+            collider,
+            row,
+            part: 0,
+            still: None,
+            sweep,
+            slack_m,
+            is_sensor: collider.def.sensor,
+            recess_m: None,
+            bounds,
+        }
     }
 
     /// `sweep` is its own, or its core's.

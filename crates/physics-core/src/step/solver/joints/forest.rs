@@ -1,4 +1,4 @@
-//! Sorts a batch's joints into trees, and the trees into *groves*: up to four of one shape, a SIMD lane to each.
+//! Sorts a batch's joints into trees, and finds those of one shape that can share a [grove](super::grove).
 //!
 //! A forest spans the joints, and each of the rest closes a loop. All that cannot move counts as one body, so a
 //! second joint to the ground closes a loop too. Each such joint is a tree of its own.
@@ -17,7 +17,7 @@ use crate::{JointKind, Locks, Pose, Vec3, joint};
 /// Single precision serves while no body has to turn this many times its own inertia. It then errs by about
 /// a ten-thousandth of what a solve changes, and the next solve mends that.
 const MAX_BURDEN: f32 = 2e3;
-/// A tree looks for room among this many of the latest groves.
+/// A tree looks for room among this many of the latest plots.
 const MAX_TRIES: usize = 8;
 
 /// What joints must have in common to lie side by side.
@@ -97,7 +97,8 @@ pub(super) struct Stem {
     pub(super) parent: Option<usize>,
 }
 
-pub(super) struct Grove {
+/// The trees that will make one grove.
+pub(super) struct Plot {
     /// The stems of each.
     pub(super) trees: ArrayVec<Range<usize>, LANES>,
     /// If so, it has room for only two.
@@ -108,7 +109,7 @@ pub(super) struct Grove {
 pub(super) struct Forest {
     pub(super) edges: Vec<Edge>,
     pub(super) stems: Vec<Stem>,
-    pub(super) groves: Vec<Grove>,
+    pub(super) plots: Vec<Plot>,
     /// How many of those span the joints. The rest close loops.
     pub(super) spanning: usize,
     /// The bodies that joints connect.
@@ -119,7 +120,7 @@ pub(super) struct Forest {
     ends: Vec<usize>,
     /// The other joints.
     loops: Vec<usize>,
-    /// By body, for a large island: the first grove that its next loop may be in. By lane, for small ones.
+    /// By body, for a large island: the first plot that its next loop may be in. By lane, for small ones.
     next: Vec<usize>,
     /// By stem of one tree: what hangs from it.
     burdens: Vec<Burden>,
@@ -151,7 +152,7 @@ impl Forest {
     /// Sorts the edges. Loops that share a body, or a small island, keep their order.
     pub(super) fn plant(&mut self, bodies: &Bodies, is_large: bool) {
         self.stems.clear();
-        self.groves.clear();
+        self.plots.clear();
         self.spanning = 0;
         if self.edges.is_empty() {
             return;
@@ -166,7 +167,7 @@ impl Forest {
                 self.grow(Stem { body: BodyIndex(body), edge: None, parent: None }, bodies);
             }
         }
-        self.spanning = self.groves.len();
+        self.spanning = self.plots.len();
         self.next.clear();
         self.next.resize(bodies.rigids.len().max(LANES), self.spanning);
         for at in 0..self.loops.len() {
@@ -240,15 +241,15 @@ impl Forest {
         } else {
             [self.edges[edge].island; 2]
         };
-        let grove = self.seat(
+        let plot = self.seat(
             first..self.stems.len(),
             self.next[queues[0]].max(self.next[queues[1]]),
             bodies,
         );
-        queues.into_iter().for_each(|queue| self.next[queue] = grove + 1);
+        queues.into_iter().for_each(|queue| self.next[queue] = plot + 1);
     }
 
-    /// Puts a tree in a grove that is no earlier than `earliest`, and returns which.
+    /// Puts a tree in a plot that is no earlier than `earliest`, and returns which.
     fn seat(&mut self, tree: Range<usize>, earliest: usize, bodies: &Bodies) -> usize {
         let needs_doubles = self.needs_doubles(tree.clone(), bodies);
         let shape = |stem: &Stem| {
@@ -260,18 +261,18 @@ impl Forest {
             other.len() == tree.len() && pairs.all(|(a, b)| shape(a) == shape(b))
         };
         let has_room = |&at: &usize| {
-            let grove = &self.groves[at];
-            grove.trees.len() < if needs_doubles { LANES / 2 } else { LANES }
-                && grove.needs_doubles == needs_doubles
-                && is_alike(&grove.trees[0])
+            let plot = &self.plots[at];
+            plot.trees.len() < if needs_doubles { LANES / 2 } else { LANES }
+                && plot.needs_doubles == needs_doubles
+                && is_alike(&plot.trees[0])
         };
-        let count = self.groves.len();
+        let count = self.plots.len();
         let at =
             (earliest.max(count.saturating_sub(MAX_TRIES))..count).find(has_room).unwrap_or(count);
         if at == count {
-            self.groves.push(Grove { trees: ArrayVec::new(), needs_doubles });
+            self.plots.push(Plot { trees: ArrayVec::new(), needs_doubles });
         }
-        self.groves[at].trees.push(tree);
+        self.plots[at].trees.push(tree);
         at
     }
 

@@ -11,7 +11,7 @@
 use std::f32::consts::{PI, TAU};
 
 use super::axis::NO_LIMITS;
-use crate::Vec3;
+
 use crate::lanes::{Each, Quatx4, Vec3x4, angle_rad, f32x4, lesser};
 
 /// Limits of ±π would be one place. A hinge's stop half a degree short, so that the two can be told apart.
@@ -144,7 +144,7 @@ impl Swing {
 pub(super) fn ways_along(vector: Vec3x4, otherwise: Vec3x4) -> [Vec3x4; 3] {
     let ways = [0, 1, 2, 3].each(|lane| {
         let way = vector.lane(lane).normalize_or(otherwise.lane(lane).normalize());
-        let (first, second): (Vec3, Vec3) = way.any_orthonormal_pair();
+        let (first, second) = way.any_orthonormal_pair();
         [way, first, second]
     });
     [0, 1, 2].each(|at| Vec3x4::new(ways.each(|own| own[at])))

@@ -332,18 +332,6 @@ impl Joint {
             [0, 1].each(|side| motion_of(&self.bodies[side], now).motion_at(self.arms[side]));
         b - a
     }
-
-    /// Applies an impulse, which is the second body's, to one of these joints.
-    pub(super) fn push(&self, lane: usize, impulse: &Screw, bodies: &Bodies, now: &mut Unknowns) {
-        for (side, sign) in [(0, -1.0), (1, 1.0)] {
-            let (body, Screw { linear, angular }) =
-                (self.bodies[side][lane], impulse.impulse_on(self.arms[side]));
-            let rigid = &bodies.rigids[body.0];
-            now.linear[body.0] +=
-                rigid.locks.linear(linear.lane(lane) * (sign * rigid.inverse_mass));
-            now.angular[body.0] += rigid.inverse_inertia * (angular.lane(lane) * sign);
-        }
-    }
 }
 
 /// Of four bodies, at their centres.

@@ -24,7 +24,8 @@ use super::joint::{Joint, motion_of};
 use super::spatial::{Direction, Inertia, Screw};
 use crate::lanes::{Each, LANES, Quatx4, Real, Vec3x4, f32x4, is_set};
 use crate::step::solver::bodies::Bodies;
-use crate::step::solver::unknowns::{BodyIndex, ByLane, Unknowns};
+use crate::step::solver::passes::Change;
+use crate::step::solver::unknowns::{BodyIndex, ByLane, Lane, Unknowns};
 use crate::{Locks, Vec3};
 
 /// How often a solve may be repeated because a motor or a limit took hold or let go...
@@ -181,6 +182,8 @@ pub(super) struct Trees<'a, R> {
     /// The first joint's place among the batch's.
     pub(super) first_joint: usize,
     pub(super) bodies: &'a Bodies,
+    /// By lane: its tree's island.
+    pub(super) islands: ByLane<Lane>,
     /// A mask of those to work on.
     pub(super) lanes: f32x4,
 }
@@ -327,9 +330,24 @@ impl<R: Real> Trees<'_, R> {
         }
     }
 
+    /// Adds what the last solve changed to the islands' changes.
+    pub(super) fn add_changes(&self, changes: &mut ByLane<Change>) {
+        for (at, node) in self.nodes.iter().enumerate() {
+            let Screw { linear, angular } = self.gained(at);
+            let [linear, angular] = [linear, angular].each(|part| part.dot(part).to_array());
+            for lane in (0..LANES).filter(|&lane| is_set(self.lanes, lane)) {
+                let (rigid, change) =
+                    (&self.bodies.rigids[node.bodies[lane].0], &mut changes[self.islands[lane]]);
+                let residual =
+                    linear[lane] / rigid.inverse_mass + angular[lane] * rigid.moments.min_element();
+                *change = *change + Change { residual, inverse_mass: rigid.inverse_mass };
+            }
+        }
+    }
+
     /// What the last solve added to a node's velocity, at its centre.
     #[inline(always)]
-    pub(super) fn gained(&self, at: usize) -> Screw {
+    fn gained(&self, at: usize) -> Screw {
         let (node, own) = (&self.nodes[at], &self.factors[at]);
         let mut gained = own.motion.motion_at(own.to_centre).map(Vec3x4::rounded);
         if node.has_locks {

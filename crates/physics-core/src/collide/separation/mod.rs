@@ -5,9 +5,11 @@
 //! asked. Its tolerances suit metre-sized shapes, so it is given magnified ones, and its answer must beat
 //! the shapes' own axes.
 
+mod sides;
+
 use arrayvec::ArrayVec;
 use parry3d::query::details::contact_support_map_support_map;
-use parry3d::shape::{Capsule, SupportMap, TypedShape};
+use parry3d::shape::{SupportMap, TypedShape};
 
 use super::axes::{Axes, nearest_edge};
 use super::clip::clip;
@@ -41,12 +43,6 @@ const SHRUNK: f32 = 0.85;
 const MAX_PULLS: usize = 4;
 /// It is settled once it turns by less than a degree.
 const SETTLED_COSINE: f32 = 0.999_85;
-/// A cylinder is tried on its side if the hint is this near to square with its axis, or with none, the way to
-/// the other shape...
-const HINTED_SIDE_COSINE: f32 = 0.1;
-const GUESSED_SIDE_COSINE: f32 = 0.7;
-/// ...and it does touch there if the direction that is found is this near.
-const SIDE_COSINE: f32 = 1e-4;
 /// A cast that is still closing after this many moves is as good as there.
 const MAX_CAST_MOVES: usize = 32;
 
@@ -98,11 +94,7 @@ impl<'a> ConvexPair<'a> {
         }
         let [first, second] = self.solids;
         let guess = (self.between * second.size.middle - first.size.middle).normalize_or(Vec3::Y);
-        let on_sides = match hint {
-            Some(hint) => self.on_sides(within_m, hint, HINTED_SIDE_COSINE),
-            None => self.on_sides(within_m, guess, GUESSED_SIDE_COSINE),
-        };
-        if let Some(found) = on_sides {
+        if let Some(found) = self.on_sides(within_m, hint, guess) {
             return found;
         }
         let mut search = Search::new(self.solids, &self.between, TOLERANCE * self.size_m);
@@ -131,44 +123,6 @@ impl<'a> ConvexPair<'a> {
         found.filter(is_slight).unwrap_or_else(|| {
             self.improve(self.deep_way_out(found.unwrap_or_else(|| self.along(guess))), &mut search)
         })
-    }
-
-    /// The search only creeps up on a curve. But a cylinder's side is a capsule's, whose core is straight. So this
-    /// tries a capsule for each cylinder that lies across a guess, and is None unless they meet on their sides.
-    fn on_sides(&self, within_m: f32, guess: Vec3, most_cosine: f32) -> Option<Separation> {
-        let axes = || [Vec3::Y, self.between.rotation * Vec3::Y];
-        let capsules = [0, 1].each(|side| match self.solids[side].typed {
-            TypedShape::Cylinder(own)
-                if 2.0 * own.half_height > own.radius
-                    && axes()[side].dot(guess).abs() < most_cosine =>
-            {
-                Some(Capsule::new_y(own.half_height, own.radius))
-            }
-            _ => None,
-        });
-        capsules.iter().flatten().next()?;
-        let solids = [0, 1].each(|side| {
-            capsules[side]
-                .as_ref()
-                .map_or(*self.solids[side], |own| self.solids[side].as_capsule(own))
-        });
-        let pair =
-            ConvexPair { solids: solids.each_ref(), between: self.between, size_m: self.size_m };
-        let found = closed_form::separation(pair.solids, &self.between, TIE * self.size_m)
-            .or_else(|| {
-                let mut search = Search::new(pair.solids, &self.between, TOLERANCE * self.size_m);
-                search.enough_m = within_m + pair.rounding_m();
-                search.run(guess).map(|apart| pair.rounded(apart))
-            })?;
-        // From an overlap near an end, the way out may be past that end.
-        let is_on_side = |side: usize| {
-            capsules[side].is_none_or(|own| {
-                let room_m = own.segment.b.y - found.points[side].y.abs();
-                axes()[side].dot(found.towards).abs() < SIDE_COSINE
-                    && -found.gap_m < room_m.max(CLEARANCE * self.size_m)
-            })
-        };
-        (found.gap_m > within_m || (is_on_side(0) && is_on_side(1))).then_some(found)
     }
 
     /// Whether they share a point. It spares finding how deep they overlap.
