@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use race::{CarFile, CarSpec, MAX_CAR_BYTES, MAX_CARS};
-use track_collision::MaterialTable;
+use track_collision::{MaterialTable, parsing};
 
 use crate::Error;
 
@@ -80,7 +80,7 @@ impl Fleet {
 
 /// The cars that a fleet's file lists, or none if it is itself a car.
 fn listed(file: &Path, bytes: &[u8]) -> Result<Vec<PathBuf>, Error> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = parsing::text(bytes);
     if !text.trim_start().starts_with('[') {
         return Ok(Vec::new());
     }

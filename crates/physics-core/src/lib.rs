@@ -9,6 +9,8 @@ mod collider;
 mod contact;
 mod debug_lines;
 mod decompose;
+#[doc(hidden)]
+pub mod erased;
 mod error;
 mod event;
 #[doc(hidden)]

@@ -1,7 +1,8 @@
-//! Values as bytes, in bincode's standard encoding.
+//! Values as bytes, in bincode's standard encoding, and the checksum that guards such bytes.
 
 use bincode::config::standard;
 use bincode::error::{DecodeError, EncodeError};
+use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -29,4 +30,10 @@ pub(crate) fn from_bytes<T: DeserializeOwned, const LIMIT: usize>(
 ) -> Result<T, DecodeError> {
     let value = take::<T, LIMIT>(&mut bytes)?;
     bytes.is_empty().then_some(value).ok_or(DecodeError::Other("bytes are left over"))
+}
+
+/// The CRC-32 of zlib and Ethernet, as it is written.
+pub(crate) fn checksum(bytes: &[u8]) -> [u8; 4] {
+    static CRC_32: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+    CRC_32.checksum(bytes).to_le_bytes()
 }

@@ -45,7 +45,11 @@ impl Catalogue {
 
     /// What each of its keys names.
     pub(crate) fn references(&self) -> References {
-        self.shapes.iter().filter_map(|(&digest, &(_, key))| Some((key?, digest))).collect()
+        let mut references = References::new();
+        for (&digest, &(_, key)) in &self.shapes {
+            references.extend(key.map(|key| (key, digest)));
+        }
+        references
     }
 }
 
@@ -135,8 +139,10 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn build(self, parts: &WorldParts<ShapeDigest>) -> Result<WorldParts, Error> {
-        let built = self.new.into_iter().map(|(digest, def)| Ok((digest, Shape::new(def)?)));
-        let built: BTreeMap<_, _> = built.collect::<Result<_, Error>>()?;
+        let mut built = BTreeMap::new();
+        for (digest, def) in self.new {
+            built.insert(digest, Shape::new(def)?);
+        }
         parts.try_map_shapes(|digest| {
             let known = self.catalogue.shapes.get(digest).map(|(shape, _)| shape);
             let shape = known.or(built.get(digest));

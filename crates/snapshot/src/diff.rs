@@ -1,6 +1,6 @@
 //! Compares two saved states, field by field.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use physics_core::StateHash;
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 
 use crate::Error;
-use crate::cbor::{self, Items, Level, Value, from_cbor, to_cbor};
+use crate::cbor::{self, Items, Level, Scalar, from_cbor, to_cbor};
 use crate::envelope::{Config, Contents};
 use crate::native::decode_parts;
 use crate::policy::at_most;
@@ -62,9 +62,9 @@ pub fn diff(first: &[u8], second: &[u8]) -> Result<Vec<Difference>, Error> {
     let _span = tracing::debug_span!("diff").entered();
     let [a, b] = [subjects(first)?, subjects(second)?];
     let mut comparison = Comparison { subject: Subject::World, found: Vec::new(), text_bytes: 0 };
-    for &subject in BTreeSet::from_iter(a.keys().chain(b.keys())) {
+    for (&subject, pair) in pair_up([a.iter(), b.iter()]) {
         comparison.subject = subject;
-        comparison.compare("", [&a, &b].map(|state| state.get(&subject).map(Vec::as_slice)))?;
+        comparison.compare("", pair.map(|value| value.map(Vec::as_slice)))?;
     }
     // The digest of the definitions changes with the set of joints, which then says it better.
     let mut found = comparison.found;
@@ -190,9 +190,7 @@ impl Comparison {
     }
 
     fn compare_maps(&mut self, path: &str, maps: [Items; 2]) -> Result<(), Error> {
-        let [a, b] = maps.map(|map| BTreeMap::from_iter(map.pairs()));
-        for &key in BTreeSet::from_iter(a.keys().chain(b.keys())) {
-            let pair = [a.get(key).copied(), b.get(key).copied()];
+        for (key, pair) in pair_up(maps.map(Items::pairs)) {
             if pair[0] != pair[1] {
                 self.compare(&child(path, &show(Some(key))), pair)?;
             }
@@ -203,7 +201,7 @@ impl Comparison {
     fn compare_arrays(&mut self, path: &str, mut arrays: [Items; 2]) -> Result<(), Error> {
         let is_vector = match arrays.clone().map(|items| Vec::from_iter(items.take(5))) {
             [a, b] if a.len() == b.len() && matches!(a.len(), 3 | 4) => {
-                matches!(scalar(a[0]), Some(Value::Float(_)))
+                matches!(Scalar::of(a[0]), Some(Scalar::Float(_)))
             }
             _ => false,
         };
@@ -221,27 +219,34 @@ impl Comparison {
     }
 }
 
+/// Each key of either side, with its value on each.
+fn pair_up<K: Ord, V>(sides: [impl Iterator<Item = (K, V)>; 2]) -> BTreeMap<K, [Option<V>; 2]> {
+    let mut pairs = BTreeMap::new();
+    for (side, entries) in sides.into_iter().enumerate() {
+        for (key, value) in entries {
+            pairs.entry(key).or_insert([None, None])[side] = Some(value);
+        }
+    }
+    pairs
+}
+
 fn child(path: &str, name: &str) -> String {
     if path.is_empty() { name.into() } else { format!("{path}.{name}") }
 }
 
-fn scalar(item: &[u8]) -> Option<Value> {
-    cbor::is_scalar(item).then(|| from_cbor("value", item).ok())?
-}
-
 fn show(item: Option<&[u8]>) -> String {
     let Some(item) = item else { return "absent".into() };
-    match scalar(item) {
-        Some(Value::Null) => "none".into(),
-        Some(Value::Bool(flag)) => flag.to_string(),
-        Some(Value::Integer(number)) => number.to_string(),
-        Some(Value::Float(number)) if f64::from(number as f32) == number => {
+    match Scalar::of(item) {
+        Some(Scalar::Null) => "none".into(),
+        Some(Scalar::Bool(flag)) => flag.to_string(),
+        Some(Scalar::Integer(number)) => number.to_string(),
+        Some(Scalar::Float(number)) if f64::from(number as f32) == number => {
             format!("{:?}", number as f32)
         }
-        Some(Value::Float(number)) => format!("{number:?}"),
-        Some(Value::Text(text)) => text.escape_debug().to_string(),
-        Some(Value::Bytes(bytes)) => bytes.escape_ascii().to_string(),
-        _ => "present".into(),
+        Some(Scalar::Float(number)) => format!("{number:?}"),
+        Some(Scalar::Text(text)) => text.escape_debug().to_string(),
+        Some(Scalar::Bytes(bytes)) => bytes.escape_ascii().to_string(),
+        None => "present".into(),
     }
 }
 

@@ -8,8 +8,10 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use js_sys::{Array, ArrayBuffer, Uint8Array};
+use physics_core::erased;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Track;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -54,12 +56,13 @@ extern "C" {
 /// An error names the argument, and the place in it.
 pub(crate) fn read<T: DeserializeOwned>(name: &str, value: impl Into<JsValue>) -> Result<T> {
     let json = to_json(&value.into()).map_err(|thrown| refusal(name, message_of(&thrown)))?;
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json))
-        .map_err(|error| misread(name, &error))
+    let (mut parser, mut track) = (serde_json::Deserializer::from_str(&json), Track::new());
+    erased::deserialize(serde_path_to_error::Deserializer::new(&mut parser, &mut track))
+        .map_err(|cause| misread(name, track, cause))
 }
 
-fn misread(name: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> JsError {
-    let (path, cause) = (error.path().to_string(), error.inner().to_string());
+fn misread(name: &str, track: Track, cause: serde_json::Error) -> JsError {
+    let (path, cause) = (track.path().to_string(), cause.to_string());
     let dot = if path.starts_with(['.', '[']) { "" } else { "." };
     // The caller never saw the JSON, so its place in that is of no use.
     let cause = match cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause) {

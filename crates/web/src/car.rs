@@ -45,16 +45,12 @@ impl Car {
     #[wasm_bindgen(js_name = fromJson)]
     pub fn from_json(bytes: JsBytes, meshes: Option<JsMeshFiles>) -> Result<Self> {
         let meshes = meshes.map_or(Ok(Vec::new()), |meshes| entries("meshes", &meshes))?;
-        let meshes = meshes.into_iter().map(|(name, file)| Ok((name, track::file(&file)?)));
         let json = boundary::bytes("the file", &bytes, MAX_CAR_BYTES)?;
-        Ok(Self(
-            CarFile::from_memory(
-                &json,
-                &meshes.collect::<Result<_>>()?,
-                &MaterialTable::default(),
-            )?
-            .car,
-        ))
+        let mut files = BTreeMap::new();
+        for (name, file) in meshes {
+            files.insert(name, track::file(&file)?);
+        }
+        Ok(Self(CarFile::from_memory(&json, &files, &MaterialTable::default())?.car))
     }
 
     /// The form to store or send: its file, with each mesh replaced by what was measured of it.

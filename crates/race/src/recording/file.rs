@@ -1,7 +1,7 @@
 //! A recording as CBOR. `docs/formats.md` describes it.
 
-use physics_core::Frame;
 use physics_core::frozen::{Frozen, Header, Mismatch};
+use physics_core::{Frame, erased};
 use track_collision::parsing::{self, Spelling};
 
 use super::assets::Assets;
@@ -105,15 +105,17 @@ impl Recording {
                 cause.to_string().escape_debug().take(MAX_CAUSE_CHARS).collect(),
             ),
         };
-        let ShortTexts = serde_cbor::from_slice(bytes).map_err(refuse)?;
-        let header: Header = serde_cbor::from_slice(bytes).map_err(refuse)?;
+        let parser = || serde_cbor::Deserializer::from_slice(bytes);
+        let mut whole = parser();
+        let ShortTexts = erased::deserialize(&mut whole).map_err(refuse)?;
+        whole.end().map_err(refuse)?;
+        let header: Header = erased::deserialize(&mut parser()).map_err(refuse)?;
         let version =
             header.check(MAGIC, RECORDING_VERSION).map_err(|mismatch| match mismatch {
                 Mismatch::Format(cause) => RecordingError::Malformed(cause),
                 Mismatch::Version(version) => RecordingError::Version(version),
             })?;
-        // Reading the header has shown that nothing follows the map.
-        let source = &mut serde_cbor::Deserializer::from_slice(bytes);
+        let source = &mut parser();
         let file = match version {
             1 => parsing::read(source, bytes.len(), Spelling::Exact).map(v1::File::thaw),
             _ => parsing::read(source, bytes.len(), Spelling::Exact).map(v2::File::thaw),

@@ -50,9 +50,10 @@ impl Scenery {
         let (regions, placed) =
             (track.add_to(&mut world)?.colliders, track.add_course_to(&mut world)?);
 
-        let mut solids = BTreeMap::from_iter(
-            regions.into_iter().zip(track.colliders().iter().map(|def| Solid::ground(def.surface))),
-        );
+        let mut solids = BTreeMap::new();
+        for (id, def) in regions.into_iter().zip(track.colliders()) {
+            solids.insert(id, Solid::ground(def.surface));
+        }
         let mut steel = Vec::new();
         for (index, (entity, placed)) in
             track.course().entities.iter().zip(&placed.entities).enumerate()

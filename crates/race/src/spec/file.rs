@@ -78,7 +78,7 @@ impl CarFile {
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Design, CarError> {
     count("bytes in the file", bytes.len(), 0, MAX_CAR_BYTES)?;
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = parsing::text(bytes);
     let syntax = |cause| CarFault::Syntax(parsing::describe(&cause));
     let header: Header = parsing::json(&text, Spelling::Loose).map_err(syntax)?;
     header.check(MAGIC, CAR_VERSION).map_err(|mismatch| match mismatch {

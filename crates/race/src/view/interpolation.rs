@@ -32,9 +32,10 @@ impl RenderFrame {
         for (entity, next) in self.entities.iter_mut().zip(&next.entities) {
             blend(&mut entity.placement, next.placement, between);
         }
-        let later = BTreeMap::from_iter(
-            next.puddles.iter().map(|puddle| ((puddle.slot, puddle.index), puddle.placement)),
-        );
+        let mut later = BTreeMap::new();
+        for puddle in &next.puddles {
+            later.insert((puddle.slot, puddle.index), puddle.placement);
+        }
         for puddle in &mut self.puddles {
             if let Some(&next) = later.get(&(puddle.slot, puddle.index)) {
                 puddle.placement = between(puddle.placement, next);

@@ -146,8 +146,14 @@ impl Follower {
         };
         let naming = |state: &Offer| {
             let is_same = |offer: &&Offer| (offer.frame, offer.hash) == (state.frame, state.hash);
-            let own = |peer| Some((peer, *heard.get(&peer)?.iter().find(is_same)?));
-            BTreeMap::from_iter(sources.iter().copied().filter_map(own))
+            let mut naming = BTreeMap::new();
+            for &peer in &sources {
+                if let Some(&own) = heard.get(&peer).and_then(|offers| offers.iter().find(is_same))
+                {
+                    naming.insert(peer, own);
+                }
+            }
+            naming
         };
         let offers = heard.values().flatten().map(|offer| (*offer, naming(offer)));
         // From before a desync it would play the same frame again, and likely go wrong the same way.

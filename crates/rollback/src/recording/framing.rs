@@ -28,7 +28,7 @@ pub(super) fn read_preamble(bytes: &[u8]) -> Result<&[u8], RecordingError> {
 pub(super) fn write(out: &mut Vec<u8>, record: &Record) {
     let bytes = codec::plain_bytes(record);
     for part in [&(bytes.len() as u32).to_le_bytes()[..], &bytes] {
-        out.extend(part.iter().chain(&crc32fast::hash(part).to_le_bytes()));
+        out.extend(part.iter().chain(&codec::checksum(part)));
     }
 }
 
@@ -51,7 +51,7 @@ pub(super) fn take<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Unframed> {
 fn checked(bytes: &[u8], length: usize) -> Result<(&[u8], &[u8]), Unframed> {
     let (part, rest) = bytes.split_at_checked(length).ok_or(Unframed::CutShort)?;
     let (&checksum, after) = rest.split_first_chunk().ok_or(Unframed::CutShort)?;
-    if crc32fast::hash(part) == u32::from_le_bytes(checksum) {
+    if codec::checksum(part) == checksum {
         Ok((part, after))
     } else if rest[3..].iter().all(|&byte| byte == 0) {
         // After a power cut, a file can have its new length and zeros for its new bytes.

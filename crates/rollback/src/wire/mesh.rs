@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::{Datagram, PROTOCOL_VERSION, Preamble, Unread};
 use crate::clock::Clock;
+use crate::codec;
 use crate::{Error, MAX_PLAYERS, PeerId, Players, Settings};
 
 pub(super) const MAGIC: [u8; 4] = *b"BTRB";
@@ -66,7 +67,7 @@ impl Mesh {
         let preamble = Preamble::of(datagram).ok_or(Unread::Malformed)?;
         self.check_version(from, preamble)?;
         let (summed, &checksum) = datagram.split_last_chunk().ok_or(Unread::Malformed)?;
-        if crc32fast::hash(summed) != u32::from_le_bytes(checksum) {
+        if codec::checksum(summed) != checksum {
             return Err(Unread::Damaged);
         } else if preamble != self.preamble {
             return Err(Unread::OtherMatch);
@@ -128,7 +129,7 @@ impl Mesh {
         for (to, body) in bodies {
             let wrap = |route| {
                 let mut bytes = [&preamble[..], &[route, hears.0], &body].concat();
-                bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+                bytes.extend(codec::checksum(&bytes));
                 bytes
             };
             datagrams.push(Datagram { to, bytes: wrap(DIRECT) });

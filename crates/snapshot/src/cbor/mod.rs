@@ -1,11 +1,15 @@
 //! CBOR, in which envelopes and games are written. Nothing else here knows that format.
 
 mod faithful;
+mod scalar;
 
+use physics_core::erased;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+#[cfg(feature = "rapier")]
 pub(crate) use serde_cbor::Value;
 
+pub(crate) use self::scalar::Scalar;
 use crate::Error;
 
 /// A first byte has the kind of item in its high three bits. The rest hold a count under 24, or say
@@ -21,7 +25,9 @@ pub(crate) fn to_cbor(part: &'static str, value: &impl Serialize) -> Result<Vec<
 }
 
 pub(crate) fn from_cbor<T: DeserializeOwned>(part: &'static str, bytes: &[u8]) -> Result<T, Error> {
-    serde_cbor::from_slice(bytes).map_err(|cause| Error::codec(part, &cause))
+    let mut parser = serde_cbor::Deserializer::from_slice(bytes);
+    let value = erased::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
+    value.map_err(|cause| Error::codec(part, &cause))
 }
 
 /// Refuses a game that CBOR would not give back as it is.
@@ -30,7 +36,7 @@ pub(crate) fn encode_game(game: &impl Serialize) -> Result<Vec<u8>, Error> {
     to_cbor("game", game)
 }
 
-/// The top level of an item, with what it holds still encoded. A tree of [`Value`]s would take
+/// The top level of an item, with what it holds still encoded. A tree of values would take
 /// hundreds of times the memory.
 pub(crate) enum Level<'a> {
     Array(Items<'a>),
@@ -69,15 +75,10 @@ impl<'a> Iterator for Items<'a> {
 
     fn next(&mut self) -> Option<&'a [u8]> {
         self.0.first().filter(|&&first| first != BREAK)?;
-        let mut stream = serde_cbor::Deserializer::from_slice(self.0).into_iter::<IgnoredAny>();
-        stream.next()?.ok()?;
-        self.0.split_off(..stream.byte_offset())
+        let mut parser = serde_cbor::Deserializer::from_slice(self.0);
+        let IgnoredAny = erased::deserialize(&mut parser).ok()?;
+        self.0.split_off(..parser.byte_offset())
     }
-}
-
-/// Whether an item holds no others.
-pub(crate) fn is_scalar(item: &[u8]) -> bool {
-    item.first().is_some_and(|first| !matches!(first & !31, ARRAY | MAP | TAG))
 }
 
 /// A map's keys and values, still encoded. Anything else has none.

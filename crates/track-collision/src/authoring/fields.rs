@@ -144,23 +144,23 @@ impl<'a> Fields<'a> {
 
     /// The fields that `T` has. Messages call the object `owner`.
     pub(super) fn parse<T: Deserialize<'a>>(&self, owner: &str) -> Result<T, AuthoringError> {
-        let entries = self.given.iter().map(|(&key, field)| (key, field.value));
-        parse(entries).map_err(|cause| AuthoringError::BadExtras { owner: owner.into(), cause })
+        let entries = Vec::from_iter(self.given.iter().map(|(&key, field)| (key, field.value)));
+        parse(&entries).map_err(|cause| AuthoringError::BadExtras { owner: owner.into(), cause })
     }
 }
 
 /// Reads an object from its entries. A complaint starts with the path to its cause.
-pub(super) fn parse<'a, 'k, T: Deserialize<'a>>(
-    entries: impl Iterator<Item = (&'k str, &'a RawValue)> + Clone,
-) -> Result<T, String> {
-    let bytes = entries.clone().map(|(_, value)| value.get().len()).sum();
+pub(super) fn parse<'a, T: Deserialize<'a>>(entries: &[(&str, &'a RawValue)]) -> Result<T, String> {
+    let bytes = entries.iter().map(|(_, value)| value.get().len()).sum();
     let mut track = serde_path_to_error::Track::new();
-    let object = MapDeserializer::<_, serde_json::Error>::new(entries);
+    let object = MapDeserializer::<_, serde_json::Error>::new(entries.iter().copied());
     let object = serde_path_to_error::Deserializer::new(object, &mut track);
-    parsing::read(object, bytes, Spelling::Loose).map_err(|cause| {
-        let complaint = parsing::describe(&format!("{}: {cause}", track.path()));
-        // Its line and column are within one value, and not within the file.
-        let place = format!(" at line {} column {}", cause.line(), cause.column());
-        complaint.trim_end_matches(&place).into()
-    })
+    parsing::read(object, bytes, Spelling::Loose).map_err(|cause| complaint(track, cause))
+}
+
+fn complaint(track: serde_path_to_error::Track, cause: serde_json::Error) -> String {
+    let complaint = parsing::describe(&format!("{}: {cause}", track.path()));
+    // Its line and column are within one value, and not within the file.
+    let place = format!(" at line {} column {}", cause.line(), cause.column());
+    complaint.trim_end_matches(&place).into()
 }

@@ -55,9 +55,9 @@ pub(super) fn drop_foreign(level: &mut Fields) -> Vec<&'static str> {
             "wind" => group::<Wind>(levels, key).is_err(),
             "gravity" => group::<Gravity>(levels, key).is_err(),
             _ if PROPERTY_KEYS.contains(&key) => {
-                fields::parse::<Properties>(alone.into_iter()).is_err()
+                fields::parse::<Properties>(alone.as_slice()).is_err()
             }
-            _ => fields::parse::<Plain>(alone.into_iter()).is_err(),
+            _ => fields::parse::<Plain>(alone.as_slice()).is_err(),
         }
     };
     let keys = Vec::from_iter(level.keys().filter(|_| !declares_track(level)).filter(is_foreign));
@@ -102,19 +102,28 @@ impl Settings {
     }
 }
 
-/// A group is ours alone, so it refuses strange fields. Of each field, the nearer wins.
+/// A group is ours alone, so it refuses strange fields.
 fn group<'a, T: Deserialize<'a>>(levels: &[Fields<'a>], key: &str) -> Result<T, AuthoringError> {
+    let nearest = nearest_fields(levels, key)?;
+    let entries = Vec::from_iter(nearest.iter().map(|(name, value)| (name.as_str(), *value)));
+    fields::parse(&entries).map_err(|cause| invalid(format!("{key}.{cause}")))
+}
+
+/// A group's fields from every level. Of each field, the nearer wins.
+fn nearest_fields<'a>(
+    levels: &[Fields<'a>],
+    key: &str,
+) -> Result<Vec<(String, &'a RawValue)>, AuthoringError> {
     let mut nearest = BTreeMap::new();
     for given in levels.iter().rev().filter_map(|level| level.get(key)) {
         let whole: BTreeMap<String, BTreeMap<String, Option<&RawValue>>> =
-            fields::parse([(key, given)].into_iter()).map_err(invalid)?;
+            fields::parse(&[(key, given)]).map_err(invalid)?;
         for (name, value) in whole.into_values().flatten() {
             let letters = String::from_iter(spelling::letters(&name));
             nearest.extend(value.map(|value| (letters, (name, value))));
         }
     }
-    let entries = nearest.values().map(|(name, value)| (name.as_str(), *value));
-    fields::parse(entries).map_err(|cause| invalid(format!("{key}.{cause}")))
+    Ok(nearest.into_values().collect())
 }
 
 fn invalid(cause: String) -> AuthoringError {

@@ -7,7 +7,7 @@ use physics_core::glam::DVec3;
 
 use crate::error::check_range;
 use crate::options::check_count;
-use crate::{Error, Limits, Warning, source};
+use crate::{Error, Limits, Warning, parsing, source};
 
 /// Past this bank, a road's "up" would no longer follow from the vertical.
 const MAX_BANKING_RAD: f64 = 1.5;
@@ -77,8 +77,7 @@ impl CentreLine {
     pub fn from_csv(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         let _span = tracing::debug_span!("read_csv", bytes = bytes.len()).entered();
         check_count("bytes", bytes.len() as u64, limits.file_bytes)?;
-        let (points, warnings) =
-            csv::read(&encoding_rs::UTF_8.decode(bytes).0, limits.centre_points)?;
+        let (points, warnings) = csv::read(&parsing::text(bytes), limits.centre_points)?;
         Ok(Self { warnings, ..Self::new(points)? })
     }
 

@@ -1,7 +1,5 @@
 //! Finds and parses the JSON of a `.gltf` or `.glb` file, and refuses what cannot be read.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 
 use super::GltfError;
@@ -15,9 +13,9 @@ const CHUNK_HEADER_BYTES: usize = 8;
 const BINARY_CHUNK: &[u8] = b"BIN\0";
 
 /// The JSON, and the binary chunk if the file is a GLB with one.
-pub(super) fn open(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&[u8]>), GltfError> {
+pub(super) fn open(bytes: &[u8]) -> Result<(String, Option<&[u8]>), GltfError> {
     let (json, binary) = if bytes.starts_with(GLB_MAGIC) { split(bytes)? } else { (bytes, None) };
-    Ok((encoding_rs::UTF_8.decode(json).0, binary))
+    Ok((parsing::text(json), binary))
 }
 
 fn split(glb: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
@@ -57,7 +55,7 @@ pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
             return Err(GltfError::Truncated { bytes: text.len() as u64 });
         }
         // Version 1 has another schema, and its version is the more useful complaint.
-        if let Ok(Start { asset }) = serde_json::from_str(text) {
+        if let Ok(Start { asset }) = parsing::json(text, Spelling::Exact) {
             check_version(&asset)?;
         }
         Err(GltfError::Json { reason: parsing::describe(&error) })

@@ -34,8 +34,11 @@ impl<'a> Skins<'a> {
         buffers: &'a Buffers<'a>,
         allowance: &'a Allowance,
     ) -> Self {
-        let nodes = nodes.iter().filter(|node| !node.is_instance).map(|node| (node.index, node));
-        Self { root, buffers, allowance, nodes: nodes.collect(), known: BTreeMap::new() }
+        let mut by_index = BTreeMap::new();
+        for node in nodes.iter().filter(|node| !node.is_instance) {
+            by_index.insert(node.index, node);
+        }
+        Self { root, buffers, allowance, nodes: by_index, known: BTreeMap::new() }
     }
 
     pub(super) fn get(&mut self, index: u32, user: &Node) -> Result<&Skin, GltfError> {

@@ -26,7 +26,10 @@ pub(super) fn resolve(
     let (wall_strips, single_collider_nodes) = Default::default();
     let mut collision =
         Collision { ground_cell_m: source.ground_cell_m, wall_strips, single_collider_nodes };
-    let by_name: BTreeMap<_, _> = solids.iter().map(|solid| (&solid.name, solid)).collect();
+    let mut by_name = BTreeMap::new();
+    for solid in solids {
+        by_name.insert(&solid.name, solid);
+    }
     let (mut declared, mut segments_left) = (BTreeSet::new(), limits.wall_segments);
     for strip in &source.wall_strips {
         let node_name = strip.mesh_node.clone();

@@ -24,7 +24,7 @@ impl TrackManifest {
 
     pub(crate) fn from_bytes(bytes: &[u8], expected: ManifestId) -> Result<Self, Rejection> {
         let malformed = |cause| Rejection::Malformed(parsing::describe(&cause));
-        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let text = parsing::text(bytes);
         let header: Header = parsing::json(&text, Spelling::Loose).map_err(malformed)?;
         let version = header.check(MAGIC, MANIFEST_VERSION).map_err(|mismatch| match mismatch {
             Mismatch::Format(cause) => Rejection::Malformed(cause),

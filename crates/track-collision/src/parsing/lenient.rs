@@ -25,6 +25,18 @@ pub(super) struct Rules {
     pub(super) bytes_left: Cell<usize>,
 }
 
+impl Rules {
+    fn spend<E: Error>(&self, bytes: usize) -> Result<(), E> {
+        let left = self.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
+            let limit = SPARE_BYTES >> 20;
+            E::custom(format!(
+                "its lists need over {limit} MiB more memory than it takes itself, which is the limit"
+            ))
+        });
+        left.map(|left| self.bytes_left.set(left))
+    }
+}
+
 /// Wraps each of serde's roles, and wraps in turn whatever that role hands on.
 pub(super) struct Lenient<'r, T> {
     inner: T,
@@ -49,13 +61,7 @@ impl<'r, T> Lenient<'r, T> {
         let block_bytes = if std::mem::needs_drop::<Item>() { BLOCK_BYTES } else { 0 };
         let bytes = self.room * (size_of::<Item>() + block_bytes);
         self.room = self.room.min(1);
-        let left = self.rules.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
-            let limit = SPARE_BYTES >> 20;
-            E::custom(format!(
-                "its lists need over {limit} MiB more memory than it takes itself, which is the limit"
-            ))
-        });
-        left.map(|left| self.rules.bytes_left.set(left))
+        self.rules.spend(bytes)
     }
 }
 

@@ -6,6 +6,8 @@ mod lenient;
 
 use std::cell::Cell;
 
+use encoding::DecoderTrap;
+use physics_core::erased;
 use serde::{Deserialize, Deserializer};
 
 use self::lenient::{Lenient, Rules};
@@ -25,6 +27,12 @@ pub enum Spelling {
     Exact,
     /// By their letters and digits, in either case.
     Loose,
+}
+
+/// A file's text: UTF-8, unless a byte order mark says UTF-16. What is malformed becomes U+FFFD.
+pub fn text(bytes: &[u8]) -> String {
+    let (text, _) = encoding::decode(bytes, DecoderTrap::Replace, encoding::all::UTF_8);
+    text.expect("what is malformed is replaced")
 }
 
 /// Parses a whole text of JSON. An integer may be written as `1.0` or `1e0`.
@@ -47,7 +55,7 @@ pub fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
     spelling: Spelling,
 ) -> Result<T, D::Error> {
     let rules = Rules { spelling, bytes_left: Cell::new(bytes.saturating_add(SPARE_BYTES)) };
-    T::deserialize(Lenient::new(source, &rules))
+    erased::read_with(source, |reader| T::deserialize(Lenient::new(reader, &rules)))
 }
 
 /// A parser's complaint. It may quote the file, so the middle of a long one is left out.
