@@ -10,6 +10,13 @@ use crate::tool::{self, Tool};
 
 const RUSTC: Tool = Tool { program: "rustc", variable: "GUEST_RUSTC", source: "Rust" };
 pub(crate) const LINKER_VARIABLE: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER";
+/// For the npm package's last crate, where the whole program is optimised. Given to every crate, they slow a frame.
+const WEB_LINK_FLAGS: [&str; 2] = [
+    // Leaves out of line what has a stack frame. Small functions repeat each other, which gzip rewards.
+    "-Cllvm-args=-inline-max-stacksize=0",
+    // Leaves it to `web-glue` which short copies are written out.
+    "-Cllvm-args=-max-store-memcpy=1",
+];
 
 /// What to build for.
 pub(crate) enum Platform {
@@ -29,7 +36,8 @@ pub(crate) fn build(package: &str, profile: &str, platform: &Platform) -> Result
     let (rustc, folder) = (RUSTC.find()?, std::path::absolute(build_folder().join("guests"))?);
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(workspace()).env("RUSTC", &rustc);
-    cargo.args(["build", "--package", package, "--profile", profile, "--target-dir"]).arg(&folder);
+    cargo.arg(if matches!(platform, Platform::Web) { "rustc" } else { "build" });
+    cargo.args(["--package", package, "--profile", profile, "--target-dir"]).arg(&folder);
     let triple = match platform {
         Platform::Here => {
             cargo.arg("--bins");
@@ -60,16 +68,27 @@ pub(crate) fn build(package: &str, profile: &str, platform: &Platform) -> Result
         );
         cargo.args(["--target", triple]);
     }
+    if matches!(platform, Platform::Web) {
+        cargo.arg("--").args(WEB_LINK_FLAGS);
+    }
     ensure!(cargo.status()?.success(), "{package} did not build");
     Ok(folder.join(triple.unwrap_or_default()).join(profile))
 }
 
 fn wasm_flags(platform: &Platform) -> Vec<String> {
-    // The package is served to strangers, so the places of its panics must not name its builder's home.
-    let home = std::env::home_dir().filter(|_| matches!(platform, Platform::Web));
-    let anonymous = home.map(|home| format!("--remap-path-prefix={}=~", home.display()));
-    let has_simd = matches!(platform, Platform::Web | Platform::Wasm32 { simd: true });
-    anonymous.into_iter().chain(has_simd.then(|| "-Ctarget-feature=+simd128".into())).collect()
+    let is_web = matches!(platform, Platform::Web);
+    // The package is served to strangers, so the paths of its sources must not name its builder's home.
+    let home = std::env::home_dir().filter(|_| is_web);
+    let mut flags =
+        Vec::from_iter(home.map(|home| format!("--remap-path-prefix={}=~", home.display())));
+    if matches!(platform, Platform::Web | Platform::Wasm32 { simd: true }) {
+        flags.push("-Ctarget-feature=+simd128".into());
+    }
+    if is_web {
+        // `web-glue` finds functions by name, and these names say what a generic one was compiled for.
+        flags.push("-Csymbol-mangling-version=v0".into());
+    }
+    flags
 }
 
 /// Where Cargo builds.
