@@ -73,7 +73,7 @@ impl<G: DeserializeOwned> Engine<G> {
         if physics == Physics::Same {
             contents.check_hash(world.frame(), world.exact_hash())?;
         }
-        let game: G = cbor::from_cbor("game", &contents.game)?;
+        let game: G = cbor::decode_game(&contents.game)?;
         check(&world, &game).map_err(Error::Game)?;
         check_masses(&world)?;
         Ok((world, game))

@@ -15,7 +15,7 @@ mod weather;
 mod wreckage;
 
 use physics_core::frozen::Frozen;
-use physics_core::{Frame, StateHash, StateHasher, World};
+use physics_core::{Frame, StateHash, StateHasher, World, erased};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use track_collision::Digest;
 
@@ -148,7 +148,7 @@ impl Serialize for Game {
 
 impl<'de> Deserialize<'de> for Game {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        v2::Game::deserialize(from).map(Frozen::thaw)
+        erased::deserialize(from).map(v2::Game::thaw)
     }
 }
 

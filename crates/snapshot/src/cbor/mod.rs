@@ -36,6 +36,11 @@ pub(crate) fn encode_game(game: &impl Serialize) -> Result<Vec<u8>, Error> {
     to_cbor("game", game)
 }
 
+/// A game is anybody's type, and may need the liberties of serde that [`from_cbor`] leaves out.
+pub(crate) fn decode_game<G: DeserializeOwned>(bytes: &[u8]) -> Result<G, Error> {
+    serde_cbor::from_slice(bytes).map_err(|cause| Error::codec("game", &cause))
+}
+
 /// The top level of an item, with what it holds still encoded. A tree of values would take
 /// hundreds of times the memory.
 pub(crate) enum Level<'a> {

@@ -124,7 +124,7 @@ impl<G: DeserializeOwned> RapierEngine<G> {
         contents.check_engine(&origin.version)?;
         contents.check_batches(&origin.shapes.batches)?;
         let parts: Native = decode_parts(&contents.native)?;
-        let game = cbor::from_cbor("game", &contents.game)?;
+        let game = cbor::decode_game(&contents.game)?;
         if parts.settings != *origin.template.settings() {
             return Err(Error::Settings);
         }

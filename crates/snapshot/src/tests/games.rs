@@ -83,3 +83,19 @@ fn nesting_is_refused_from_the_first_depth_that_would_not_load() {
         }
     }
 }
+
+#[test]
+fn a_struct_that_is_written_as_a_list_comes_back() {
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+    #[serde(into = "(u8, u8)")]
+    struct Score {
+        home: u8,
+        away: u8,
+    }
+    impl From<Score> for (u8, u8) {
+        fn from(Score { home, away }: Score) -> Self {
+            (home, away)
+        }
+    }
+    assert_eq!(save(Score { home: 2, away: 1 }), Ok(()));
+}
