@@ -87,6 +87,8 @@ fn wasm_flags(platform: &Platform) -> Vec<String> {
     if is_web {
         // `web-glue` finds functions by name, and these names say what a generic one was compiled for.
         flags.push("-Csymbol-mangling-version=v0".into());
+        // The crates that are built for speed inline less: 2% off the module, for 3% on a frame.
+        flags.push("-Cllvm-args=-inlinedefault-threshold=60".into());
     }
     flags
 }

@@ -103,7 +103,7 @@ fn outline(shape: &Shape) -> (Vec<Vec3>, Vec<[u32; 2]>) {
 fn edges_of<'a>(polygons: impl Iterator<Item = &'a [u32]>) -> Vec<[u32; 2]> {
     let sides = polygons.flat_map(|corners| corners.iter().zip(corners.iter().cycle().skip(1)));
     let mut edges = Vec::from_iter(sides.map(|(&a, &b)| [a.min(b), a.max(b)]));
-    edges.sort_unstable();
+    edges.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
     edges.dedup();
     edges
 }

@@ -45,7 +45,7 @@ impl World {
     /// fixed or sleeping ones.
     pub fn awake_bodies(&self) -> Vec<BodyId> {
         let mut ids = [self.parts.bodies.open_ids(), &self.risen].concat();
-        ids.sort();
+        ids.sort_unstable();
         ids.dedup();
         ids.retain(|&id| self.body(id).is_ok_and(crate::Body::is_awake));
         ids

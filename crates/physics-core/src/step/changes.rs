@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::order::key;
+use super::sensors::tidy;
 use crate::{ColliderId, SensorTouch, WorldEvent, WorldParts};
 
 /// What the awake bodies touched in the frame before, in order.
@@ -14,14 +16,13 @@ pub(super) struct Changes {
 impl Changes {
     /// Call it before the reports are replaced. Those of islands that have woken are out of order.
     pub(super) fn remember(&mut self, state: &WorldParts) {
-        fn sorted<T: Ord>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
-            list.clear();
-            list.extend(items);
-            list.sort_unstable();
-            list.dedup();
-        }
-        sorted(&mut self.contacts, state.contacts.iter().map(|contact| contact.colliders));
-        sorted(&mut self.sensor_touches, state.sensor_touches.iter().copied());
+        self.contacts.clear();
+        self.contacts.extend(state.contacts.iter().map(|contact| contact.colliders));
+        self.contacts.sort_unstable_by_key(|&pair| key(pair));
+        self.contacts.dedup();
+        self.sensor_touches.clear();
+        self.sensor_touches.extend_from_slice(&state.sensor_touches);
+        tidy(&mut self.sensor_touches);
     }
 
     /// Call it after, and before anything falls asleep.

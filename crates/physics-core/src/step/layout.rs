@@ -148,7 +148,7 @@ impl Layout {
         let mut joints = Vec::from_iter(
             rows.clone().flat_map(|row| state.bodies[row].attached.joints.iter().copied()),
         );
-        joints.sort();
+        joints.sort_unstable();
         joints.dedup();
         state.joints.open(joints)?;
 
@@ -156,14 +156,14 @@ impl Layout {
         rows.clone().try_for_each(|row| layout.add_body(state, row))?;
         layout.roles.push(Role::new(Id::new(u32::MAX), rows.end));
         layout.parts_by_id.extend(0..layout.parts.len());
-        layout.parts_by_id.sort_by_key(|&at| layout.parts[at].id);
+        layout.parts_by_id.sort_unstable_by_key(|&at| layout.parts[at].id);
         layout.link(state)?;
         rows.clone().for_each(|row| layout.find_roundness(state, row));
 
         let Self { roles, families, links, whole, rigs, .. } = &mut layout;
         links.retain(|link| !roles[link.bodies[1]].is_balanced_wheel);
         whole.movers.extend(rows);
-        whole.movers.sort_by_key(|&row| roles[row].family);
+        whole.movers.sort_unstable_by_key(|&row| (roles[row].family, row));
         for members in
             Vec::from_iter(whole.movers.chunk_by(|&a, &b| roles[a].family == roles[b].family))
         {

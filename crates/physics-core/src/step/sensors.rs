@@ -1,5 +1,6 @@
 //! Tests sensors against the paths that bodies really took in a sub-step.
 
+use super::order::key;
 use crate::query::{cast_onto, overlaps};
 use crate::{BodyId, ColliderId, Error, Pose, SensorTouch, Shape, WorldParts};
 
@@ -54,8 +55,13 @@ impl Sensors {
                 disturbed.extend(sleeper);
             }
         }
-        self.touches.sort_unstable();
-        self.touches.dedup();
+        tidy(&mut self.touches);
         Ok(())
     }
+}
+
+/// Leaves each touch once, in order.
+pub(super) fn tidy(touches: &mut Vec<SensorTouch>) {
+    touches.sort_unstable_by_key(|touch| key([touch.sensor, touch.collider]));
+    touches.dedup();
 }

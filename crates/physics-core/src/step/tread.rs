@@ -100,7 +100,7 @@ impl Tread {
             colliders.enumerate().partition(|(_, c)| c.def.sensor);
         let mut parts =
             Vec::from_iter(solids.into_iter().map(|(id, collider)| Part::of(id, collider)));
-        parts.sort_by(|a, b| b.radius_m.total_cmp(&a.radius_m));
+        parts.sort_unstable_by(|a, b| b.radius_m.total_cmp(&a.radius_m).then(a.id.cmp(&b.id)));
         let (radius_m, own_ratio) = parts.first().map(|outer| (outer.radius_m, outer.ratio))?;
         let outline_m = inner_radius(parts.iter().flat_map(|part| part.outline.clone()).collect());
         if own_ratio < WHOLE_RATIO && outline_m < OUTLINE_RATIO * radius_m {
@@ -232,7 +232,7 @@ fn bands(id: usize, profile: &[Vec2], radius_m: f32) -> Vec<Band> {
     };
     let mut levels =
         Vec::from_iter(profile.iter().map(|ring| ring.y).filter(|&level_m| level_m > same_m));
-    levels.sort_by(|a, b| b.total_cmp(a));
+    levels.sort_unstable_by(|a, b| b.total_cmp(a));
     let mut bands: Vec<Band> = Vec::new();
     for band in levels.into_iter().map(at_level) {
         if !bands.iter().any(|wide| wide.holds(&band, 1.0, same_m)) {
@@ -257,7 +257,7 @@ fn inner_radius(points: Vec<Vec2>) -> f32 {
 
 /// The corners of the top of the points' convex hull, from left to right.
 fn upper_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
-    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let mut hull: Vec<Vec2> = Vec::new();
     for point in points {
         while matches!(hull[..], [.., a, b] if (b - a).perp_dot(point - a) >= 0.0) {

@@ -58,7 +58,7 @@ impl From<CarSample> for Fields {
 impl Sample {
     pub(super) fn of(race: &Race) -> Self {
         let mut standings = race.standings();
-        standings.sort_by_key(|standing| standing.slot);
+        standings.sort_unstable_by_key(|standing| standing.slot);
         let cars = race.cars().zip(standings).map(|(car, standing)| CarSample {
             position: car.primary().pose().translation,
             rotation: car.primary().pose().rotation,

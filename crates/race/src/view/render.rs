@@ -131,7 +131,7 @@ pub struct FragmentsFrame {
 impl View<'_> {
     pub(crate) fn render_frame(self) -> RenderFrame {
         let mut standings = self.standings();
-        standings.sort_by_key(|standing| standing.slot);
+        standings.sort_unstable_by_key(|standing| standing.slot);
         let entities = self.entities().enumerate().map(|(index, entity)| EntityFrame {
             placement: entity
                 .broken_at

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::{Function, Reflect, Uint8Array};
+use physics_core::erased;
 use rollback::{
     Difference, Digest, MAX_INPUT_BYTES, MAX_SNAPSHOT_BYTES, MatchRecording, Players, RecordingEnd,
     Simulation, SimulationError,
@@ -133,7 +134,9 @@ fn verify(
 /// What the game said of itself after its last step.
 #[derive(Clone, Serialize, Deserialize)]
 struct Said {
+    #[serde(deserialize_with = "erased::deserialize")]
     state: ByteBuf,
+    #[serde(deserialize_with = "erased::deserialize")]
     is_over: bool,
 }
 
