@@ -66,14 +66,14 @@ fn without_rescues_most_cars_do_not() {
 #[test]
 fn with_drivers_parts_are_broken_and_credited() {
     let starts = perturbed_starts(one_lap(&Fixture::Oval.track(None).unwrap(), Fleet::Mixed));
-    let credited = starts.take(4).filter(|start| {
+    let credited = starts.take(12).filter(|start| {
         let mut race = start.clone();
         while race.frame().0 < 20 * FRAMES_PER_SECOND && !race.is_over() {
             race.step(&Driver::default().inputs(&race)).unwrap();
         }
         race.cars().any(|car| car.destructions() > 0)
     });
-    assert!(credited.count() >= 3);
+    assert!(credited.count() >= 9);
 }
 
 #[test]

@@ -5,7 +5,8 @@
 //! pass an [`Ask`] and what was [`Found`].
 //!
 //! It suits formats that describe themselves. A struct must be a map, and the names of fields and
-//! variants must be texts, which is how JSON and CBOR write them.
+//! variants must be texts, which is how JSON and CBOR write them. With the general
+//! `erased-serde` in its place, the npm package is a sixth larger, and errors lose their kind.
 //!
 //! Shared with the crates that read something. It is no part of the API.
 
