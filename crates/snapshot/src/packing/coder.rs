@@ -5,6 +5,8 @@
 //!
 //! Bits that cannot be predicted pass the coder by. Their bytes follow the coded ones, last first.
 
+use std::hint::select_unpredictable;
+
 /// Probabilities are shares of this.
 const CERTAIN: u32 = 1 << 16;
 /// 1 / (seen + 1.5), as such a share. A division for each bit would be the coder's greatest cost.
@@ -31,7 +33,7 @@ impl Odds {
     fn learn(&mut self, bit: bool) {
         let (now, rate) = (u32::from(self.of_set), u32::from(RATES[usize::from(self.seen)]));
         let [more, less] = [CERTAIN - 1 - now, now].map(|room| room * rate / CERTAIN);
-        self.of_set = if bit { now + more } else { now - less } as u16;
+        self.of_set = select_unpredictable(bit, now + more, now - less) as u16;
         self.seen = self.seen.saturating_add(1);
     }
 }
@@ -49,10 +51,38 @@ enum Stream<'a> {
     },
 }
 
-/// Each bit narrows the interval from `low` to `high`. A top byte that both share goes to the stream.
-pub(super) struct Coder<'a> {
+/// Each bit narrows it. A top byte that both ends share goes to the stream.
+#[derive(Clone, Copy)]
+struct Interval {
     low: u32,
     high: u32,
+}
+
+impl Interval {
+    /// A set bit takes all up to the point that `is_set` is shown, and a clear one the rest.
+    #[inline(always)]
+    fn narrow(&mut self, odds: &mut Odds, is_set: impl FnOnce(u32) -> bool) -> bool {
+        let share = u64::from(self.high - self.low) * u64::from(odds.of_set) / u64::from(CERTAIN);
+        let middle = self.low + share as u32;
+        let bit = is_set(middle);
+        self.low = select_unpredictable(bit, self.low, middle.wrapping_add(1));
+        self.high = select_unpredictable(bit, middle, self.high);
+        odds.learn(bit);
+        bit
+    }
+
+    #[inline(always)]
+    fn take_shared_byte(&mut self) -> Option<u8> {
+        let Self { low, high } = *self;
+        ((low ^ high) >> 24 == 0).then(|| {
+            *self = Self { low: low << 8, high: high << 8 | 0xff };
+            (low >> 24) as u8
+        })
+    }
+}
+
+pub(super) struct Coder<'a> {
+    interval: Interval,
     /// Plain bits that are not yet written, or not yet handed out. The first is the lowest.
     spare_bits: u64,
     spare_count: u32,
@@ -71,34 +101,37 @@ impl<'a> Coder<'a> {
     }
 
     fn new(stream: Stream<'a>) -> Self {
-        Self { low: 0, high: u32::MAX, spare_bits: 0, spare_count: 0, stream }
+        Self {
+            interval: Interval { low: 0, high: u32::MAX },
+            spare_bits: 0,
+            spare_count: 0,
+            stream,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bit(&mut self, odds: &mut Odds, bit: bool) -> bool {
-        let share = u64::from(self.high - self.low) * u64::from(odds.of_set) / u64::from(CERTAIN);
-        let middle = self.low + share as u32;
-        let bit = match self.stream {
-            Stream::Writing { .. } => bit,
-            Stream::Reading { window, .. } => window <= middle,
-        };
-        (self.low, self.high) = if bit { (self.low, middle) } else { (middle + 1, self.high) };
-        odds.learn(bit);
-        while (self.low ^ self.high) >> 24 == 0 {
-            self.shift_byte();
-        }
-        bit
-    }
-
-    fn shift_byte(&mut self) {
-        match &mut self.stream {
-            Stream::Writing { coded, .. } => coded.push((self.low >> 24) as u8),
-            Stream::Reading { unread, window, has_run_out } => {
-                *has_run_out |= unread.is_empty();
-                *window = *window << 8 | u32::from(unread.split_off_first().copied().unwrap_or(0));
+        let mut interval = self.interval;
+        let bit = match &mut self.stream {
+            Stream::Writing { coded, .. } => {
+                interval.narrow(odds, |_| bit);
+                while let Some(byte) = interval.take_shared_byte() {
+                    coded.push(byte);
+                }
+                bit
             }
-        }
-        (self.low, self.high) = (self.low << 8, self.high << 8 | 0xff);
+            Stream::Reading { unread, window, has_run_out } => {
+                let bit = interval.narrow(odds, |middle| *window <= middle);
+                while interval.take_shared_byte().is_some() {
+                    *has_run_out |= unread.is_empty();
+                    let next = unread.split_off_first().copied().unwrap_or(0);
+                    *window = *window << 8 | u32::from(next);
+                }
+                bit
+            }
+        };
+        self.interval = interval;
+        bit
     }
 
     /// A value under `N`, which is a power of two. Each bit's odds depend on the bits above it.
@@ -148,13 +181,13 @@ impl<'a> Coder<'a> {
         let Stream::Reading { unread: [], window, has_run_out: false } = self.stream else {
             return false;
         };
-        window == self.low && self.spare_bits == 0
+        window == self.interval.low && self.spare_bits == 0
     }
 
     /// Ends a writer's stream. A reader has written nothing.
     pub(super) fn into_bytes(self) -> Vec<u8> {
         let Stream::Writing { mut coded, plain } = self.stream else { return Vec::new() };
-        coded.extend(self.low.to_be_bytes());
+        coded.extend(self.interval.low.to_be_bytes());
         coded.extend((self.spare_count > 0).then_some(self.spare_bits as u8));
         coded.extend(plain.iter().rev());
         coded
