@@ -30,6 +30,8 @@ const PANICS: [&str; 11] = [
 /// A `core::panic::Location` is four words: its file name's address and length, its line and its column.
 const LOCATION_BYTES: usize = 16;
 const WORD_BYTES: usize = 4;
+/// Lines and columns. No address of a constant is this low.
+const PLACES: Range<usize> = 1..1 << 16;
 
 /// The indices of those functions.
 pub(crate) struct Panics(BTreeSet<u32>);
@@ -88,14 +90,16 @@ fn blank_locations(constants: &mut [u8], address: usize) {
     }
 }
 
-/// Where its file's name lies, if a location starts here. Only a location's is followed by a zero.
+/// Where its file's name lies, if a location starts here: a source file's path that ends in a zero, a line and a column.
 fn file_of(constants: &[u8], address: usize, at: usize) -> Option<Range<usize>> {
     let (words, _) = constants.get(at..at + LOCATION_BYTES)?.as_chunks();
-    let [name, length] = [words[0], words[1]].map(|word| u32::from_le_bytes(word) as usize);
+    let [name, length, line, column] =
+        [0, 1, 2, 3].map(|word| u32::from_le_bytes(words[word]) as usize);
     let start = name.checked_sub(address)?;
     let path = str::from_utf8(constants.get(start..=start + length)?).ok()?;
     let is_source = path.strip_suffix(".rs\0").is_some_and(|stem| !stem.contains('\0'));
-    is_source.then_some(start..start + length)
+    let is_place = [line, column].iter().all(|number| PLACES.contains(number));
+    (is_source && is_place).then_some(start..start + length)
 }
 
 impl Reencode for Panics {

@@ -72,7 +72,7 @@ impl Foothold {
         Some(Self { normal: patch.normal * sign(side), point: touch.points[1 - side] })
     }
 
-    /// It passes if its floor [buries](Floor::buries) a manifold that has the same shape on this side.
+    /// A quick test. It is false only if its floor cannot [bury](Floor::buries) a manifold that has the same shape on this side.
     #[inline]
     pub(crate) fn may_bury(&self, patch: &Patch, side: usize, reach: Reach) -> bool {
         let apart = patch.touches[0].points[1 - side] - self.point;

@@ -105,7 +105,7 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
-    /// One that is yet to be filled, where it lies.
+    /// An empty manifold, to be filled in place.
     #[inline(always)]
     pub(crate) fn empty() -> Self {
         Self { normal: Vec3::ZERO, touches: ArrayVec::new(), source: Source::Kept }
@@ -195,7 +195,7 @@ impl Patches {
 }
 
 impl Plane {
-    /// Fills an [empty](Patch::empty) manifold, which is too large to be handed on.
+    /// Fills an [empty](Patch::empty) manifold in place, as one is costly to move.
     #[inline]
     pub(crate) fn fill(&mut self, patch: &mut Patch) {
         self.reduce();

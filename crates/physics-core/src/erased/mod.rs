@@ -4,9 +4,9 @@
 //! Here a type sees only a [`Reader`], and a parser only one visitor and one seed. Between them
 //! pass an [`Ask`] and what was [`Found`].
 //!
-//! It suits formats that describe themselves. A struct must be a map, and the names of fields and
-//! variants must be texts, which is how JSON and CBOR write them. With the general
-//! `erased-serde` in its place, the npm package is a sixth larger, and errors lose their kind.
+//! It suits formats that describe themselves. The names of fields and variants must be texts, which is
+//! how JSON and CBOR write them. With the general `erased-serde` in its place, the npm package is a sixth
+//! larger, and errors lose their kind.
 //!
 //! Shared with the crates that read something. It is no part of the API.
 
@@ -25,24 +25,25 @@ pub use self::error::Error;
 type Result<T = (), E = Error> = std::result::Result<T, E>;
 type Names = &'static [&'static str];
 
-/// Gives what `T::deserialize(parser)` would, errors included.
+/// Gives what `T::deserialize(parser)` would, errors included, but reads a struct only from a map.
 pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     parser: D,
 ) -> Result<T, D::Error> {
-    read_with(parser, |reader| T::deserialize(reader))
+    read_with(parser, |reader: Reader<false>| T::deserialize(reader))
 }
 
-/// The same, for a caller that puts something between the reader and the type.
-pub fn read_with<'de, T, D: Deserializer<'de>>(
+/// Lends a reader, for a caller that puts something between it and the type.
+pub fn read_with<'de, T, D: Deserializer<'de>, const LISTS: bool>(
     parser: D,
-    read: impl FnOnce(Reader<'_, 'de>) -> Result<T>,
+    read: impl FnOnce(Reader<'_, 'de, LISTS>) -> Result<T>,
 ) -> Result<T, D::Error> {
-    let value = Seed::lend(read, |seed| seed.deserialize(parser))?;
+    let value = Seed::lend(|source| read(Reader(source)), |seed| seed.deserialize(parser))?;
     Ok(value.expect("a seed that succeeds has read its value"))
 }
 
-/// A `Deserializer` of one value, from any parser.
-pub struct Reader<'a, 'de>(&'a mut dyn Source<'de>);
+/// A `Deserializer` of one value, from any parser. With `LISTS`, a struct may also be a list of its fields,
+/// as serde allows. That takes more code for each struct.
+pub struct Reader<'a, 'de, const LISTS: bool>(&'a mut dyn Source<'de>);
 
 /// What a type expects next. Kinds that a self-describing format reads alike are one.
 enum Ask {
@@ -83,8 +84,8 @@ enum Found<'a, 'de> {
     BorrowedBytes(&'de [u8]),
     Unit,
     None,
-    Some(Reader<'a, 'de>),
-    Newtype(Reader<'a, 'de>),
+    Some(&'a mut dyn Source<'de>),
+    Newtype(&'a mut dyn Source<'de>),
     List(&'a mut dyn Items<'de>),
     Map(&'a mut dyn Entries<'de>),
     Enum(&'a mut dyn Variant<'de>),
@@ -131,28 +132,28 @@ struct Seed<'a, 'de>(&'a mut dyn Read<'de>);
 
 /// Stands for `FnMut`, whose trait objects hold each closure twice: once for `FnOnce`.
 trait Read<'de> {
-    fn read(&mut self, reader: Reader<'_, 'de>) -> Result;
+    fn read(&mut self, source: &mut dyn Source<'de>) -> Result;
 }
 
-impl<'de, F: FnMut(Reader<'_, 'de>) -> Result> Read<'de> for F {
-    fn read(&mut self, reader: Reader<'_, 'de>) -> Result {
-        self(reader)
+impl<'de, F: FnMut(&mut dyn Source<'de>) -> Result> Read<'de> for F {
+    fn read(&mut self, source: &mut dyn Source<'de>) -> Result {
+        self(source)
     }
 }
 
 impl<'a, 'de> Seed<'a, 'de> {
-    fn of(read: &'a mut impl FnMut(Reader<'_, 'de>) -> Result) -> Self {
+    fn of(read: &'a mut impl FnMut(&mut dyn Source<'de>) -> Result) -> Self {
         Self(read)
     }
 
     /// Gives what `read` made, if the borrower used it.
     fn lend<T, E>(
-        read: impl FnOnce(Reader<'_, 'de>) -> Result<T>,
+        read: impl FnOnce(&mut dyn Source<'de>) -> Result<T>,
         borrower: impl FnOnce(Seed<'_, 'de>) -> Result<(), E>,
     ) -> Result<Option<T>, E> {
         let (mut read, mut value) = (Some(read), None);
-        borrower(Seed::of(&mut |reader| {
-            value = Some(once(&mut read)(reader)?);
+        borrower(Seed::of(&mut |source| {
+            value = Some(once(&mut read)(source)?);
             Ok(())
         }))?;
         Ok(value)

@@ -7,8 +7,7 @@ use serde::de::{
 };
 
 use super::{
-    Ask, Content, Entries, Error, Found, Items, Named, Reader, Result, Seed, Source, Variant,
-    Visit, once,
+    Ask, Content, Entries, Error, Found, Items, Named, Result, Seed, Source, Variant, Visit, once,
 };
 
 /// One of a parser's roles while a type uses it, and the error that it gave.
@@ -121,7 +120,7 @@ impl<'de> DeserializeSeed<'de> for Seed<'_, 'de> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        Lent::to(Some(parser), |source| self.0.read(Reader(source)))
+        Lent::to(Some(parser), |source| self.0.read(source))
     }
 }
 
@@ -158,11 +157,11 @@ impl<'de> Visitor<'de> for Visit<'_, 'de> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        Seed::of(&mut |reader| self.0.receive(Found::Some(reader))).deserialize(parser)
+        Seed::of(&mut |source| self.0.receive(Found::Some(source))).deserialize(parser)
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        Seed::of(&mut |reader| self.0.receive(Found::Newtype(reader))).deserialize(parser)
+        Seed::of(&mut |source| self.0.receive(Found::Newtype(source))).deserialize(parser)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<(), A::Error> {

@@ -49,7 +49,10 @@ fn lend<'de, V: Visitor<'de>>(
     Ok(once(&mut visiting.value))
 }
 
-fn offer_any<'de, V: Visitor<'de>>(found: Found<'_, 'de>, visitor: V) -> Result<V::Value> {
+fn offer_any<'de, V: Visitor<'de>, const LISTS: bool>(
+    found: Found<'_, 'de>,
+    visitor: V,
+) -> Result<V::Value> {
     match found {
         Found::Bool(flag) => visitor.visit_bool(flag),
         Found::U8(number) => visitor.visit_u8(number),
@@ -65,20 +68,20 @@ fn offer_any<'de, V: Visitor<'de>>(found: Found<'_, 'de>, visitor: V) -> Result<
         Found::BorrowedBytes(bytes) => visitor.visit_borrowed_bytes(bytes),
         Found::Unit => visitor.visit_unit(),
         Found::None => visitor.visit_none(),
-        Found::Some(reader) => visitor.visit_some(reader),
-        Found::Newtype(reader) => visitor.visit_newtype_struct(reader),
-        Found::List(items) => visitor.visit_seq(items),
-        Found::Map(entries) => visitor.visit_map(entries),
-        Found::Enum(variant) => visitor.visit_enum(variant),
+        Found::Some(source) => visitor.visit_some(Reader::<LISTS>(source)),
+        Found::Newtype(source) => visitor.visit_newtype_struct(Reader::<LISTS>(source)),
+        Found::List(items) => visitor.visit_seq(Access::<_, LISTS>(items)),
+        Found::Map(entries) => visitor.visit_map(Access::<_, LISTS>(entries)),
+        Found::Enum(variant) => visitor.visit_enum(Access::<_, LISTS>(variant)),
     }
 }
 
 /// Declares functions like [`offer_any`], each of which refuses all but some kinds.
 macro_rules! offers {
-    ($(fn $name:ident($visitor:ident) { $($kind:pat => $visit:expr),* $(,)? })*) => {$(
-        fn $name<'de, V: Visitor<'de>>(found: Found<'_, 'de>, $visitor: V) -> Result<V::Value> {
+    ($(fn $name:ident($visitor:ident) { $($kind:pat $(if $is_allowed:expr)? => $visit:expr),* $(,)? })*) => {$(
+        fn $name<'de, V: Visitor<'de>, const LISTS: bool>(found: Found<'_, 'de>, $visitor: V) -> Result<V::Value> {
             match found {
-                $($kind => $visit,)*
+                $($kind $(if $is_allowed)? => $visit,)*
                 other => Err(refusal(other, &$visitor)),
             }
         }
@@ -88,17 +91,20 @@ macro_rules! offers {
 offers! {
     fn offer_option(visitor) {
         Found::None => visitor.visit_none(),
-        Found::Some(reader) => visitor.visit_some(reader),
+        Found::Some(source) => visitor.visit_some(Reader::<LISTS>(source)),
     }
     fn offer_newtype(visitor) {
-        Found::Newtype(reader) => visitor.visit_newtype_struct(reader),
+        Found::Newtype(source) => visitor.visit_newtype_struct(Reader::<LISTS>(source)),
         // It is how `serde_json` gives a raw value.
-        Found::Map(entries) => visitor.visit_map(entries),
+        Found::Map(entries) => visitor.visit_map(Access::<_, LISTS>(entries)),
     }
-    fn offer_list(visitor) { Found::List(items) => visitor.visit_seq(items) }
-    fn offer_map(visitor) { Found::Map(entries) => visitor.visit_map(entries) }
-    fn offer_struct(visitor) { Found::Map(entries) => visitor.visit_map(Fields(entries)) }
-    fn offer_enum(visitor) { Found::Enum(variant) => visitor.visit_enum(variant) }
+    fn offer_list(visitor) { Found::List(items) => visitor.visit_seq(Access::<_, LISTS>(items)) }
+    fn offer_map(visitor) { Found::Map(entries) => visitor.visit_map(Access::<_, LISTS>(entries)) }
+    fn offer_struct(visitor) {
+        Found::Map(entries) => visitor.visit_map(Fields::<LISTS>(entries)),
+        Found::List(items) if LISTS => visitor.visit_seq(Access::<_, LISTS>(items)),
+    }
+    fn offer_enum(visitor) { Found::Enum(variant) => visitor.visit_enum(Access::<_, LISTS>(variant)) }
 }
 
 /// Serde's own complaint of a wrong kind, from a visitor that takes none.
@@ -113,19 +119,19 @@ fn refusal(found: Found, expected: &dyn Expected) -> Error {
         }
     }
 
-    let Err(error) = offer_any(found, Nothing(expected));
+    let Err(error) = offer_any::<_, false>(found, Nothing(expected));
     error
 }
 
 macro_rules! asks {
     ($($method:ident($($argument:tt: $type:ty),*) => $ask:expr, $offer:ident;)*) => {$(
         fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value> {
-            lend(visitor, $offer, |visit| self.0.read($ask, visit))
+            lend(visitor, $offer::<V, LISTS>, |visit| self.0.read($ask, visit))
         }
     )*};
 }
 
-impl<'de> Deserializer<'de> for Reader<'_, 'de> {
+impl<'de, const LISTS: bool> Deserializer<'de> for Reader<'_, 'de, LISTS> {
     type Error = Error;
 
     asks! {
@@ -206,42 +212,48 @@ fn next_name<'de, S: DeserializeSeed<'de>>(
 
 /// The part of [`next_name`] that all types share.
 fn ask_name<'de>(named: &mut dyn Named<'de>, naming: &mut dyn Receiver<'de>) -> Result {
-    named.name(Seed::of(&mut |reader| reader.0.read(Ask::Text, Visit(naming))))
+    named.name(Seed::of(&mut |source| source.read(Ask::Text, Visit(naming))))
 }
 
-impl<'de> SeqAccess<'de> for &mut (dyn Items<'de> + '_) {
+/// A list, a map or a variant, whose contents a [`Reader`] reads.
+struct Access<'a, T: ?Sized, const LISTS: bool>(&'a mut T);
+
+impl<'de, const LISTS: bool> SeqAccess<'de> for Access<'_, dyn Items<'de> + '_, LISTS> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        Seed::lend(|reader| seed.deserialize(reader), |seed| self.item(seed))
+        Seed::lend(|source| seed.deserialize(Reader::<LISTS>(source)), |seed| self.0.item(seed))
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.left()
+        self.0.left()
     }
 }
 
-impl<'de> MapAccess<'de> for &mut (dyn Entries<'de> + '_) {
+impl<'de, const LISTS: bool> MapAccess<'de> for Access<'_, dyn Entries<'de> + '_, LISTS> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        Seed::lend(|reader| seed.deserialize(reader), |seed| self.name(seed))
+        Seed::lend(|source| seed.deserialize(Reader::<LISTS>(source)), |seed| self.0.name(seed))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let mut value = Seed::lend(|reader| seed.deserialize(reader), |seed| self.value(seed))?;
+        let mut value = Seed::lend(
+            |source| seed.deserialize(Reader::<LISTS>(source)),
+            |seed| self.0.value(seed),
+        )?;
         Ok(once(&mut value))
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.left()
+        self.0.left()
     }
 }
 
 /// Entries whose keys are names.
-struct Fields<'a, 'de>(&'a mut dyn Entries<'de>);
+struct Fields<'a, 'de, const LISTS: bool>(&'a mut dyn Entries<'de>);
 
-impl<'de> MapAccess<'de> for Fields<'_, 'de> {
+impl<'de, const LISTS: bool> MapAccess<'de> for Fields<'_, 'de, LISTS> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -249,40 +261,42 @@ impl<'de> MapAccess<'de> for Fields<'_, 'de> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        self.0.next_value_seed(seed)
+        Access::<_, LISTS>(&mut *self.0).next_value_seed(seed)
     }
 }
 
-impl<'de> EnumAccess<'de> for &mut (dyn Variant<'de> + '_) {
+impl<'de, const LISTS: bool> EnumAccess<'de> for Access<'_, dyn Variant<'de> + '_, LISTS> {
     type Error = Error;
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
-        let mut name = next_name(self, seed)?;
+        let mut name = next_name(self.0, seed)?;
         Ok((once(&mut name), self))
     }
 }
 
-impl<'de> VariantAccess<'de> for &mut (dyn Variant<'de> + '_) {
+impl<'de, const LISTS: bool> VariantAccess<'de> for Access<'_, dyn Variant<'de> + '_, LISTS> {
     type Error = Error;
 
     fn unit_variant(self) -> Result {
-        self.content(Content::Unit)
+        self.0.content(Content::Unit)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
         let mut value = Seed::lend(
-            |reader| seed.deserialize(reader),
-            |seed| self.content(Content::Newtype(seed)),
+            |source| seed.deserialize(Reader::<LISTS>(source)),
+            |seed| self.0.content(Content::Newtype(seed)),
         )?;
         Ok(once(&mut value))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value> {
-        lend(visitor, offer_list, |visit| self.content(Content::Tuple(length, visit)))
+        lend(visitor, offer_list::<V, LISTS>, |visit| self.0.content(Content::Tuple(length, visit)))
     }
 
     fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value> {
-        lend(visitor, offer_struct, |visit| self.content(Content::Struct(fields, visit)))
+        lend(visitor, offer_struct::<V, LISTS>, |visit| {
+            self.0.content(Content::Struct(fields, visit))
+        })
     }
 }

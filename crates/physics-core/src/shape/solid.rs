@@ -59,7 +59,7 @@ impl<'a> Solid<'a> {
         Self { shape, typed: shape.as_typed_shape(), size, corners }
     }
 
-    /// The same, with another shape in place of its own.
+    /// A cylinder, with a capsule standing in for its shape. Its size stays the cylinder's.
     #[inline]
     pub(crate) fn as_capsule(&self, capsule: &'a Capsule) -> Self {
         Self { shape: capsule, typed: TypedShape::Capsule(capsule), ..*self }

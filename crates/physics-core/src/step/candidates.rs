@@ -56,11 +56,12 @@ impl Candidates {
         bounds: Aabb,
     ) {
         (self.parts[family], self.bounds[family]) = (Part::Searched, bounds);
-        // A brisk body that comes near another may need a cut, even if the two stay clear. One on a joint gets that anyway.
-        let may_pass = plan.is_ordinary
+        // A brisk body that comes near another may need a cut, even if the two stay clear, so its pairs are kept.
+        // A body on a joint needs no pair for that: see `cuts::for_turns`.
+        let may_cull = plan.is_ordinary
             || matches!(layout.rows_of(family), &[row] if layout.roles[row].is_link());
         self.envelopes[family] = match colliders {
-            [only] if may_pass && !only.is_sensor && !only.is_mesh() => {
+            [only] if may_cull && !only.is_sensor && !only.is_mesh() => {
                 Envelope::of(&only.sweep, only.slack_m)
             }
             _ => Envelope::endless(),

@@ -84,7 +84,10 @@ impl Narrow {
         for own in all.iter().filter(|own| own.is_sensor != other.is_sensor) {
             pieces.for_each(|piece| note_sensor(scene, own, piece, found));
         }
-        if other.is_sensor || !scene.layout.roles[all[0].row].is_dynamic {
+        if other.is_sensor
+            || !scene.layout.roles[all[0].row].is_dynamic
+            || all.iter().all(|own| own.is_sensor)
+        {
             return;
         }
         let around = match (other.is_mesh(), plan.is_ordinary) {

@@ -2,7 +2,7 @@
 
 use physics_core::frozen::{Frozen, Header, Mismatch};
 use physics_core::{Frame, erased};
-use track_collision::parsing::{self, Spelling};
+use track_collision::parsing;
 
 use super::assets::Assets;
 use super::error::at_most;
@@ -117,8 +117,8 @@ impl Recording {
             })?;
         let source = &mut parser();
         let file = match version {
-            1 => parsing::read(source, bytes.len(), Spelling::Exact).map(v1::File::thaw),
-            _ => parsing::read(source, bytes.len(), Spelling::Exact).map(v2::File::thaw),
+            1 => parsing::read_ours(source, bytes.len()).map(v1::File::thaw),
+            _ => parsing::read_ours(source, bytes.len()).map(v2::File::thaw),
         };
         let recording = Self(file.map_err(refuse)?);
         recording.check().map(|()| recording)

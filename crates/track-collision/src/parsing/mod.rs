@@ -49,13 +49,31 @@ pub fn json<'a, T: Deserialize<'a>>(text: &'a str, spelling: Spelling) -> serde_
 }
 
 /// The same from any source, such as CBOR, that is about `bytes` long.
-pub fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+pub(crate) fn read<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+    source: D,
+    bytes: usize,
+    spelling: Spelling,
+) -> Result<T, D::Error> {
+    read_by_rules::<T, D, true>(source, bytes, spelling)
+}
+
+/// The same for what only we write, in which each struct is a map with its fields spelt exactly.
+pub fn read_ours<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+    source: D,
+    bytes: usize,
+) -> Result<T, D::Error> {
+    read_by_rules::<T, D, false>(source, bytes, Spelling::Exact)
+}
+
+fn read_by_rules<'a, T: Deserialize<'a>, D: Deserializer<'a>, const LISTS: bool>(
     source: D,
     bytes: usize,
     spelling: Spelling,
 ) -> Result<T, D::Error> {
     let rules = Rules { spelling, bytes_left: Cell::new(bytes.saturating_add(SPARE_BYTES)) };
-    erased::read_with(source, |reader| T::deserialize(Lenient::new(reader, &rules)))
+    erased::read_with(source, |reader: erased::Reader<LISTS>| {
+        T::deserialize(Lenient::new(reader, &rules))
+    })
 }
 
 /// A parser's complaint. It may quote the file, so the middle of a long one is left out.

@@ -10,10 +10,11 @@ use crate::collide::closed_form;
 use crate::collide::gjk::Search;
 use crate::lanes::Each;
 
-/// Cosines to a cylinder's axis. It is tried on its side if a hint has less than the first, or else a guess less
-/// than the second. It does meet the other shape there if the direction that is found has less than the third.
+/// A cylinder is tried on its side if the last normal has a smaller cosine to its axis.
 const HINTED_COSINE: f32 = 0.1;
+/// The same for a guessed normal, where there is no last one.
 const GUESSED_COSINE: f32 = 0.7;
+/// It does meet the other shape with its side if the normal that is found has a smaller cosine to its axis.
 const SIDE_COSINE: f32 = 1e-4;
 
 impl ConvexPair<'_> {

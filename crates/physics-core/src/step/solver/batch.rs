@@ -17,6 +17,7 @@ use crate::step::plan::Plan;
 
 /// Of the change in a force that one iteration shows.
 const LEARNT_SHARE: f32 = 0.5;
+const ROWS_PER_JOINT: usize = 6;
 /// How often a kick may be solved again with steadier links.
 const MAX_RETRIES: usize = 2;
 /// In length units a second squared: the least acceleration that counts as ordinary.
@@ -87,7 +88,7 @@ impl Batch {
             rows[lane] = forces.len() - first_force;
             for at in members.links() {
                 joints.add(state, (&layout.links[at], lane), bodies, now);
-                rows[lane] += 6;
+                rows[lane] += ROWS_PER_JOINT;
             }
             for at in members.constraints() {
                 let pairing = &plan.found.pairings[at];
@@ -100,7 +101,7 @@ impl Batch {
             }
             passes.owners.claim(lane, now, forces.len());
         }
-        joints.plant(state, (bodies, class.is_large), now, &mut passes.owners);
+        joints.arrange(state, (bodies, class.is_large), now, &mut passes.owners);
         contacts.fill(&plan.found.pairings, constraints, bodies);
         contacts.prepare(bodies);
         now.impulses.resize(forces.len(), 0.0);

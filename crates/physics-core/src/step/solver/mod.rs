@@ -25,19 +25,15 @@ mod bundle;
 mod contacts;
 mod follow;
 mod friction;
-
 mod guides;
 mod islands;
-
 mod joints;
 mod passes;
 mod rotation;
 mod row;
 mod separate;
 mod sharing;
-
 mod struts;
-
 mod unknowns;
 mod wheels;
 

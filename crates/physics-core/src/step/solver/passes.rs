@@ -23,6 +23,8 @@ use std::ops::{Add, Mul, Sub};
 use super::unknowns::{ByLane, Owners, Unknowns};
 use crate::lanes::{Each, LANES, f32x4};
 
+/// The second pass gives the first direction, and only the fourth can start further along it.
+const PLAIN_PASSES: u32 = 3;
 /// In length units a second.
 const TOLERANCE: f32 = 0.01;
 /// Where no body bears on another, the next iteration mends what one pass leaves. So a first pass may
@@ -150,10 +152,9 @@ impl Passes {
         mut pass: impl FnMut(&mut Unknowns, ByLane<bool>, &mut ByLane<Change>),
     ) {
         let (mut enough, mut last) = ([0.0; LANES], [0.0; LANES]);
-        // The second pass gives the first direction, and only the fourth can start further along it.
         let most_passes =
             (0..LANES).filter(|&lane| open[lane]).map(|lane| tolerances[lane].max_passes).max();
-        let extrapolates = most_passes > Some(3);
+        let extrapolates = most_passes > Some(PLAIN_PASSES);
         for passes in 1.. {
             if !open.contains(&true) {
                 return;

@@ -51,7 +51,7 @@ struct Lever {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Levers {
     turns: [Lever; 3],
-    /// By row: `k`, and `k / J`.
+    /// By row: `k`, and `k / J`. Unless the manifolds have a wheel, it is left from other ones, and must not be read.
     spins: [[f32x4; 2]; 3],
 }
 

@@ -29,7 +29,8 @@ pub(super) struct Sharing {
     /// Each manifold's two bodies, and the place of its seat.
     pairs: Vec<([usize; 2], usize)>,
     points: Vec<Bearing>,
-    /// By first body: a bit for each second one that it meets once, and for each that it meets again. Bodies share bits.
+    /// By first body: a bit for each second one that it meets once, and for each that it meets again.
+    /// Two bodies may have the same bit, which only keeps a pair that is dropped later.
     met: Vec<[u64; 2]>,
 }
 

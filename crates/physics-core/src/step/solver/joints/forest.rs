@@ -1,4 +1,4 @@
-//! Sorts a batch's joints into trees, and finds those of one shape that can share a [grove](super::grove).
+//! Sorts a batch's joints into trees, and finds those of one shape that can share a [bundle](super::bundle).
 //!
 //! A forest spans the joints, and each of the rest closes a loop. All that cannot move counts as one body, so a
 //! second joint to the ground closes a loop too. Each such joint is a tree of its own.
@@ -17,7 +17,7 @@ use crate::{JointKind, Locks, Pose, Vec3, joint};
 /// Single precision serves while no body has to turn this many times its own inertia. It then errs by about
 /// a ten-thousandth of what a solve changes, and the next solve mends that.
 const MAX_BURDEN: f32 = 2e3;
-/// A tree looks for room among this many of the latest plots.
+/// A tree looks for room among this many of the latest groups.
 const MAX_TRIES: usize = 8;
 
 /// What joints must have in common to lie side by side.
@@ -89,7 +89,7 @@ pub(super) struct Edge {
 
 /// One body of a tree. Each parent comes before its children.
 #[derive(Clone, Copy)]
-pub(super) struct Stem {
+pub(super) struct Member {
     pub(super) body: BodyIndex,
     /// The joint to its parent. None for a root that floats.
     pub(super) edge: Option<usize>,
@@ -97,9 +97,9 @@ pub(super) struct Stem {
     pub(super) parent: Option<usize>,
 }
 
-/// The trees that will make one grove.
-pub(super) struct Plot {
-    /// The stems of each.
+/// The trees that will make one bundle.
+pub(super) struct Group {
+    /// The members of each.
     pub(super) trees: ArrayVec<Range<usize>, LANES>,
     /// If so, it has room for only two.
     pub(super) needs_doubles: bool,
@@ -108,21 +108,23 @@ pub(super) struct Plot {
 #[derive(Default)]
 pub(super) struct Forest {
     pub(super) edges: Vec<Edge>,
-    pub(super) stems: Vec<Stem>,
-    pub(super) plots: Vec<Plot>,
+    pub(super) members: Vec<Member>,
+    pub(super) groups: Vec<Group>,
     /// How many of those span the joints. The rest close loops.
     pub(super) spanning: usize,
     /// The bodies that joints connect.
     sets: Sets,
-    /// Each spanning joint from either end: as they were found, and then body by body, with where each body's end.
+    /// Each spanning joint, once from either end.
     found: Vec<Branch>,
+    /// The same, sorted by the body that they start from.
     branches: Vec<Branch>,
+    /// By body: where its run of those ends.
     ends: Vec<usize>,
     /// The other joints.
     loops: Vec<usize>,
-    /// By body, for a large island: the first plot that its next loop may be in. By lane, for small ones.
+    /// The first group that the next loop may join. A large island has one for each body, and a small one for itself.
     next: Vec<usize>,
-    /// By stem of one tree: what hangs from it.
+    /// By member of one tree: what hangs from it.
     burdens: Vec<Burden>,
 }
 
@@ -150,9 +152,9 @@ impl Burden {
 
 impl Forest {
     /// Sorts the edges. Loops that share a body, or a small island, keep their order.
-    pub(super) fn plant(&mut self, bodies: &Bodies, is_large: bool) {
-        self.stems.clear();
-        self.plots.clear();
+    pub(super) fn arrange(&mut self, bodies: &Bodies, is_large: bool) {
+        self.members.clear();
+        self.groups.clear();
         self.spanning = 0;
         if self.edges.is_empty() {
             return;
@@ -160,14 +162,14 @@ impl Forest {
         self.span(bodies);
         for at in self.branches_of(BodyIndex::GROUND) {
             let Branch { to: root, edge, .. } = self.branches[at];
-            self.grow(Stem { body: BodyIndex(root), edge: Some(edge), parent: None }, bodies);
+            self.grow(Member { body: BodyIndex(root), edge: Some(edge), parent: None }, bodies);
         }
         for body in 1..bodies.rigids.len() {
             if self.sets.first(body) == body && !self.branches_of(BodyIndex(body)).is_empty() {
-                self.grow(Stem { body: BodyIndex(body), edge: None, parent: None }, bodies);
+                self.grow(Member { body: BodyIndex(body), edge: None, parent: None }, bodies);
             }
         }
-        self.spanning = self.plots.len();
+        self.spanning = self.groups.len();
         self.next.clear();
         self.next.resize(bodies.rigids.len().max(LANES), self.spanning);
         for at in 0..self.loops.len() {
@@ -212,13 +214,13 @@ impl Forest {
     }
 
     /// Adds the tree that has this root.
-    fn grow(&mut self, root: Stem, bodies: &Bodies) {
-        let (first, mut parent) = (self.stems.len(), 0);
-        self.stems.push(root);
-        while let Some(&Stem { body, edge: own, .. }) = self.stems.get(first + parent) {
+    fn grow(&mut self, root: Member, bodies: &Bodies) {
+        let (first, mut parent) = (self.members.len(), 0);
+        self.members.push(root);
+        while let Some(&Member { body, edge: own, .. }) = self.members.get(first + parent) {
             for &Branch { to, edge, .. } in &self.branches[self.branches_of(body)] {
                 if Some(edge) != own {
-                    self.stems.push(Stem {
+                    self.members.push(Member {
                         body: BodyIndex(to),
                         edge: Some(edge),
                         parent: Some(parent),
@@ -227,78 +229,78 @@ impl Forest {
             }
             parent += 1;
         }
-        self.seat(first..self.stems.len(), 0, bodies);
+        self.seat(first..self.members.len(), 0, bodies);
     }
 
     fn close_loop(&mut self, edge: usize, bodies: &Bodies, is_large: bool) {
-        let ([a, b], first) = (places(&self.edges[edge], bodies), self.stems.len());
+        let ([a, b], first) = (places(&self.edges[edge], bodies), self.members.len());
         let (root, child) = (BodyIndex(a.min(b)), BodyIndex(a.max(b)));
         let floats = root != BodyIndex::GROUND;
-        self.stems.extend(floats.then_some(Stem { body: root, edge: None, parent: None }));
-        self.stems.push(Stem { body: child, edge: Some(edge), parent: floats.then_some(0) });
+        self.members.extend(floats.then_some(Member { body: root, edge: None, parent: None }));
+        self.members.push(Member { body: child, edge: Some(edge), parent: floats.then_some(0) });
         let queues = if is_large {
-            [self.stems[first].body.0, child.0]
+            [self.members[first].body.0, child.0]
         } else {
             [self.edges[edge].island; 2]
         };
-        let plot = self.seat(
-            first..self.stems.len(),
+        let group = self.seat(
+            first..self.members.len(),
             self.next[queues[0]].max(self.next[queues[1]]),
             bodies,
         );
-        queues.into_iter().for_each(|queue| self.next[queue] = plot + 1);
+        queues.into_iter().for_each(|queue| self.next[queue] = group + 1);
     }
 
-    /// Puts a tree in a plot that is no earlier than `earliest`, and returns which.
+    /// Puts a tree in a group that is no earlier than `earliest`, and returns which.
     fn seat(&mut self, tree: Range<usize>, earliest: usize, bodies: &Bodies) -> usize {
         let needs_doubles = self.needs_doubles(tree.clone(), bodies);
-        let shape = |stem: &Stem| {
-            let edge = stem.edge.map(|edge| &self.edges[edge]);
-            (stem.parent, edge.map(|edge| (edge.form, edge.ends[0] == stem.body)))
+        let shape = |member: &Member| {
+            let edge = member.edge.map(|edge| &self.edges[edge]);
+            (member.parent, edge.map(|edge| (edge.form, edge.ends[0] == member.body)))
         };
         let is_alike = |other: &Range<usize>| {
-            let mut pairs = self.stems[other.clone()].iter().zip(&self.stems[tree.clone()]);
+            let mut pairs = self.members[other.clone()].iter().zip(&self.members[tree.clone()]);
             other.len() == tree.len() && pairs.all(|(a, b)| shape(a) == shape(b))
         };
         let has_room = |&at: &usize| {
-            let plot = &self.plots[at];
-            plot.trees.len() < if needs_doubles { LANES / 2 } else { LANES }
-                && plot.needs_doubles == needs_doubles
-                && is_alike(&plot.trees[0])
+            let group = &self.groups[at];
+            group.trees.len() < if needs_doubles { LANES / 2 } else { LANES }
+                && group.needs_doubles == needs_doubles
+                && is_alike(&group.trees[0])
         };
-        let count = self.plots.len();
+        let count = self.groups.len();
         let at =
             (earliest.max(count.saturating_sub(MAX_TRIES))..count).find(has_room).unwrap_or(count);
         if at == count {
-            self.plots.push(Plot { trees: ArrayVec::new(), needs_doubles });
+            self.groups.push(Group { trees: ArrayVec::new(), needs_doubles });
         }
-        self.plots[at].trees.push(tree);
+        self.groups[at].trees.push(tree);
         at
     }
 
     /// A heavy load on a light body does, and so do locks and springs, whose stiffness has no bound.
     fn needs_doubles(&mut self, tree: Range<usize>, bodies: &Bodies) -> bool {
-        let Self { edges, stems, burdens, .. } = self;
-        let stems = &stems[tree];
-        let origin = |stem: &Stem| {
-            stem.edge.map_or(bodies.rigids[stem.body.0].centre, |edge| edges[edge].anchor)
+        let Self { edges, members, burdens, .. } = self;
+        let members = &members[tree];
+        let origin = |member: &Member| {
+            member.edge.map_or(bodies.rigids[member.body.0].centre, |edge| edges[edge].anchor)
         };
         burdens.clear();
-        burdens.resize(stems.len(), Burden::default());
-        stems.iter().enumerate().rev().any(|(at, stem)| {
+        burdens.resize(members.len(), Burden::default());
+        members.iter().enumerate().rev().any(|(at, member)| {
             let (Rigid { inverse_mass, moments, centre, locks, .. }, mut burden) =
-                (&bodies.rigids[stem.body.0], burdens[at]);
+                (&bodies.rigids[member.body.0], burdens[at]);
             let own =
                 Burden { mass_kg: inverse_mass.recip(), root_moment: moments.max_element().sqrt() };
-            burden.add(own, centre.distance(origin(stem)));
+            burden.add(own, centre.distance(origin(member)));
             let times = (burden.mass_kg * inverse_mass)
                 .max(burden.root_moment * burden.root_moment / moments.min_element());
-            let form = stem.edge.map(|edge| edges[edge].form);
+            let form = member.edge.map(|edge| edges[edge].form);
             if form.is_some_and(|form| form.turns_freely()) {
                 burden.root_moment = 0.0;
             }
-            if let Some(parent) = stem.parent {
-                burdens[parent].add(burden, origin(stem).distance(origin(&stems[parent])));
+            if let Some(parent) = member.parent {
+                burdens[parent].add(burden, origin(member).distance(origin(&members[parent])));
             }
             times > MAX_BURDEN || *locks != Locks::NONE || form.is_some_and(|form| form.is_sprung())
         })

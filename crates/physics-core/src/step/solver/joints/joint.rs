@@ -51,27 +51,27 @@ struct Frame {
 
 /// A spring, but for its target.
 #[derive(Clone, Copy)]
-struct Coil {
+struct Gains {
     stiffness: f32x4,
     damping: f32x4,
     max_effort: f32x4,
 }
 
 /// The springs of four joints, if they have any: what they pull with, and towards what.
-fn springs(springs: ByLane<Option<Spring>>) -> Option<(Coil, (f32x4, Quatx4))> {
+fn springs(springs: ByLane<Option<Spring>>) -> Option<(Gains, (f32x4, Quatx4))> {
     let [a, b, c, d] = springs;
     let springs = [a?, b?, c?, d?];
-    let coil = Coil {
+    let gains = Gains {
         stiffness: springs.each(|spring| spring.stiffness).into(),
         damping: springs.each(|spring| spring.damping).into(),
         max_effort: springs.each(|spring| spring.max_effort).into(),
     };
     let rotation = Quatx4::new(springs.each(|spring| spring.target_rotation)).normalised();
-    Some((coil, (springs.each(|spring| spring.target).into(), rotation)))
+    Some((gains, (springs.each(|spring| spring.target).into(), rotation)))
 }
 
 /// How a joint's second frame lies in its first.
-struct Lie {
+struct Offset {
     /// In world axes.
     apart: Vec3x4,
     between: Quatx4,
@@ -94,10 +94,10 @@ pub(super) struct Joint {
     pub(super) wanted: Screw,
     pub(super) axes: ArrayVec<Axis, 3>,
     gauge: Gauge,
-    coil: Option<Coil>,
+    gains: Option<Gains>,
     friction: f32x4,
     /// A hinge's second axis.
-    suspension: Option<(Gauge, Coil)>,
+    suspension: Option<(Gauge, Gains)>,
 }
 
 impl Joint {
@@ -130,7 +130,7 @@ impl Joint {
         };
         let struts = joints.each(|joint| joint.suspension());
         let suspension =
-            springs(struts.each(|own| own.map(|own| own.spring()))).map(|(coil, target)| {
+            springs(struts.each(|own| own.map(|own| own.spring()))).map(|(gains, target)| {
                 let travel_m = struts.each(|own| own.map_or(0.0, |own| own.travel_m)).into();
                 (
                     Gauge {
@@ -138,7 +138,7 @@ impl Joint {
                         swing_limit_rad: None,
                         target: Some(target),
                     },
-                    coil,
+                    gains,
                 )
             });
         let motors = defs
@@ -156,7 +156,7 @@ impl Joint {
             wanted: Screw::default(),
             axes: form.slides().iter().enumerate().map(axis).collect(),
             gauge,
-            coil: spring.map(|(coil, _)| coil),
+            gains: spring.map(|(gains, _)| gains),
             friction: defs.each(|def| def.friction).into(),
             suspension,
         }
@@ -164,7 +164,7 @@ impl Joint {
 
     /// Moves to where its bodies are.
     #[inline(always)]
-    fn follow(&mut self, bodies: &Bodies) -> Lie {
+    fn follow(&mut self, bodies: &Bodies) -> Offset {
         let [(shift_a, swing_a, first), (shift_b, swing_b, second)] = [0, 1].each(|side| {
             let rigids = self.bodies[side].each(|body| &bodies.rigids[body.0]);
             let (turn, start) =
@@ -178,11 +178,11 @@ impl Joint {
         let apart = self.start_apart + (shift_b - shift_a) + (swing_b - swing_a);
         self.arms = [self.start[0].arm + swing_a + apart, self.start[1].arm + swing_b];
         self.frame = first.axes();
-        Lie { apart, between: first.inverse() * second }
+        Offset { apart, between: first.inverse() * second }
     }
 
     /// Turns its axes to where they now lie. Only those that it has are read.
-    fn read(&mut self, &Lie { apart, between }: &Lie) -> [Reading; 3] {
+    fn read(&mut self, &Offset { apart, between }: &Offset) -> [Reading; 3] {
         let ([x, y, _], gauge) = (self.frame, &self.gauge);
         let mut readings = [Reading::free(x); 3];
         match self.form.kind {
@@ -216,7 +216,8 @@ impl Joint {
         coast: &[Quat],
         [drift_s, kick_s]: [f32; 2],
     ) {
-        let (lie @ Lie { apart, .. }, per_s) = (self.follow(bodies), f32x4::splat(drift_s.recip()));
+        let (offset @ Offset { apart, .. }, per_s) =
+            (self.follow(bodies), f32x4::splat(drift_s.recip()));
         let [spin_a, spin_b] =
             self.bodies.each(|own| Vec3x4::gather(own.each(|body| now.angular[body.0])));
         let [turn_a, turn_b] = self.bodies.each(|own| Quatx4::new(own.each(|body| coast[body.0])));
@@ -228,7 +229,7 @@ impl Joint {
         if self.axes.is_empty() {
             return;
         }
-        let (readings, has) = (self.read(&lie), self.relative(now));
+        let (readings, has) = (self.read(&offset), self.relative(now));
         for (axis, Reading { room: [lowest, highest], .. }) in self.axes.iter_mut().zip(&readings) {
             axis.limit([-positives(-*lowest) * per_s, positives(*highest) * per_s]);
         }
@@ -255,11 +256,11 @@ impl Joint {
 
     /// Asks for no relative motion at this instant. Only a limit that was holding still does.
     pub(super) fn hold(&mut self, bodies: &Bodies, now: &Unknowns, seconds: [f32; 2]) {
-        let lie = self.follow(bodies);
+        let offset = self.follow(bodies);
         self.wanted = Screw::default();
         if !self.axes.is_empty() {
             self.axes.iter_mut().for_each(Axis::keep_stops);
-            let readings = self.read(&lie);
+            let readings = self.read(&offset);
             self.drive(bodies, &readings, &self.relative(now), seconds);
         }
     }
@@ -270,12 +271,12 @@ impl Joint {
         for (at, (axis, reading)) in self.axes.iter_mut().zip(readings).enumerate() {
             axis.act_for(!ZERO, kick_s);
             let is_main = at == 0 || ball_rad_s.is_some();
-            let coil = if is_main {
-                self.coil.as_ref()
+            let gains = if is_main {
+                self.gains.as_ref()
             } else {
-                self.suspension.as_ref().map(|(_, coil)| coil)
+                self.suspension.as_ref().map(|(_, gains)| gains)
             };
-            if let Some(&Coil { stiffness: k, damping, max_effort }) = coil {
+            if let Some(&Gains { stiffness: k, damping, max_effort }) = gains {
                 let [a, b] = [0, 1].each(|side| {
                     lightness(bodies, self.bodies[side], self.arms[side], axis.direction)
                 });
@@ -300,10 +301,10 @@ impl Joint {
 
     /// Asks for the displacement that removes its error, and returns that error's length and angle.
     pub(super) fn mend(&mut self, bodies: &Bodies) -> [f32x4; 2] {
-        let lie = self.follow(bodies);
-        let (mut linear, mut errors) = (Vec3x4::default() - lie.apart, [ZERO; 2]);
+        let offset = self.follow(bodies);
+        let (mut linear, mut errors) = (Vec3x4::default() - offset.apart, [ZERO; 2]);
         if !self.axes.is_empty() {
-            let readings = self.read(&lie);
+            let readings = self.read(&offset);
             for (axis, Reading { way, room, .. }) in self.axes.iter_mut().zip(readings) {
                 axis.limit(room);
                 axis.act_for(!ZERO, 0.0);
@@ -317,9 +318,9 @@ impl Joint {
         let angular = match self.form.kind {
             JointKind::Spherical | JointKind::Distance => Vec3x4::default(),
             JointKind::Fixed | JointKind::Prismatic => {
-                lie.between.shortest().xyz.along(&self.frame) * f32x4::splat(-2.0)
+                offset.between.shortest().xyz.along(&self.frame) * f32x4::splat(-2.0)
             }
-            JointKind::Revolute => Vec3x4::default() - Swing::of(lie.between).chord(&self.frame),
+            JointKind::Revolute => Vec3x4::default() - Swing::of(offset.between).chord(&self.frame),
         };
         self.wanted = Screw { linear, angular };
         [greater(linear.length(), errors[0]), greater(angular.length(), errors[1])]

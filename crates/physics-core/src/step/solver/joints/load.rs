@@ -76,9 +76,9 @@ impl Joints {
 
     /// Adds the impulses of a kick or a bounce to the joints' totals.
     pub(in crate::step::solver) fn add_totals(&mut self, now: &Unknowns, islands: ByLane<bool>) {
-        for grove in &self.groves {
-            let lanes = grove.lanes_in(islands);
-            for at in grove.joints.clone() {
+        for bundle in &self.bundles {
+            let lanes = bundle.lanes_in(islands);
+            for at in bundle.joints.clone() {
                 let load = &mut self.loads[at];
                 load.total = load.total
                     + load.in_frame(&self.list[at], now.joints[at]).map(|part| part & lanes);
@@ -92,13 +92,13 @@ impl Joints {
         now: &Unknowns,
         learn: impl Fn(f32x4, f32x4, ByLane<Lane>) -> f32x4,
     ) {
-        for grove in &self.groves {
+        for bundle in &self.bundles {
             let learn = |force: Vec3x4, impulse: Vec3x4| Vec3x4 {
-                x: learn(force.x, impulse.x, grove.islands),
-                y: learn(force.y, impulse.y, grove.islands),
-                z: learn(force.z, impulse.z, grove.islands),
+                x: learn(force.x, impulse.x, bundle.islands),
+                y: learn(force.y, impulse.y, bundle.islands),
+                z: learn(force.z, impulse.z, bundle.islands),
             };
-            for at in grove.joints.clone() {
+            for at in bundle.joints.clone() {
                 let load = &mut self.loads[at];
                 let Screw { linear, angular } = load.in_frame(&self.list[at], now.joints[at]);
                 load.force.linear = learn(load.force.linear, linear);

@@ -3,16 +3,16 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `forest`, `grove` | Which joints form trees, and which trees share SIMD lanes |
+//! | `forest`, `bundle` | Which joints form trees, and which trees share SIMD lanes |
 //! | `joint`, `gauge`, `axis` | What one joint asks for, with its motor, limits, spring and friction |
 //! | `tree`, `spatial` | The exact solve |
 //! | `load` | What each joint bears |
 //! | `steady` | Light links under heavy loads |
 
 mod axis;
+mod bundle;
 mod forest;
 mod gauge;
-mod grove;
 mod joint;
 mod load;
 mod spatial;
@@ -27,8 +27,8 @@ use super::unknowns::{BodyIndex, ByLane, Lane, Unknowns};
 use crate::lanes::{Each, LANES, f32x4, f64x2, is_set};
 use crate::step::layout::Link;
 use crate::{Quat, WorldParts};
+use bundle::{TreeBundle, for_trees};
 use forest::{Edge, Forest, Form};
-use grove::{Grove, for_trees};
 use joint::Joint;
 use load::Load;
 use tree::{Factors, Node};
@@ -36,10 +36,10 @@ use tree::{Factors, Node};
 #[derive(Default)]
 pub(super) struct Joints {
     forest: Forest,
-    /// One for each of its plots.
-    groves: Vec<Grove>,
+    /// One for each of its groups.
+    bundles: Vec<TreeBundle>,
     nodes: Vec<Node>,
-    /// By node, in its grove's precision.
+    /// By node, in its bundle's precision.
     singles: Vec<Factors<f32x4>>,
     doubles: Vec<Factors<f64x2>>,
     list: Vec<Joint>,
@@ -54,7 +54,7 @@ pub(super) struct Joints {
 impl Joints {
     pub(super) fn clear(&mut self) {
         self.forest.edges.clear();
-        self.groves.clear();
+        self.bundles.clear();
         self.nodes.clear();
         self.list.clear();
         self.loads.clear();
@@ -117,9 +117,10 @@ impl Joints {
 
     /// Has the motors, springs and friction of some islands act for this long.
     pub(super) fn act_for(&mut self, bodies: &Bodies, islands: ByLane<bool>, seconds: f32) {
-        for grove in &self.groves {
-            let axes = self.list[grove.joints.clone()].iter_mut().flat_map(|joint| &mut joint.axes);
-            axes.for_each(|axis| axis.act_for(grove.lanes_in(islands), seconds));
+        for bundle in &self.bundles {
+            let axes =
+                self.list[bundle.joints.clone()].iter_mut().flat_map(|joint| &mut joint.axes);
+            axes.for_each(|axis| axis.act_for(bundle.lanes_in(islands), seconds));
         }
         self.factor(bodies, islands);
     }
@@ -128,13 +129,14 @@ impl Joints {
     /// this angle.
     pub(super) fn mend(&mut self, bodies: &Bodies, [most_m, most_rad]: [f32; 2]) -> ByLane<bool> {
         let mut errs = [false; LANES];
-        for grove in &self.groves {
-            let errors = self.list[grove.joints.clone()].iter_mut().map(|joint| joint.mend(bodies));
+        for bundle in &self.bundles {
+            let errors =
+                self.list[bundle.joints.clone()].iter_mut().map(|joint| joint.mend(bodies));
             let lanes = errors.fold(f32x4::ZERO, |any, [length_m, angle_rad]| {
                 any | length_m.simd_ge(most_m) | angle_rad.simd_ge(most_rad)
             });
             (0..LANES).for_each(|lane| {
-                errs[grove.islands[lane]] |= grove.planted[lane] && is_set(lanes, lane)
+                errs[bundle.islands[lane]] |= bundle.is_filled[lane] && is_set(lanes, lane)
             });
         }
         errs
@@ -153,9 +155,9 @@ impl Joints {
         islands: ByLane<bool>,
         seconds: f32,
     ) {
-        for (number, grove) in self.groves.iter().enumerate() {
-            let lanes = grove.lanes_in(islands);
-            for at in grove.joints.clone() {
+        for (number, bundle) in self.bundles.iter().enumerate() {
+            let lanes = bundle.lanes_in(islands);
+            for at in bundle.joints.clone() {
                 now.joints[at] = now.joints[at].map(|part| part & !lanes);
                 if number >= self.forest.spanning {
                     let impulse =

@@ -40,7 +40,7 @@ pub(super) struct Node {
     pub(super) bodies: ByLane<BodyIndex>,
     /// The place of its parent in the tree. None for a root, whose parent cannot be moved.
     pub(super) parent: Option<usize>,
-    /// Its joint's place among the grove's, and which of that joint's two bodies it is. None for a root that floats.
+    /// Its joint's place among the bundle's, and which of that joint's two bodies it is. None for a root that floats.
     pub(super) joint: Option<(usize, usize)>,
     pub(super) has_locks: bool,
 }
