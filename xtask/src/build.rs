@@ -14,7 +14,7 @@ pub(crate) const LINKER_VARIABLE: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU
 const WEB_LINK_FLAGS: [&str; 2] = [
     // Leaves out of line what has a stack frame. Small functions repeat each other, which gzip rewards.
     "-Cllvm-args=-inline-max-stacksize=0",
-    // Leaves it to `web-glue` which short copies are written out.
+    // Leaves it to `web-glue` which short copies are written out. Before Rust 1.95 it has no effect.
     "-Cllvm-args=-max-store-memcpy=1",
 ];
 
