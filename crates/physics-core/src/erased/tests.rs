@@ -102,8 +102,9 @@ fn errors_keep_their_words_place_and_kind() {
 #[test]
 fn a_struct_is_read_from_a_list_only_if_that_is_asked_for() {
     let parser = || serde_json::Deserializer::from_str(r#"[[1, 2, [{"Stop": ["fuel"]}]]]"#);
-    let lenient =
-        super::read_with(&mut parser(), |reader: super::Reader<true>| Vec::deserialize(reader));
+    let lenient = super::read_with(&mut parser(), |reader: super::Reader<true>| {
+        Vec::<Lap>::deserialize(reader)
+    });
     assert_eq!(lenient.unwrap(), Vec::<Lap>::deserialize(&mut parser()).unwrap());
 
     let read = super::deserialize::<Vec<Lap>, _>(&mut parser());
