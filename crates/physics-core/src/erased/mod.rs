@@ -2,7 +2,7 @@
 //!
 //! Serde makes a copy of a parser for each type that it reads, which for CBOR is 10 kB of code.
 //! Here a type sees only a [`Reader`], and a parser only one visitor and one seed. Between them
-//! pass an [`Ask`] and what was [`Found`].
+//! pass an `Ask` and what was `Found`.
 //!
 //! It suits formats that describe themselves. The names of fields and variants must be texts, which is
 //! how JSON and CBOR write them. With the general `erased-serde` in its place, the npm package is a sixth
