@@ -17,7 +17,7 @@ freed.free();
 const MISTAKES = [
   [() => new World({ gravity: [0, 0, 0] }), /settings.*unknown field `gravity`.*`gravityMps2`/],
   [() => new World({ subSteps: 1.5 }), /settings\.subSteps.*1\.5/],
-  [() => new World([null]), /settings.*length/],
+  [() => new World([null]), /settings.*sequence, expected struct/],
   [
     () =>
       world.addBody({
